@@ -1,0 +1,79 @@
+"""Running git with the user's configuration, hooks and filters kept out."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from graft.core.errors import GraftError, UsageError
+
+# The environment outranks a repository's own configuration.
+_SETTINGS = {
+    "core.attributesFile": os.devnull,
+    "core.excludesFile": os.devnull,
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "core.quotePath": "false",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+    "protocol.allow": "never",
+}
+
+
+class GitError(GraftError):
+    """git ran and failed. The message is its own."""
+
+
+def git_environment() -> dict[str, str]:
+    """All that git is given. An inherited `GIT_DIR` would point it at another repository."""
+    environment = {
+        "PATH": os.environ.get("PATH", os.defpath),
+        "LC_ALL": "C",
+        "TZ": "UTC",
+        "GIT_ATTR_NOSYSTEM": "1",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_COUNT": str(len(_SETTINGS)),
+        "GIT_LITERAL_PATHSPECS": "1",
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_TERMINAL_PROMPT": "0",
+    }
+    for n, (key, value) in enumerate(_SETTINGS.items()):
+        environment |= {f"GIT_CONFIG_KEY_{n}": key, f"GIT_CONFIG_VALUE_{n}": value}
+    return environment
+
+
+def git_bytes(
+    repository: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)
+) -> bytes:
+    """Run git in `repository` and return its output. Paths are literal, never globs.
+
+    `ok` holds the exit codes that are no failure: `grep` exits 1 when nothing matches.
+    """
+    try:
+        done = subprocess.run(
+            ["git", "-C", str(repository), *arguments],
+            input=stdin,
+            capture_output=True,
+            env=git_environment(),
+            check=False,
+        )
+    except FileNotFoundError:
+        raise UsageError("incident replay needs git, which is not on PATH") from None
+    if done.returncode not in ok:
+        raise GitError(complaint(done.stderr) or f"git exited with {done.returncode}")
+    return done.stdout
+
+
+def git(repository: Path, *arguments: str, stdin: str = "", ok: tuple[int, ...] = (0,)) -> str:
+    """`git_bytes` for text. The last newline is dropped."""
+    output = git_bytes(repository, *arguments, stdin=stdin.encode(), ok=ok)
+    return output.decode(errors="replace").removesuffix("\n")
+
+
+def complaint(stderr: bytes) -> str:
+    """The line of git's output that says why it failed."""
+    lines = stderr.decode(errors="replace").strip().splitlines() or [""]
+    line = next((line for line in lines if line.startswith(("fatal: ", "error: "))), lines[0])
+    return line.removeprefix("fatal: ").removeprefix("error: ")
