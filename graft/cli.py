@@ -1,0 +1,60 @@
+"""The `graft` script and `manage.py`: `graft gate report` runs `graft_gate_report`."""
+
+import os
+import sys
+from collections.abc import Collection, Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+from graft.core.errors import ExitCode, GraftError
+from graft.core.terminal import one_line
+
+PREFIX = "graft_"
+MOST_WORDS = 4
+
+
+def main() -> None:
+    # Another Django project's setting, left in the shell, must not choose our database.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "graft.settings"
+    try:
+        import_module("graft.settings")
+    except GraftError as error:
+        _fail(str(error))
+    django.setup()
+
+    program, *words = sys.argv
+    commands = get_commands()
+    if words in ([], ["-h"], ["--help"]):
+        sys.stdout.write(_overview())
+        return
+    words = join_command(words, commands)
+    if words[0] not in (*commands, "help", "version", "--version"):
+        _fail(f"unknown command {' '.join(words[:2])!r}: `graft --help` lists them")
+    execute_from_command_line([program, *words])
+
+
+def join_command(words: Sequence[str], commands: Collection[str]) -> list[str]:
+    """Replace the leading words that spell one of Graft's commands with its name."""
+    for length in range(MOST_WORDS, 0, -1):
+        name = PREFIX + "_".join(words[:length]).replace("-", "_")
+        if name in commands:
+            return [name, *words[length:]]
+    return list(words)
+
+
+def _overview() -> str:
+    rows = [
+        f"  {name.removeprefix(PREFIX).replace('_', ' '):26}{load_command_class(app, name).help}"
+        for name, app in sorted(get_commands().items())
+        if name.startswith(PREFIX)
+    ]
+    closing = "Add --help to any of them. `graft help` lists Django's commands, such as migrate."
+    return "\n".join(["Usage: graft COMMAND [options]", "", *rows, "", closing, ""])
+
+
+def _fail(message: str) -> NoReturn:
+    sys.stderr.write(f"Error: {one_line(message)}\n")
+    sys.exit(ExitCode.USAGE)

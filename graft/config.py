@@ -1,0 +1,184 @@
+"""Reads the environment and `.env`, and checks each value once."""
+
+import io
+import os
+import re
+import secrets
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import environ
+from croniter import croniter
+from dotenv.parser import parse_stream
+
+from graft.core.errors import InvalidFile, Problem, UsageError
+from graft.core.files import read_text
+
+MAX_ENV_FILE_BYTES = 256 * 1024
+LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+
+T = TypeVar("T")
+
+
+class Variables:
+    """The environment, over the values of `.env`. The file's values never reach a subprocess."""
+
+    def __init__(self) -> None:
+        named = os.environ.get("GRAFT_ENV_FILE")
+        path = Path(named or ".env")
+        self.values = {**(_read_env_file(path) if named or path.is_file() else {}), **os.environ}
+
+    def text(self, name: str, default: str = "") -> str:
+        return self.values.get(name, "").strip() or default
+
+    def get(self, name: str, parse: Callable[[str], T], default: str = "") -> T:
+        """Parse a variable. A value may be a secret, so no error ever repeats it."""
+        try:
+            return parse(self.text(name, default))
+        except BadValue as error:
+            raise UsageError(f"{name} {error}") from None
+        except OSError as error:
+            raise UsageError(f"{name} cannot be used: {error.strerror}") from None
+        except (ValueError, RuntimeError):
+            raise UsageError(f"{name} is not valid") from None
+
+
+class BadValue(Exception):
+    """Says what a variable must be, in words that follow its name."""
+
+
+def _read_env_file(path: Path) -> dict[str, str]:
+    values = {}
+    text = read_text(path, max_bytes=MAX_ENV_FILE_BYTES)
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error or (binding.key and binding.value is None):
+            source = binding.original.string
+            line = binding.original.line + source.removesuffix(source.lstrip()).count("\n")
+            raise InvalidFile(str(path), [Problem(line, "expected NAME=value")])
+        if binding.key:
+            values[binding.key.upper()] = binding.value or ""
+    return values
+
+
+def private_folder(text: str) -> Path:
+    folder = Path(text).expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def generated_secret(folder: Path) -> str:
+    """The folder's secret key. Processes that start together all get the one that lands first."""
+    path = folder / "secret-key"
+    try:
+        if not path.exists():
+            with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+                draft.write(secrets.token_urlsafe(50))
+                draft.flush()
+                os.fsync(draft.fileno())
+                path.hardlink_to(draft.name)
+        return path.read_text().strip()
+    except OSError as error:
+        raise UsageError(f"GRAFT_DATA_DIR cannot be used: {error.strerror}") from None
+
+
+def database(url: str) -> dict[str, Any]:
+    scheme = urlsplit(url).scheme
+    if scheme not in ("sqlite", "postgres", "postgresql"):
+        raise BadValue("must start with postgres://, postgresql:// or sqlite://")
+    config: dict[str, Any] = environ.Env.db_url_config(url)
+    if config["NAME"] in ("", ":memory:"):
+        raise BadValue("must name a database")
+    if scheme == "sqlite":
+        # Unless it asks for the write lock at BEGIN, a transaction that meets another writer
+        # fails at once. FULL is what lets a 202 promise that the delivery is on disk.
+        config["OPTIONS"] = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        }
+        # SQLite would make the file, and after it the journal, readable by everyone.
+        with suppress(FileExistsError):
+            Path(config["NAME"]).touch(mode=0o600, exist_ok=False)
+    else:
+        config["OPTIONS"] = {"connect_timeout": 10, **config.get("OPTIONS", {})}
+    # psycopg's pool does not survive the job cluster's forks; plain persistent connections do.
+    return {**config, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+
+
+def web_url(text: str) -> str:
+    url = urlsplit(text)
+    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
+        raise BadValue("must be a URL that starts with https:// or http://")
+    if url.username or url.query or url.fragment:
+        raise BadValue("must have no user, query or fragment")
+    return f"{url.scheme}://{url.netloc.lower()}{url.path.rstrip('/')}"
+
+
+def public_url(text: str) -> str:
+    if text and urlsplit(web_url(text)).path:
+        raise BadValue("must have no path: give the console a host of its own")
+    return text and web_url(text)
+
+
+def api_url(text: str) -> str:
+    url = urlsplit(web_url(text))
+    if url.scheme == "http" and url.hostname not in LOOPBACK_HOSTS:
+        raise BadValue("must start with https://, as credentials are sent to it")
+    return url.geturl()
+
+
+def app_id(text: str) -> str:
+    if text and not re.fullmatch(r"[0-9]+|Iv[\w.]+", text):
+        raise BadValue("must be the App's numeric id or its client id")
+    return text
+
+
+def optional_file(text: str) -> Path | None:
+    if not text:
+        return None
+    path = Path(text).expanduser().resolve()
+    if not path.is_file():
+        raise BadValue("must be the path of a file")
+    return path
+
+
+def names(text: str) -> frozenset[str]:
+    """Logins or addresses, in lower case, separated by commas or spaces."""
+    found = {name.removeprefix("@") for name in re.split(r"[\s,;]+", text.lower())}
+    return frozenset() if found == {"off"} else frozenset(found - {""})
+
+
+def unless_off(text: str) -> str | None:
+    return None if text.lower() == "off" else text
+
+
+def cron(text: str) -> str | None:
+    if unless_off(text) is None:
+        return None
+    if len(text.split()) == 5:
+        with suppress(ValueError):
+            croniter(text).get_next()
+            return " ".join(text.split())
+    raise BadValue("must be a cron expression of five fields, or off")
+
+
+def count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}|[0-9]{1,3}([,_][0-9]{3}){1,5}", text):
+        raise BadValue("must be a whole number, 0 or more")
+    return int(text.replace(",", ""))
+
+
+def processes(text: str) -> int:
+    if not 1 <= count(text) <= 64:
+        raise BadValue("must be from 1 to 64")
+    return count(text)
+
+
+def flag(text: str) -> bool:
+    if text.lower() not in ("true", "1", "yes", "on", "false", "0", "no", "off"):
+        raise BadValue("must be true or false")
+    return text.lower() in ("true", "1", "yes", "on")

@@ -1,0 +1,68 @@
+"""The few things that SQLite and PostgreSQL must be told in different words."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, Self, TypeVar
+
+from django.db import connection, models, transaction
+from django.db.backends.sqlite3.base import DatabaseWrapper as SQLite
+
+T = TypeVar("T")
+
+
+class Choice(models.TextChoices):
+    """Choices that are read whatever their letter case."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        return next((choice for choice in cls if choice == str(value).strip().lower()), None)
+
+
+def one_of(field: str, choices: type[Choice], *, blank: bool = False) -> models.CheckConstraint:
+    return models.CheckConstraint(
+        condition=models.Q(**{f"{field}__in": choices.values + ([""] if blank else [])}),
+        name=f"%(class)s_{field}_is_known",
+    )
+
+
+class SecondsBetween(models.Func):
+    """`SecondsBetween(end, start)`. Subtracting times would call Python for each row on SQLite."""
+
+    arity = 2
+    template = "EXTRACT(EPOCH FROM %(expressions)s)"
+    arg_joiner = " - "
+    output_field = models.FloatField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        template = "ROUND((JULIANDAY(%(expressions)s)) * 86400, 3)"
+        return self.as_sql(compiler, connection, template=template, arg_joiner=") - JULIANDAY(")
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Let several reads see one state of the database, without holding up any writer."""
+    database = transaction.get_connection()
+    if database.in_atomic_block:
+        yield
+    elif isinstance(database, SQLite):
+        database.ensure_connection()
+        usual, database.transaction_mode = database.transaction_mode, "DEFERRED"  # type: ignore[attr-defined]
+        try:
+            with transaction.atomic():
+                yield
+        finally:
+            database.transaction_mode = usual  # type: ignore[attr-defined]
+    else:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            # Every cursor is read to its end, and compiling a query costs more than it saves.
+            cursor.execute("SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off")
+            yield
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """`itertools.batched`, which Python 3.11 lacks."""
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch

@@ -1,0 +1,37 @@
+"""Statistics, as small pure functions."""
+
+from collections.abc import Sequence
+from math import floor, sqrt
+from typing import NamedTuple
+
+Z = 1.959964
+"""The normal quantile of a two-sided 95% interval."""
+
+MIN_CELL = 5
+"""A figure from fewer observations than this is shown as `n<5`."""
+
+
+class Interval(NamedTuple):
+    lower: float
+    upper: float
+
+
+def wilson(successes: float, n: float) -> Interval:
+    """The Wilson score interval of a proportion, at 95%. `n` is above 0, and may be fractional."""
+    centre = (successes + Z**2 / 2) / (n + Z**2)
+    half = Z * sqrt(successes * (n - successes) / n + Z**2 / 4) / (n + Z**2)
+    return Interval(
+        0.0 if successes == 0 else centre - half, 1.0 if successes == n else centre + half
+    )
+
+
+def share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def percentile(ordered: Sequence[float], fraction: float) -> float:
+    """Interpolate linearly between the closest ranks (Hyndman and Fan's type 7)."""
+    position = (len(ordered) - 1) * fraction
+    below = floor(position)
+    above = min(below + 1, len(ordered) - 1)
+    return ordered[below] + (ordered[above] - ordered[below]) * (position - below)

@@ -1,0 +1,44 @@
+"""Output that cannot drive the terminal it is printed on."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+# Controls (but for tab and newline), direction overrides, and lone surrogates.
+_UNSAFE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+Progress = Callable[[int, int | None], None]
+"""Called with how much is done, and out of how much where that is known."""
+
+
+def terminal_safe(text: str) -> str:
+    """Spell out control characters as `\\uXXXX`, which also leaves JSON's meaning as it was."""
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def one_line(text: str) -> str:
+    """Make outside text safe to put inside a line of output."""
+    return terminal_safe(" ".join(text.split()))
+
+
+def no_progress(done: int, total: int | None) -> None:
+    """The `Progress` of a caller with nowhere to show it."""
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """Draw a bar on stderr while the block runs, if a person is watching."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+
+    from rich import console, markup, progress  # slow to import, and most runs have no terminal
+
+    with progress.Progress(
+        console=console.Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(markup.escape(one_line(label)), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

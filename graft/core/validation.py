@@ -1,0 +1,75 @@
+"""Field types for outside data, and pydantic's complaints in plain words."""
+
+from datetime import date, datetime
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic.alias_generators import to_camel
+from pydantic_core import ErrorDetails
+
+from graft.core.errors import UsageError
+from graft.core.ids import MAX_ID, MAX_NUMBER
+from graft.core.window import EARLIEST, LATEST, parse_moment
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a valid integer")
+    return value
+
+
+def _moment(value: object) -> datetime:
+    # pydantic alone would also take a number, as seconds since 1970.
+    if isinstance(value, datetime) and value.tzinfo:
+        return value
+    try:
+        return parse_moment(str(value))
+    except UsageError as error:
+        raise ValueError(str(error)) from None
+
+
+Id = Annotated[int, Field(gt=0, le=MAX_ID), BeforeValidator(_not_boolean)]
+Number = Annotated[int, Field(gt=0, le=MAX_NUMBER), BeforeValidator(_not_boolean)]
+Count = Annotated[int, Field(ge=0, le=MAX_NUMBER), BeforeValidator(_not_boolean)]
+Day = Annotated[date, Field(ge=EARLIEST, le=LATEST)]
+Time = Annotated[datetime, BeforeValidator(_moment)]
+# PostgreSQL cannot store NUL, and no name has a control character.
+_PRINTABLE = r"^[^\x00-\x1f\x7f]*$"
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=_PRINTABLE)
+]
+
+
+class Document(BaseModel):
+    """A value that Graft gives out as JSON, where its keys are in camel case."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        frozen=True,
+        defer_build=True,
+    )
+
+
+def explain(error: ErrorDetails, *, skip: int = 0) -> str:
+    """Name the key and its fault. `skip` drops the first steps of the key's path."""
+    key = ".".join(str(step) for step in error["loc"][skip:] if isinstance(step, str))[:80]
+    context = error.get("ctx", {})
+    match error["type"]:
+        case "missing":
+            return f"{key} is required"
+        case "extra_forbidden":
+            return f"unknown key {key}"
+        case "literal_error" | "enum":
+            fault = f"must be one of {context['expected']}".replace("'", "").replace(" or ", ", ")
+        case "value_error":
+            fault = str(context["error"])
+        case "model_type" | "dict_type":
+            fault = "must hold keys and values"
+        case "string_pattern_mismatch" if context["pattern"] == _PRINTABLE:
+            fault = "must not hold control characters"
+        case _:
+            _, should, rest = error["msg"].partition(" should ")
+            fault = f"must {rest}" if should else f"is not valid: {error['msg']}"
+    return f"{key} {fault}".strip()
