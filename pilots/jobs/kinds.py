@@ -1,0 +1,55 @@
+"""The kinds of background work. Each app registers its own, in a module called `job_kinds`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.module_loading import autodiscover_modules
+
+from pilots.models import Job
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """`run` does one step and returns the outcome in a line.
+
+    It must be safe to repeat and to interrupt. It may fill `job.result` and `job.checkpoint`,
+    which are saved when it returns or raises `Postponed`. A `GraftError` fails the job with its
+    message; any other exception is tried again.
+    """
+
+    name: str
+    label: str
+    run: Callable[[Job], str]
+    cron_setting: str | None = None
+    """The setting that holds its schedule, if it has one."""
+    needs_github: bool = False
+    """It runs only for live teams, and is not scheduled while the App has no credentials."""
+    per_team: bool = True
+
+
+class Postponed(Exception):
+    """Ends a step of a job, which goes on at `until`, or else as soon as a worker is free."""
+
+    def __init__(self, until: datetime | None = None) -> None:
+        self.until = until or timezone.now()
+
+
+def step_deadline() -> datetime:
+    """When a step that starts now should raise `Postponed`, well before its worker is killed."""
+    deadline: datetime = timezone.now() + settings.GRAFT_JOB_TIMEOUT / 5
+    return deadline
+
+
+_kinds: dict[str, JobKind] = {}
+
+
+def register(kind: JobKind) -> None:
+    _kinds[kind.name] = kind
+
+
+def job_kinds() -> dict[str, JobKind]:
+    autodiscover_modules("job_kinds")
+    return _kinds

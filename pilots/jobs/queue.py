@@ -1,0 +1,34 @@
+"""Asks for background work. django-q2 carries only a job's id; the job itself is our row."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+from django.db import transaction
+from django_q.tasks import async_task
+
+from pilots.models import Job
+from pilots.models.work import JobState
+
+
+def start_job(
+    kind: str, installation_id: int | None, arguments: Mapping[str, object] | None = None
+) -> Job:
+    """Queue the work, or return the job that is already queued for the same."""
+    arguments = dict(arguments or {})
+    identity = json.dumps([kind, installation_id, arguments], sort_keys=True)
+    with transaction.atomic():
+        # The lock keeps a worker from starting the job before the caller's news is committed.
+        job, created = Job.objects.select_for_update().get_or_create(
+            key=hashlib.sha256(identity.encode()).hexdigest(),
+            state=JobState.QUEUED,
+            defaults={"kind": kind, "installation_id": installation_id, "arguments": arguments},
+        )
+        if created:
+            dispatch(job)
+    return job
+
+
+def dispatch(job: Job) -> None:
+    """Tell a worker about the job. Telling twice is harmless."""
+    async_task("pilots.jobs.runner.run_job", job.pk, group=f"inst:{job.installation_id}")

@@ -1,0 +1,28 @@
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from graft.core.command import GraftCommand
+from graft.core.errors import UsageError
+from graft.core.terminal import progress_bar
+from pilots.records.files import import_records
+
+
+class Command(GraftCommand):
+    help = "Load a file of records: all of it, or none if a line is bad."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="JSON Lines, or - for standard input")
+
+    def handle(self, *, file: str, **options: Any) -> None:
+        try:
+            opened = nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb")  # noqa: SIM115
+        except OSError as error:
+            raise UsageError(f"cannot read {file}: {error.strerror}") from error
+        with opened as source, progress_bar("Importing") as progress:
+            counts = import_records(source, "standard input" if file == "-" else file, progress)
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
+        self.stdout.write(f"imported {counts.total():,} records" + (kinds and f": {kinds}"))

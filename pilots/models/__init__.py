@@ -1,0 +1,24 @@
+from pilots.models.changes import Change, Reviewer
+from pilots.models.evidence import Card, Display, PolicyVerdict, Vote
+from pilots.models.spend import ModelPrice, Spend
+from pilots.models.teams import CardSource, FormerName, Installation, PurgeReceipt, Repository
+from pilots.models.work import Delivery, Heartbeat, Job
+
+__all__ = [
+    "Card",
+    "CardSource",
+    "Change",
+    "Delivery",
+    "Display",
+    "FormerName",
+    "Heartbeat",
+    "Installation",
+    "Job",
+    "ModelPrice",
+    "PolicyVerdict",
+    "PurgeReceipt",
+    "Repository",
+    "Reviewer",
+    "Spend",
+    "Vote",
+]

@@ -1,0 +1,88 @@
+"""Pull requests and their reviewers: ids and times, and none of their text."""
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.db.models.lookups import In
+from django.utils import timezone
+
+from graft.core.database import Choice, one_of
+from pilots.models.teams import Repository
+
+OWED_A_READ = Q(author_id__isnull=True) | Q(read_due_at__isnull=False)
+"""The pull requests that the console has heard news of, and has yet to read."""
+
+
+def by_counted_author(login_field: str = "author_login") -> Q:
+    """The filter that leaves out `GRAFT_METRICS_EXCLUDED_AUTHORS`."""
+    excluded = sorted(settings.GRAFT_METRICS_EXCLUDED_AUTHORS)
+    return ~Q(In(Lower(login_field), excluded)) if excluded else Q()
+
+
+class AuthorKind(Choice):
+    AGENT = "agent"
+    HUMAN = "human"
+
+
+class Change(models.Model):
+    """A pull request. One that has been heard of but never read has no author yet."""
+
+    repository = models.ForeignKey(
+        Repository, models.CASCADE, related_name="changes", db_index=False
+    )
+    number = models.PositiveIntegerField()
+    author_id = models.BigIntegerField(null=True, blank=True)
+    author_login = models.CharField(max_length=200, blank=True)
+    author_kind = models.CharField(
+        "provenance", max_length=5, choices=AuthorKind, blank=True, help_text="Empty if unknown."
+    )
+    head_sha = models.CharField(max_length=200, blank=True)
+    opened_at = models.DateTimeField(null=True, blank=True)
+    merged_at = models.DateTimeField(null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+    seen_at = models.DateTimeField(
+        default=timezone.now, help_text="Stands in for the opening time until that is known."
+    )
+    read_due_at = models.DateTimeField(
+        null=True, blank=True, help_text="Set while there is news on GitHub that has not been read."
+    )
+
+    class Meta:
+        verbose_name = "pull request"
+        constraints = [
+            models.UniqueConstraint(fields=["repository", "number"], name="change_is_unique"),
+            models.CheckConstraint(
+                condition=Q(author_id__isnull=True) | Q(opened_at__isnull=False),
+                name="change_with_author_was_opened",
+            ),
+            one_of("author_kind", AuthorKind, blank=True),
+        ]
+        indexes = [
+            models.Index(fields=["repository"], condition=OWED_A_READ, name="change_owed_a_read")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.repository}#{self.number}"
+
+
+class Reviewer(models.Model):
+    """Someone who was asked to review, or did. Once verified, they stay so."""
+
+    change = models.ForeignKey(
+        Change,
+        models.CASCADE,
+        related_name="reviewers",
+        db_index=False,
+        verbose_name="pull request",
+    )
+    user_id = models.BigIntegerField()
+    verified = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["change", "user_id"], name="reviewer_is_unique")
+        ]
+
+    def __str__(self) -> str:
+        return f"User {self.user_id}"

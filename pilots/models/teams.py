@@ -1,0 +1,167 @@
+"""Who takes part in a pilot. GitHub's ids are the keys, because names change."""
+
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+
+from graft.core.database import Choice, one_of
+from graft.core.errors import NotFound, UsageError
+
+
+class InstallationState(Choice):
+    ACTIVE = "active"
+    SUSPENDED = "suspended"
+    DELETED = "deleted"
+
+
+class RepositorySelection(Choice):
+    SELECTED = "selected"
+    ALL = "all"
+
+
+class InstallationQuerySet(models.QuerySet["Installation"]):
+    def enrolled(self) -> Self:
+        """The teams whose data may be stored."""
+        return self.filter(enrolled_at__isnull=False, purge_started_at__isnull=True)
+
+    def live(self) -> Self:
+        """The teams that may be read from GitHub."""
+        return self.enrolled().filter(state=InstallationState.ACTIVE, made_up=False)
+
+    def by_id(self, installation_id: int) -> "Installation":
+        try:
+            return self.get(pk=installation_id)
+        except Installation.DoesNotExist:
+            raise NotFound(f"unknown installation {installation_id}") from None
+
+
+class Installation(models.Model):
+    """A team: one installation of the GitHub App. Every row about the team cascades from it."""
+
+    id = models.BigIntegerField("installation id", primary_key=True)
+    account = models.CharField(max_length=200)
+    state = models.CharField(
+        max_length=9, choices=InstallationState, default=InstallationState.ACTIVE
+    )
+    repository_selection = models.CharField(max_length=8, choices=RepositorySelection, blank=True)
+    permissions = models.JSONField(
+        null=True, blank=True, help_text="As GitHub last reported them; unknown until it has."
+    )
+    made_up = models.BooleanField(default=False, help_text="Demo data, which is never synced.")
+    enrolled_at = models.DateTimeField(
+        null=True, blank=True, help_text="Anyone can install the App. Nothing is read before this."
+    )
+    synced_at = models.DateTimeField(null=True, blank=True, help_text="The last complete sync.")
+    swept_at = models.DateTimeField(null=True, blank=True, help_text="The last complete sweep.")
+    purge_started_at = models.DateTimeField(null=True, blank=True)
+
+    objects = InstallationQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "team"
+        ordering = ["account", "id"]
+        constraints = [
+            one_of("state", InstallationState),
+            one_of("repository_selection", RepositorySelection, blank=True),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.account} (made up)" if self.made_up else self.account
+
+
+class RepositoryQuerySet(models.QuerySet["Repository"]):
+    def active(self) -> Self:
+        return self.filter(removed_at__isnull=True)
+
+    def by_name(self, full_name: str) -> "Repository":
+        """The repository that has this name now or, if none has, the one that had it."""
+        full_name = full_name.strip()
+        current = self.filter(full_name__iexact=full_name)
+        former = self.filter(former_names__full_name=full_name.lower())
+        for candidates in (current.active(), current, former):
+            match list(candidates[:2]):
+                case [repository]:
+                    return repository
+                case [_, _]:
+                    raise UsageError(f"more than one repository has had the name {full_name}")
+        raise NotFound(f"unknown repository {full_name}")
+
+
+class Repository(models.Model):
+    """A repository. Its history goes with it when it moves to another enrolled team."""
+
+    id = models.BigIntegerField("repository id", primary_key=True)
+    installation = models.ForeignKey(
+        Installation, models.CASCADE, related_name="repositories", verbose_name="team"
+    )
+    full_name = models.CharField("name", max_length=200)
+    default_branch = models.CharField(max_length=200, blank=True)
+    removed_at = models.DateTimeField(null=True, blank=True)
+    synced_through = models.DateTimeField(
+        null=True, blank=True, help_text="Every pull request changed before this has been listed."
+    )
+
+    objects = RepositoryQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "repositories"
+        ordering = ["full_name", "id"]
+
+    def __str__(self) -> str:
+        return self.full_name
+
+
+class FormerName(models.Model):
+    """A name, in lower case, that a repository once had. Text on GitHub keeps using it."""
+
+    repository = models.ForeignKey(
+        Repository, models.CASCADE, related_name="former_names", db_index=False
+    )
+    full_name = models.CharField("name", max_length=200)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["repository", "full_name"], name="former_name_is_unique"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.full_name
+
+
+class CardSource(models.Model):
+    """How to recognise the cards of a bot that reports nothing itself."""
+
+    installation = models.OneToOneField(
+        Installation, models.CASCADE, related_name="card_source", verbose_name="team"
+    )
+    login = models.CharField("bot account", max_length=200)
+    marker = models.CharField(max_length=200, help_text="Text that each of its cards holds.")
+    pending_markers = models.JSONField(default=list, blank=True)
+    unavailable_markers = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=~models.Q(marker="") & ~models.Q(login=""), name="card_source_is_named"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.login
+
+
+class PurgeReceipt(models.Model):
+    """What is left of a purged team: its id, how many rows went, and when."""
+
+    installation_id = models.BigIntegerField(db_index=True)
+    counts = models.JSONField()
+    purged_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-purged_at"]
+
+    def __str__(self) -> str:
+        return f"Purge of installation {self.installation_id}"

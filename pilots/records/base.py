@@ -1,0 +1,107 @@
+"""What a record type is. Each app registers its own, in a module called `record_types`."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+from django.db.models import Model, QuerySet
+from django.utils.module_loading import autodiscover_modules
+from pydantic import BaseModel, ConfigDict
+
+from pilots.models import Installation
+
+Key = tuple[Any, ...]
+
+
+class Ref(NamedTuple):
+    """A row, named as a record names it."""
+
+    kind: type["Record"]
+    key: Key
+
+    def __str__(self) -> str:
+        return self.kind.describe(self.key)
+
+
+Ids = Mapping[Ref, Any]
+"""The primary key of each row that a batch of records names."""
+
+
+class Record(BaseModel):
+    """One line of a record file. A subclass narrows `type` to a `Literal` with a default."""
+
+    # A misspelt key would otherwise be a silent default, such as a bot counted as a person.
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    unique: ClassVar[Sequence[str]]
+    """The columns that identify the row."""
+    replaced: ClassVar[Sequence[str]] = ()
+    """The columns that a later record for the same row overwrites."""
+
+    type: str
+
+    def needs(self) -> Sequence[Ref]:
+        """The rows that must come earlier in the file or be stored."""
+        return ()
+
+    def defines(self) -> Ref | None:
+        """How later records name this one, if they can."""
+        return None
+
+    @classmethod
+    def find(cls, keys: Collection[Key]) -> Mapping[Key, Any]:
+        """The primary key of each row of this type that is stored, of those named."""
+        raise NotImplementedError
+
+    @classmethod
+    def describe(cls, key: Key) -> str:
+        """The name of a row of this type, in words."""
+        return f"{cls.model_fields['type'].default} {key[0]}"
+
+    def row(self, ids: Ids) -> Model:
+        raise NotImplementedError
+
+    @classmethod
+    def store(cls, records: Sequence[Self], ids: Ids) -> None:
+        upsert([record.row(ids) for record in records], cls.unique, cls.replaced)
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        raise NotImplementedError
+
+    @classmethod
+    def from_rows(cls, rows: QuerySet[Any], **columns: str) -> Iterator[Self]:
+        """A record for each row. A key comes from the column of its name, or the one given."""
+        keys = [key for key in cls.model_fields if key != "type"]
+        for values in rows.values_list(*(columns.get(key, key) for key in keys)).iterator():
+            yield cls(**{k: v for k, v in zip(keys, values, strict=True) if v != ""})
+
+
+def upsert(rows: Sequence[Model], unique: Sequence[str], replaced: Sequence[str] = ()) -> None:
+    """Insert rows of one model. Where one is stored already, overwrite only `replaced`."""
+    if not rows:
+        return
+    manager = type(rows[0])._default_manager
+    if replaced:
+        # PostgreSQL refuses a statement that touches one row twice, so only the last is sent.
+        latest = {tuple(getattr(row, column) for column in unique): row for row in rows}
+        manager.bulk_create(
+            latest.values(), update_conflicts=True, unique_fields=unique, update_fields=replaced
+        )
+    else:
+        manager.bulk_create(rows, ignore_conflicts=True)
+
+
+R = TypeVar("R", bound=type[Record])
+_types: dict[str, type[Record]] = {}
+
+
+def register(record_type: R) -> R:
+    """Add a record type. A type imports those that it names, so it registers after them."""
+    _types[record_type.model_fields["type"].default] = record_type
+    return record_type
+
+
+def record_types() -> Mapping[str, type[Record]]:
+    """Every type by its name, each after those that it names."""
+    autodiscover_modules("record_types")
+    return _types

@@ -1,0 +1,138 @@
+"""Record files: JSON Lines, checked whole before any of it is stored."""
+
+import sqlite3
+import tempfile
+from codecs import BOM_UTF8
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from typing import IO
+
+from django.conf import settings
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from graft.core.database import batched
+from graft.core.errors import InvalidFile, Problem
+from graft.core.terminal import Progress, no_progress
+from graft.core.validation import explain
+from pilots.models import Installation
+from pilots.records.base import Record, Ref, record_types
+from pilots.records.store import BATCH_SIZE, find_rows, store_records
+from pilots.records.teams import InstallationRecord
+
+MAX_LINE_BYTES = 256 * 1024
+
+
+def import_records(source: IO[bytes], name: str, progress: Progress = no_progress) -> Counter[str]:
+    """Store a file's records and count them by type, or raise `InvalidFile` and store nothing."""
+    # The second pass reads a copy: a pipe cannot be read twice, and a file may have grown.
+    with tempfile.TemporaryFile(dir=settings.GRAFT_DATA_DIR) as copy, closing(_Defined()) as seen:
+        counts: Counter[str] = Counter()
+        for batch in batched(_read(source, name, copy), BATCH_SIZE):
+            if problem := _unknown_row(batch, seen) or _unfit_team(batch):
+                raise InvalidFile(name, [problem])
+            counts.update(record.type for _, record in batch)
+            progress(counts.total(), None)
+
+        copy.seek(0)
+        stored = 0
+        for batch in batched(_read(copy, name), BATCH_SIZE):
+            store_records(record for _, record in batch)
+            stored += len(batch)
+            progress(stored, counts.total())
+    return counts
+
+
+def parse_record(line: bytes, types: Mapping[str, type[Record]]) -> Record:
+    """Read one line, or raise `ValueError` with the cause."""
+    if len(line) > MAX_LINE_BYTES:
+        raise ValueError(f"longer than {MAX_LINE_BYTES // 1024} KiB")
+    try:
+        data = from_json(line, allow_inf_nan=False)
+    except ValueError as error:
+        fault = str(error).replace("line 1 ", "")
+        raise ValueError(f"not a JSON object in UTF-8 on one line: {fault}") from None
+    if not isinstance(data, dict):
+        raise ValueError("not a JSON object")
+    kind = types.get(str(data.pop("type", "")).strip().lower())
+    if kind is None:
+        raise ValueError(f"type must be one of {', '.join(types)}")
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        raise ValueError("; ".join(map(explain, error.errors()[:3]))) from None
+
+
+def format_record(record: Record) -> str:
+    return record.model_dump_json(exclude_none=True)
+
+
+def _read(
+    source: IO[bytes], name: str, copy: IO[bytes] | None = None
+) -> Iterator[tuple[int, Record]]:
+    types = record_types()
+    for number, line in enumerate(iter(partial(source.readline, MAX_LINE_BYTES + 1), b""), 1):
+        if copy:
+            copy.write(line)
+        if len(line) <= MAX_LINE_BYTES and not (line := line.removeprefix(BOM_UTF8).strip()):
+            continue
+        try:
+            yield number, parse_record(line, types)
+        except ValueError as error:
+            raise InvalidFile(name, [Problem(number, str(error))]) from None
+
+
+class _Defined:
+    """The rows that a file has defined so far. They spill to disk, so that memory stays flat."""
+
+    def __init__(self) -> None:
+        self.scratch = sqlite3.connect("")
+        self.scratch.execute("CREATE TABLE refs (ref TEXT PRIMARY KEY) WITHOUT ROWID")
+
+    def add(self, refs: set[Ref]) -> None:
+        rows = ([self._text(ref)] for ref in refs)
+        self.scratch.executemany("INSERT OR IGNORE INTO refs VALUES (?)", rows)
+
+    def __contains__(self, ref: Ref) -> bool:
+        found = self.scratch.execute("SELECT 1 FROM refs WHERE ref = ?", [self._text(ref)])
+        return found.fetchone() is not None
+
+    def close(self) -> None:
+        self.scratch.close()
+
+    @staticmethod
+    def _text(ref: Ref) -> str:
+        return f"{ref.kind.__name__}{ref.key}"
+
+
+def _unknown_row(batch: Sequence[tuple[int, Record]], seen: _Defined) -> Problem | None:
+    """The first record that names a row which is neither stored nor earlier in the file."""
+    defined: set[Ref] = set()
+    first_named: dict[Ref, int] = {}
+    for line, record in batch:
+        for ref in record.needs():
+            if ref not in defined:
+                first_named.setdefault(ref, line)
+        if own := record.defines():
+            defined.add(own)
+    outside = [ref for ref in first_named if ref not in seen]
+    stored = find_rows(outside)
+    seen.add(defined)
+    for ref in outside:
+        if ref not in stored:
+            return Problem(first_named[ref], f"unknown {ref}: not stored, nor earlier in the file")
+    return None
+
+
+def _unfit_team(batch: Sequence[tuple[int, Record]]) -> Problem | None:
+    for line, record in batch:
+        if isinstance(record, InstallationRecord) and (
+            team := Installation.objects.filter(pk=record.id).first()
+        ):
+            if team.purge_started_at:
+                return Problem(line, f"installation {team.pk} is being purged")
+            if team.made_up != bool(record.made_up):
+                return Problem(line, f"made_up differs from the stored installation {team.pk}")
+    return None

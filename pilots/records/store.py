@@ -1,0 +1,46 @@
+"""The one way in for files, the events API and GitHub."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db import transaction
+
+from graft.core.database import snapshot
+from graft.core.errors import NotFound
+from pilots.models import Installation
+from pilots.records.base import Key, Record, Ref, record_types
+
+BATCH_SIZE = 2000
+"""Records to a transaction: short enough that a webhook never waits long behind it."""
+
+
+def store_records(records: Iterable[Record]) -> None:
+    """Store a batch in one transaction. It may name its own records, in any order."""
+    by_type = defaultdict(list)
+    for record in records:
+        by_type[record.type].append(record)
+    ids: dict[Ref, Any] = {}
+    with transaction.atomic():
+        for name, record_type in record_types().items():
+            if batch := by_type.get(name):
+                needed = {ref for record in batch for ref in record.needs()} - ids.keys()
+                ids |= find_rows(needed)
+                if missing := needed - ids.keys():
+                    raise NotFound(f"unknown {missing.pop()}")
+                record_type.store(batch, ids)
+
+
+def find_rows(refs: Iterable[Ref]) -> dict[Ref, Any]:
+    """The primary key of each of these rows that is stored."""
+    keys: dict[type[Record], set[Key]] = defaultdict(set)
+    for ref in refs:
+        keys[ref.kind].add(ref.key)
+    return {Ref(kind, key): pk for kind in keys for key, pk in kind.find(keys[kind]).items()}
+
+
+def export_records(installation: Installation) -> Iterator[Record]:
+    """All that is stored for a team, each record after those that it names."""
+    with snapshot():
+        for record_type in record_types().values():
+            yield from record_type.export(installation)
