@@ -1,0 +1,34 @@
+"""The culprits that a fix's description names."""
+
+import re
+from collections.abc import Collection
+
+from graft.core.ids import MAX_NUMBER
+
+MAX_CULPRITS = 5
+
+_LINK = re.compile(
+    r"""
+    reverts [ \t]+ (?P<repository>[\w.-]+/[\w.-]+) \#(?P<reverted>[0-9]{1,10}) \b
+    | graft-culprit: [ \t]* \#(?P<named>[0-9]{1,10}) $
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# A pull request template shows its example link in a comment or a code block.
+_EXAMPLE = re.compile(
+    r"^[ \t]*(?:<!--.*?(?:-->|\Z)|(```|~~~)[^`\n]*$.*?(?:^[ \t]*\1|\Z))", re.MULTILINE | re.DOTALL
+)
+
+
+def culprits_in(body: str, names: Collection[str], own_number: int) -> list[int]:
+    """The first five pull requests that `body` blames. `names` are the repository's, lower case."""
+    culprits: list[int] = []
+    for line in _EXAMPLE.sub("", body).splitlines():
+        link = _LINK.match(line.strip())
+        if link and (link["named"] or link["repository"].lower() in names):
+            number = int(link["named"] or link["reverted"])
+            if 0 < number <= MAX_NUMBER and number != own_number and number not in culprits:
+                culprits.append(number)
+        if len(culprits) == MAX_CULPRITS:
+            break
+    return culprits

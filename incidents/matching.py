@@ -1,0 +1,48 @@
+"""Whether a report is of an incident that is stored already.
+
+An operator, a file and a label may each report the same defect, knowing different parts of it.
+"""
+
+from collections.abc import Collection, Iterable
+
+from django.db.models import Q
+
+from incidents.models import Incident
+from pilots.models import Repository
+
+
+def lock(repository_ids: Iterable[int]) -> None:
+    """Make writers of these repositories' incidents take turns, until the transaction ends."""
+    repositories = Repository.objects.filter(pk__in=repository_ids).order_by("pk")
+    list(repositories.select_for_update(no_key=True).values_list("pk"))
+
+
+def naming(repository: Repository, culprits: Iterable[int], fix: int | None) -> list[Incident]:
+    """The incidents, removed ones too, with one of these culprits or this fix. Newest first."""
+    named = Q(culprit_pr__in=culprits) | (Q(fix_pr=fix) if fix else Q())
+    return list(Incident.objects.filter(named, repository=repository))
+
+
+def same_incident(
+    report: Incident, stored: Collection[Incident], *, timed: bool
+) -> Incident | None:
+    """The row that `report` is about, among rows of its repository.
+
+    A shared fix settles it, unless the culprits differ. Where either has no fix, the culprit
+    does, along with the time if the report is `timed`: one pull request can cause two incidents.
+    """
+    culprit, fix = report.culprit_pr, report.fix_pr
+    same_fix = [row for row in stored if fix and row.fix_pr == fix]
+    same_culprit = [
+        row
+        for row in stored
+        if row.culprit_pr == culprit
+        and (row.occurred_at == report.occurred_at if timed else not row.removed_at)
+    ]
+    best_first = [
+        *(row for row in same_fix if row.culprit_pr == culprit),
+        *(row for row in same_fix if not row.culprit_pr or not culprit),
+        *(row for row in same_culprit if not row.fix_pr and (culprit or not fix)),
+        *(row for row in same_culprit if culprit and not fix),
+    ]
+    return best_first[0] if best_first else None

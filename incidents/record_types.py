@@ -1,0 +1,90 @@
+"""The `incident` record."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Literal, Self
+
+from django.db.models import Q
+from pydantic import Field, model_validator
+
+from graft.core.validation import Number, Time
+from incidents.matching import lock, same_incident
+from incidents.models import SEVERITIES, Incident, IncidentSource
+from pilots.models import Installation
+from pilots.records.base import Ids, Key, register, upsert
+from pilots.records.teams import RepositoryPart
+
+Severity = Annotated[Number, Field(le=SEVERITIES[-1])]
+
+
+@register
+class IncidentRecord(RepositoryPart):
+    unique = ["id"]
+    replaced = ["culprit_pr", "fix_pr", "occurred_at", "severity", "removed_at"]
+
+    type: Literal["incident"] = "incident"
+    culprit_pr: Number | None = None
+    fix_pr: Number | None = None
+    occurred_at: Time
+    severity: Severity | None = None
+    source: IncidentSource | None = None
+    removed_at: Time | None = None
+
+    @model_validator(mode="after")
+    def _is_not_its_own_fix(self) -> Self:
+        if self.fix_pr and self.fix_pr == self.culprit_pr:
+            raise ValueError("fix_pr is the same as culprit_pr")
+        return self
+
+    def row(self, ids: Ids) -> Incident:
+        return Incident(
+            repository_id=self.repository,
+            culprit_pr=self.culprit_pr,
+            fix_pr=self.fix_pr,
+            occurred_at=self.occurred_at,
+            severity=self.severity,
+            source=self.source or IncidentSource.MANUAL,
+            removed_at=self.removed_at,
+        )
+
+    @classmethod
+    def store(cls, records: Sequence[Self], ids: Ids) -> None:
+        """A record adds to the incident that it is about, and never restores a removed one."""
+        reports = [record.row(ids) for record in records]
+        repositories = {report.repository_id for report in reports}
+        lock(repositories)
+        related: dict[Key, list[Incident]] = defaultdict(list)
+        for stored in Incident.objects.filter(
+            Q(fix_pr__in={report.fix_pr for report in reports})
+            | Q(occurred_at__in={report.occurred_at for report in reports}),
+            repository__in=repositories,
+        ):
+            for key in _keys(stored):
+                related[key].append(stored)
+
+        touched = []
+        for report in reports:
+            candidates = {row for key in _keys(report) for row in related[key]}
+            row = same_incident(report, sorted(candidates, key=str), timed=True) or report
+            row.fill_from(report)
+            if (row.culprit_pr, row.fix_pr) == (report.culprit_pr, report.fix_pr):
+                row.occurred_at = report.occurred_at
+                row.severity = report.severity or row.severity
+                row.removed_at = row.removed_at or report.removed_at
+            touched.append(row)
+            for key in _keys(row):
+                related[key].append(row)
+        upsert(touched, cls.unique, cls.replaced)
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        incidents = Incident.objects.filter(repository__installation=installation)
+        return cls.from_rows(
+            incidents.order_by("repository_id", "occurred_at", "fix_pr", "culprit_pr")
+        )
+
+
+def _keys(incident: Incident) -> list[Key]:
+    """What a stored row shares with any record that could be about it."""
+    by_time = (incident.repository_id, incident.culprit_pr, incident.occurred_at)
+    return [by_time, (incident.repository_id, incident.fix_pr)] if incident.fix_pr else [by_time]
