@@ -1,0 +1,70 @@
+"""Which runs a report uses."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from graft.core.window import Window
+from metrics.models import ReviewTimeRun
+from metrics.models.review_time import Period
+from pilots.models import Installation, Repository
+
+
+class Obstacle(StrEnum):
+    """Why a repository's review times are not compared."""
+
+    NO_BASELINE = "no_baseline"
+    NO_SHADOW = "no_shadow"
+    DIFFERENT_SCHEDULES = "different_schedules"
+    DIFFERENT_BASES = "different_bases"
+    PERIODS_OVERLAP = "periods_overlap"
+
+
+class Runs(NamedTuple):
+    repository: Repository
+    baseline: ReviewTimeRun | None
+    shadow: ReviewTimeRun | None
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        if not self.baseline:
+            return Obstacle.NO_BASELINE
+        if not self.shadow:
+            return Obstacle.NO_SHADOW
+        if self.baseline.schedule != self.shadow.schedule:
+            return Obstacle.DIFFERENT_SCHEDULES
+        if self.baseline.base != self.shadow.base:
+            return Obstacle.DIFFERENT_BASES
+        if self.baseline.until > self.shadow.since:
+            return Obstacle.PERIODS_OVERLAP
+        return None
+
+
+def runs_for_report(teams: Sequence[Installation], window: Window) -> list[Runs]:
+    """The finished runs of each repository that has one to offer, by name, in one query.
+
+    The shadow run is the one that covers most of the window, and of those the latest. The
+    baseline is the latest that can be compared with it, or else the latest.
+    """
+    runs = (
+        ReviewTimeRun.objects.finished()
+        .filter(repository__installation__in=teams, since__lt=window.until)
+        .exclude(period=Period.SHADOW, until__lte=window.since)
+        .select_related("repository")
+        .defer("aggregates")
+    )
+    latest_first = defaultdict(list)
+    for run in runs:
+        latest_first[run.repository].append(run)
+    chosen = (_choose(repository, own, window) for repository, own in latest_first.items())
+    return sorted(chosen, key=lambda pair: (pair.repository.full_name, pair.repository.pk))
+
+
+def _choose(repository: Repository, latest_first: Sequence[ReviewTimeRun], window: Window) -> Runs:
+    shadows = [run for run in latest_first if run.period == Period.SHADOW]
+    shadows.sort(key=lambda run: max(run.since, window.since) - min(run.until, window.until))
+    shadow = shadows[0] if shadows else None
+    pairs = [Runs(repository, run, shadow) for run in latest_first if run.period == Period.BASELINE]
+    pairs.sort(key=lambda pair: pair.obstacle is not None)
+    return pairs[0] if pairs else Runs(repository, None, shadow)
