@@ -1,0 +1,181 @@
+"""Review time during the pilot against review time before it. It is indicative, and no verdict."""
+
+from collections.abc import Sequence
+from datetime import date
+from enum import StrEnum
+from math import hypot
+from operator import attrgetter
+from typing import Literal
+
+from graft.core.stats import MIN_CELL, Interval, wilson
+from graft.core.validation import Document
+from graft.core.window import Window
+from metrics.models import ReviewTimePR, ReviewTimeRun
+from metrics.review_time.aggregates import Outcomes, Spread, by_author, known, outcomes, spread
+from metrics.review_time.bootstrap import median_change
+from metrics.review_time.selection import Obstacle, Runs, runs_for_report
+from metrics.review_time.timing import Timing
+from pilots.models import Installation
+
+AGENT_TARGET = -0.5
+"""Agents' pull requests should reach their first approval in at most half the time."""
+
+COMMAND = "graft baseline --repo OWNER/NAME --from DATE --to DATE --period baseline|shadow"
+
+
+class Bounds(Document):
+    lower: float
+    upper: float
+
+
+class Shift(Document):
+    """One duration in both periods. Intervals need 5 observations in each."""
+
+    baseline: Spread
+    shadow: Spread
+    change: float | None = None
+    """Of the median, as a fraction: -0.5 is half as long."""
+    change_interval: Bounds | None = None
+    minutes_interval: Bounds | None = None
+    """Of the shadow median less the baseline's."""
+
+
+class Comparison(Document):
+    baseline: Outcomes
+    shadow: Outcomes
+    fewer_approved: bool
+    """The share approved fell beyond chance, so the shadow median may leave out the slow ones."""
+    minutes_to_first_approval: Shift
+    minutes_to_merge: Shift
+    working_minutes_to_first_approval: Shift
+    working_minutes_to_merge: Shift
+
+
+class Standing(StrEnum):
+    MET = "met"
+    MISSED = "missed"
+    UNDECIDED = "undecided"
+    NO_DATA = "no_data"
+
+
+class Days(Document):
+    since: date
+    until: date
+
+
+class RepositoryRuns(Document):
+    installation: int
+    repository: int
+    full_name: str
+    baseline: Days | None
+    shadow: Days | None
+    """The part of the report's window that the shadow run covers."""
+    not_compared: Obstacle | None
+
+
+class ReviewTime(Document):
+    indicative: Literal[True] = True
+    supplied_by: str | None = None
+    """The command to run, where there is nothing to compare."""
+    all: Comparison | None = None
+    agent: Comparison | None = None
+    human: Comparison | None = None
+    agent_target: float = AGENT_TARGET
+    agent_standing: Standing = Standing.NO_DATA
+    repositories: list[RepositoryRuns] = []
+
+
+def compare_review_time(teams: Sequence[Installation], window: Window) -> ReviewTime:
+    """Pool the repositories that have both runs. Shadow pull requests were opened in the window."""
+    chosen = runs_for_report(teams, window)
+    repositories = [_describe(runs, window) for runs in chosen]
+    pairs = [runs for runs in chosen if not runs.obstacle]
+    if not pairs:
+        return ReviewTime(supplied_by=COMMAND, repositories=repositories)
+
+    baseline = ReviewTimePR.objects.filter(run__in=[runs.baseline for runs in pairs])
+    shadow = ReviewTimePR.objects.filter(
+        window.holds("opened_at"), run__in=[runs.shadow for runs in pairs]
+    )
+    before, after = by_author(baseline.timings()), by_author(shadow.timings())
+    groups = {name: compare(before[name], after[name]) for name in before}
+    return ReviewTime(
+        all=groups["all"],
+        agent=groups["agent"],
+        human=groups["human"],
+        agent_standing=standing(groups["agent"]),
+        repositories=repositories,
+    )
+
+
+def compare(baseline: Sequence[Timing], shadow: Sequence[Timing]) -> Comparison:
+    def shift(duration: str) -> Shift:
+        minutes = attrgetter(duration)
+        return _shift(known(map(minutes, baseline)), known(map(minutes, shadow)))
+
+    before, after = outcomes(baseline), outcomes(shadow)
+    return Comparison(
+        baseline=before,
+        shadow=after,
+        fewer_approved=_fewer_approved(before, after),
+        minutes_to_first_approval=shift("minutes_to_first_approval"),
+        minutes_to_merge=shift("minutes_to_merge"),
+        working_minutes_to_first_approval=shift("working_minutes_to_first_approval"),
+        working_minutes_to_merge=shift("working_minutes_to_merge"),
+    )
+
+
+def standing(agents: Comparison) -> Standing:
+    """The target is met or missed only when the whole interval says so."""
+    shift = agents.minutes_to_first_approval
+    if min(shift.baseline.n, shift.shadow.n) < MIN_CELL:
+        return Standing.NO_DATA
+    if shift.change_interval and shift.change_interval.lower > AGENT_TARGET:
+        return Standing.MISSED
+    if shift.change_interval and shift.change_interval.upper <= AGENT_TARGET:
+        return Standing.UNDECIDED if agents.fewer_approved else Standing.MET
+    return Standing.UNDECIDED
+
+
+def _shift(before: Sequence[float], after: Sequence[float]) -> Shift:
+    old, new = spread(before), spread(after)
+    change = new.median / old.median - 1 if old.median and new.median is not None else None
+    if min(old.n, new.n) < MIN_CELL:
+        return Shift(baseline=old, shadow=new, change=change)
+    intervals = median_change(before, after)
+    return Shift(
+        baseline=old,
+        shadow=new,
+        change=change,
+        change_interval=None if change is None else _bounds(intervals.relative),
+        minutes_interval=_bounds(intervals.difference),
+    )
+
+
+def _bounds(interval: Interval | None) -> Bounds | None:
+    return Bounds(lower=interval.lower, upper=interval.upper) if interval else None
+
+
+def _fewer_approved(before: Outcomes, after: Outcomes) -> bool:
+    """Whether Newcombe's 95% interval for the fall in the share approved lies above 0."""
+    if not before.prs or not after.prs:
+        return False
+    old, new = before.approved / before.prs, after.approved / after.prs
+    below = old - wilson(before.approved, before.prs).lower
+    above = wilson(after.approved, after.prs).upper - new
+    return old - new > hypot(below, above)
+
+
+def _describe(runs: Runs, window: Window) -> RepositoryRuns:
+    return RepositoryRuns(
+        installation=runs.repository.installation_id,
+        repository=runs.repository.pk,
+        full_name=runs.repository.full_name,
+        baseline=_days(runs.baseline, runs.baseline.window) if runs.baseline else None,
+        shadow=_days(runs.shadow, window) if runs.shadow else None,
+        not_compared=runs.obstacle,
+    )
+
+
+def _days(run: ReviewTimeRun, within: Window) -> Days:
+    return Days(since=max(run.since, within.since), until=min(run.until, within.until))
