@@ -68,6 +68,7 @@ GRAFT_JOB_TIMEOUT = timedelta(minutes=5)
 Q_CLUSTER = {
     "name": "graft",
     "orm": "default",
+    "broker_class": "pilots.jobs.broker.Broker",
     "workers": GRAFT_JOB_WORKERS,
     "timeout": int(GRAFT_JOB_TIMEOUT.total_seconds()),
     # A message is leased when it is prefetched, and may wait behind two others before it runs.

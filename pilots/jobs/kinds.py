@@ -8,7 +8,8 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
-from pilots.models import Job
+from pilots.models import Installation, Job
+from pilots.models.teams import InstallationQuerySet
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class JobKind:
     needs_github: bool = False
     """It runs only for live teams, and is not scheduled while the App has no credentials."""
     per_team: bool = True
+
+    def teams(self) -> InstallationQuerySet:
+        """The teams that it may run for."""
+        return Installation.objects.live() if self.needs_github else Installation.objects.enrolled()
 
 
 class Postponed(Exception):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from django.db import transaction
 from django_q.tasks import async_task
 
+from pilots.jobs.broker import Broker
 from pilots.models import Job
 from pilots.models.work import JobState
 
@@ -30,5 +31,14 @@ def start_job(
 
 
 def dispatch(job: Job) -> None:
-    """Tell a worker about the job. Telling twice is harmless."""
-    async_task("pilots.jobs.runner.run_job", job.pk, group=f"inst:{job.installation_id}")
+    """Have a worker look at the job when it is due. Telling twice is harmless."""
+    async_task(
+        "pilots.jobs.runner.run_job",
+        job.pk,
+        group=message_group(job.installation_id),
+        broker=Broker(due_at=job.due_at),
+    )
+
+
+def message_group(installation_id: int | None) -> str:
+    return f"inst:{installation_id}"

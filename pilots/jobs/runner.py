@@ -1,0 +1,97 @@
+"""Runs one step of a job, and records how it ended."""
+
+import logging
+import traceback
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from graft.core.errors import GraftError, UsageError
+from graft.core.terminal import one_line
+from pilots.jobs.kinds import Postponed, job_kinds
+from pilots.jobs.queue import dispatch
+from pilots.jobs.workers import worker_name
+from pilots.models import Job
+from pilots.models.work import JobState
+
+logger = logging.getLogger(__name__)
+
+RETRY_DELAYS = [timedelta(seconds=seconds) for seconds in (2, 30, 120, 600)]
+"""The wait after each unexpected failure in a row. One more failure ends the job."""
+PENDING = [JobState.QUEUED, JobState.WAITING]
+
+
+def run_job(job_id: int) -> None:
+    """Do the job's next step, unless it is gone, not due, or in another worker's hands."""
+    job = _claim(job_id)
+    if job is None:
+        return
+    try:
+        outcome = run_step(job)
+    except Postponed as postponed:
+        job.state, job.due_at, job.failures, job.outcome = JobState.WAITING, postponed.until, 0, ""
+        _settle(job, "checkpoint", "result")
+    except GraftError as error:
+        _finish(job, JobState.FAILED, str(error))
+    except Exception as error:
+        # The exception's message is left out: it may quote a title or a comment.
+        cause = f"unexpected {type(error).__name__}"
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("%s met an %s\n%s", job, cause, frames.rstrip())
+        retry(job, cause)
+    else:
+        _finish(job, JobState.DONE, outcome, "checkpoint", "result")
+
+
+def run_step(job: Job) -> str:
+    kind = job_kinds().get(job.kind)
+    if kind is None:
+        raise UsageError(f"this version of Graft has no job called {job.kind}")
+    if job.installation_id and not kind.teams().filter(pk=job.installation_id).exists():
+        return "skipped: the team is not taking part"
+    return kind.run(job)
+
+
+def retry(job: Job, cause: str) -> None:
+    """Have a running job's step done again later, or give up on it."""
+    job.failures += 1
+    if job.failures > len(RETRY_DELAYS):
+        _finish(job, JobState.FAILED, f"gave up after {job.failures} tries: {cause}")
+    else:
+        job.state, job.outcome = JobState.WAITING, f"will try again: {cause}"
+        job.due_at = timezone.now() + RETRY_DELAYS[job.failures - 1]
+        _settle(job)
+
+
+def _claim(job_id: int) -> Job | None:
+    now = timezone.now()
+    job = Job.objects.filter(pk=job_id)
+    try:
+        with transaction.atomic():
+            claimed = job.filter(state__in=PENDING, due_at__lte=now).update(
+                state=JobState.RUNNING, started_at=now, worker=worker_name()
+            )
+            return job.get() if claimed else None
+    except IntegrityError:
+        return None  # The same work is under way, and dispatches this job when it ends.
+
+
+def _finish(job: Job, state: JobState, outcome: str, *fields: str) -> None:
+    job.state, job.outcome, job.finished_at = state, one_line(outcome), timezone.now()
+    _settle(job, *fields)
+    if state == JobState.FAILED:
+        logger.warning("%s failed", job)
+
+
+@transaction.atomic
+def _settle(job: Job, *fields: str) -> None:
+    """Save the end of a step, unless the job was purged or given to another worker meanwhile."""
+    ours = Job.objects.filter(pk=job.pk, state=JobState.RUNNING, started_at=job.started_at)
+    saved = ("state", "outcome", "failures", "due_at", "finished_at", *fields)
+    if not ours.update(**{field: getattr(job, field) for field in saved}):
+        return
+    if job.state == JobState.WAITING:
+        dispatch(job)
+    elif follower := Job.objects.filter(key=job.key, state=JobState.QUEUED).first():
+        dispatch(follower)
