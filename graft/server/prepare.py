@@ -1,0 +1,47 @@
+"""What is done once at each start, before any request or job."""
+
+import fcntl
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import connection
+
+from graft.core.command import require_database, schema_is_current
+from pilots.jobs.schedules import set_schedules
+
+FIRST_USER = "admin"
+START_LOCK = int.from_bytes(b"graft")
+
+
+def prepare() -> str | None:
+    """Migrate and set the schedules. Returns the first user's password, if it made that user."""
+    require_database()
+    with _one_start_at_a_time():
+        if not schema_is_current():
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        set_schedules()
+        if User.objects.exists():
+            return None
+        password = secrets.token_urlsafe(15)
+        User.objects.create_superuser(FIRST_USER, password=password)
+        return password
+
+
+@contextmanager
+def _one_start_at_a_time() -> Iterator[None]:
+    """Servers that start together would otherwise each migrate, and each add the schedules."""
+    if connection.vendor == "sqlite":
+        with (settings.GRAFT_DATA_DIR / "start.lock").open("w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+    else:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [START_LOCK])
+        try:
+            yield
+        finally:
+            connection.close()  # The lock goes with the session.
