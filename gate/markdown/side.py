@@ -1,0 +1,143 @@
+"""The report's sections on policy, the verifier, cost and escaped defects."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from graft.core.markdown import table
+from metrics.escaped import DefectRate, EscapedDefects
+from metrics.side import Cost, Policy, SideMetrics, Verifier
+
+STANDINGS = {True: "met", False: "missed", None: "open until the rest have a verdict"}
+
+
+def render(side: SideMetrics) -> str:
+    return "\n\n".join(
+        [
+            "## Policy verdicts",
+            *_policy(side.policy),
+            "## Verifier and availability",
+            "\n".join(_verifier(side.verifier)),
+            "## Cost",
+            *_cost(side.cost),
+            "## Escaped defects",
+            *_escaped(side.escaped_defects),
+        ]
+    )
+
+
+def _policy(policy: Policy) -> Iterator[str]:
+    merged = _count(policy.merged, "merged pull request")
+    if policy.would_approve_share is None:
+        lack = f"no verdict on {merged}" if policy.merged else "nothing was merged"
+        yield f"No data: {lack}. `{policy.supplied_by}` reads merges and works out their verdicts."
+        return
+    yield (
+        f"The policy would have approved {_percent(policy.would_approve, policy.merged)} of "
+        f"{merged}. Target of {policy.target:.0%}: **{STANDINGS[policy.meets_target]}**."
+    )
+    verdicts = {
+        "Would approve": policy.would_approve,
+        "Would require review": policy.would_require,
+        "Would block": policy.would_block,
+        "No policy": policy.no_policy,
+        "Policy invalid": policy.policy_invalid,
+        "No verdict yet": policy.no_verdict,
+    }
+    yield table(
+        ["At the merged head", "Pull requests", "Share"],
+        ([name, f"{n:,}", _percent(n, policy.merged)] for name, n in verdicts.items() if n),
+    )
+
+
+def _verifier(verifier: Verifier) -> Iterator[str]:
+    checked = verifier.agree + verifier.disagree
+    unchecked = f" Errors: {verifier.error:,}. Skipped: {verifier.skipped:,}."
+    unchecked = unchecked if verifier.error or verifier.skipped else ""
+    if checked:
+        yield f"- Disagreed: {_part(verifier.disagree, checked, 'checked card')}.{unchecked}"
+    else:
+        yield (
+            "- Disagreed: no data. The bot reports its verifier's answer in `card` records: "
+            f"`{verifier.supplied_by}`, or the events API.{unchecked}"
+        )
+    failures = [
+        _part(part, whole, noun)
+        for part, whole, noun in (
+            (verifier.unavailable, verifier.cards, "card"),
+            (verifier.unavailable_displays, verifier.displays, "display"),
+        )
+        if whole
+    ]
+    yield f"- Unavailable: {' and '.join(failures) or 'no data, as there are no cards'}."
+
+
+def _cost(cost: Cost) -> Iterator[str]:
+    if cost.per_pr_usd is not None and cost.total_usd is not None:
+        yield (
+            f"{_usd(cost.per_pr_usd)} per pull request: {_usd(cost.total_usd)} "
+            f"over {_count(cost.priced_prs, 'pull request')} with a priced call."
+        )
+    else:
+        yield (
+            f"No data{': no call has a price' if cost.calls else ''}. The bot reports its calls "
+            f"and their cost in `spend` records: `{cost.supplied_by}`, or the events API."
+        )
+    if cost.unpriced_calls:
+        yield (
+            f"Unpriced, and left out: {cost.unpriced_calls:,} of {_count(cost.calls, 'call')}, "
+            f"with {_count(cost.unpriced_tokens, 'token')}. Add the model's price in the console "
+            "for the calls still to come."
+        )
+
+
+def _escaped(escaped: EscapedDefects) -> Iterator[str]:
+    rates = {"Pilot": escaped.pilot}
+    if escaped.pilot_where_baselined and escaped.pilot_where_baselined != escaped.pilot:
+        rates["Pilot, repositories with a baseline"] = escaped.pilot_where_baselined
+    if escaped.baseline:
+        rates["Baseline"] = escaped.baseline
+    if any(rate.incidents or rate.merged for rate in rates.values()):
+        yield table(
+            ["Period", "Incidents", "Merged", "Per 100 merged (95% interval)"],
+            (
+                [period, f"{rate.incidents:,}", f"{rate.merged:,}", _per_hundred(rate)]
+                for period, rate in rates.items()
+            ),
+        )
+    notes = []
+    if escaped.supplied_by:
+        notes.append(f"No data for the pilot: nothing was merged. Run `{escaped.supplied_by}`.")
+    elif not escaped.pilot.incidents:
+        notes.append("Only recorded incidents count: label their fixes, or `graft incident add`.")
+    if escaped.unlinked:
+        notes.append(f"With no culprit yet, and counted: {escaped.unlinked:,}.")
+    if escaped.baseline_supplied_by:
+        notes.append(f"No baseline: take one with `{escaped.baseline_supplied_by}`.")
+    if notes:
+        yield " ".join(notes)
+
+
+def _per_hundred(rate: DefectRate) -> str:
+    if rate.per100 is None:
+        return "no data"
+    return f"{rate.per100:.2f} ({rate.lower:.2f} to {rate.upper:.2f})"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _part(part: int, whole: int, noun: str) -> str:
+    return f"{_percent(part, whole)} ({part:,} of {_count(whole, noun)})"
+
+
+def _percent(part: int, whole: int) -> str:
+    """Rounded down, so that a share just short of its target never reads as reaching it."""
+    tenths = 1000 * part // whole
+    return f"{tenths / 10:.1f}%" if tenths or not part else "under 0.1%"
+
+
+def _usd(amount: Decimal) -> str:
+    """In cents, or to three figures where cents would round a cost away."""
+    places = max(2, 2 - amount.adjusted()) if amount else 2
+    return f"{amount:,.{places}f} USD"

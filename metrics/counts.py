@@ -1,0 +1,200 @@
+"""The counters behind the daily rollup and the report's side metrics.
+
+Each is additive, so the counts of any days and repositories are the sum of their parts.
+Accuracy and percentiles are not, and never belong here.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Self
+
+from django.db.models import (
+    Aggregate,
+    BigIntegerField,
+    Count,
+    Exists,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    Sum,
+)
+from django.db.models.functions import Cast
+from pydantic import ConfigDict, NonNegativeInt
+
+from graft.core.database import Choice
+from graft.core.validation import Document
+from graft.core.window import Window, utc_day
+from incidents.models import Incident
+from pilots.models import Card, Change, Delivery, Display, PolicyVerdict, Repository, Spend
+from pilots.models.changes import AuthorKind, by_counted_author
+from pilots.models.evidence import CardStatus, DisplayStatus, PolicyOutcome, VerifierStatus
+
+
+class Counts(Document):
+    """What happened in some repositories on some days."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    prs_opened: NonNegativeInt = 0
+    prs_opened_agent: NonNegativeInt = 0
+    prs_opened_human: NonNegativeInt = 0
+    prs_merged: NonNegativeInt = 0
+    prs_merged_agent: NonNegativeInt = 0
+    prs_merged_human: NonNegativeInt = 0
+    prs_closed_unmerged: NonNegativeInt = 0
+    cards_ok: NonNegativeInt = 0
+    cards_unavailable: NonNegativeInt = 0
+    verifier_agree: NonNegativeInt = 0
+    verifier_disagree: NonNegativeInt = 0
+    verifier_error: NonNegativeInt = 0
+    verifier_skipped: NonNegativeInt = 0
+    displays_ok: NonNegativeInt = 0
+    displays_unavailable: NonNegativeInt = 0
+    displays_pending: NonNegativeInt = 0
+    calls: NonNegativeInt = 0
+    input_tokens: NonNegativeInt = 0
+    output_tokens: NonNegativeInt = 0
+    cost_nanos: NonNegativeInt = 0
+    unpriced_calls: NonNegativeInt = 0
+    unpriced_tokens: NonNegativeInt = 0
+    merged_would_approve: NonNegativeInt = 0
+    merged_would_require: NonNegativeInt = 0
+    merged_would_block: NonNegativeInt = 0
+    merged_no_policy: NonNegativeInt = 0
+    merged_policy_invalid: NonNegativeInt = 0
+    incidents: NonNegativeInt = 0
+    incidents_unlinked: NonNegativeInt = 0
+    deliveries: NonNegativeInt = 0
+
+    @classmethod
+    def total(cls, parts: Iterable[Self]) -> Self:
+        sums: Counter[str] = Counter()
+        for part in parts:
+            sums.update(vars(part))
+        return cls(**sums)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Rows, the columns that put each in a repository and a day, and what is counted of them."""
+
+    rows: QuerySet[Any]
+    repository: str
+    time: str
+    counters: Mapping[str, Aggregate]
+
+    def within(self, repositories: Collection[int], window: Window) -> QuerySet[Any]:
+        return self.rows.filter(
+            window.holds(self.time), **{f"{self.repository}__in": repositories}
+        ).order_by()
+
+    def total(
+        self, repositories: Collection[int], window: Window, *names: str, **extra: Aggregate
+    ) -> dict[str, int]:
+        """The counters named, or else all, in one query. `extra` ones ride along in it."""
+        counters = {name: self.counters[name] for name in names or self.counters} | extra
+        sums = self.within(repositories, window).aggregate(**_aliased(counters))
+        return dict(zip(counters, map(_whole, sums.values()), strict=True))
+
+
+def opened() -> Source:
+    counters = {"prs_opened": Count("*"), **_each("prs_opened", "author_kind", AuthorKind)}
+    return Source(Change.objects.filter(by_counted_author()), "repository", "opened_at", counters)
+
+
+def merged() -> Source:
+    counters = {"prs_merged": Count("*"), **_each("prs_merged", "author_kind", AuthorKind)}
+    return Source(Change.objects.filter(by_counted_author()), "repository", "merged_at", counters)
+
+
+def abandoned() -> Source:
+    changes = Change.objects.filter(by_counted_author(), merged_at=None)
+    return Source(changes, "repository", "closed_at", {"prs_closed_unmerged": Count("*")})
+
+
+def cards() -> Source:
+    counters = _each("cards", "status", CardStatus) | _each("verifier", "verifier", VerifierStatus)
+    return Source(Card.objects.all(), "change__repository", "created_at", counters)
+
+
+def displays() -> Source:
+    counters = _each("displays", "status", DisplayStatus)
+    return Source(Display.objects.all(), "change__repository", "shown_at", counters)
+
+
+def spend() -> Source:
+    unpriced = Q(cost_nanos=None)
+    counters: dict[str, Aggregate] = {
+        "calls": Count("*"),
+        "input_tokens": Sum("input_tokens"),
+        "output_tokens": Sum("output_tokens"),
+        "cost_nanos": Sum("cost_nanos"),
+        "unpriced_calls": Count("pk", filter=unpriced),
+        # Widened first: PostgreSQL would add the two in 32 bits.
+        "unpriced_tokens": Sum(
+            Cast("input_tokens", BigIntegerField()) + F("output_tokens"), filter=unpriced
+        ),
+    }
+    return Source(Spend.objects.all(), "change__repository", "spent_at", counters)
+
+
+def verdicts() -> Source:
+    """One verdict for each merged head: the bot's latest, or else the console's own."""
+    better = PolicyVerdict.objects.filter(
+        Q(worked_out__lt=OuterRef("worked_out"))
+        | Q(worked_out=OuterRef("worked_out"), evaluated_at__gt=OuterRef("evaluated_at")),
+        change=OuterRef("change"),
+        head_sha=OuterRef("head_sha"),
+    )
+    final = PolicyVerdict.objects.filter(
+        by_counted_author("change__author_login"), ~Exists(better), head_sha=F("change__head_sha")
+    )
+    counters = _each("merged", "verdict", PolicyOutcome)
+    return Source(final, "change__repository", "change__merged_at", counters)
+
+
+def incidents() -> Source:
+    counters = {
+        "incidents": Count("*"),
+        "incidents_unlinked": Count("pk", filter=Q(culprit_pr=None)),
+    }
+    return Source(Incident.objects.counted(), "repository", "occurred_at", counters)
+
+
+def deliveries(repositories: Collection[int]) -> Source:
+    # The teams are named only because deliveries are indexed by team.
+    teams = Repository.objects.filter(pk__in=repositories).values("installation")
+    received = Delivery.objects.filter(installation__in=teams)
+    return Source(received, "repository_id", "received_at", {"deliveries": Count("*")})
+
+
+def count_by_day(repositories: Collection[int], window: Window) -> dict[tuple[int, date], Counts]:
+    """The counts of each repository and day on which anything happened."""
+    sources = [opened(), merged(), abandoned(), cards(), displays(), spend(), verdicts()]
+    found: dict[tuple[int, date], dict[str, int]] = defaultdict(dict)
+    for source in (*sources, incidents(), deliveries(repositories)):
+        groups = source.within(repositories, window).values_list(
+            source.repository, utc_day(source.time)
+        )
+        for repository, day, *sums in groups.annotate(**_aliased(source.counters)):
+            found[repository, day].update(zip(source.counters, map(_whole, sums), strict=True))
+    return {key: Counts(**counters) for key, counters in found.items()}
+
+
+def _each(prefix: str, field: str, choices: type[Choice]) -> dict[str, Aggregate]:
+    return {
+        f"{prefix}_{value}": Count("pk", filter=Q(**{field: value})) for value in choices.values
+    }
+
+
+def _aliased(counters: Mapping[str, Aggregate]) -> dict[str, Aggregate]:
+    """Some counters share a name with their column, which an annotation may not."""
+    return {f"sum_{name}": counter for name, counter in counters.items()}
+
+
+def _whole(total: Any) -> int:
+    """A sum of no rows is NULL, and PostgreSQL's sum of big integers is a decimal."""
+    return int(total or 0)

@@ -1,0 +1,162 @@
+"""The report's figures that stand beside the verdict and have no part in it.
+
+They come from raw rows, so a late rollup cannot make a report wrong. Where a metric has no data,
+its figures are null and `supplied_by` names the command that brings some.
+"""
+
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Annotated
+
+from django.db.models import Count, Q
+from pydantic import PlainSerializer
+
+from graft.core.stats import share
+from graft.core.validation import Document
+from graft.core.window import Window
+from metrics import counts
+from metrics.escaped import EscapedDefects, escaped_defects
+from metrics.review_time.selection import runs_for_report
+from pilots.models import Installation, Repository
+from pilots.models.spend import to_usd
+
+APPROVAL_TARGET = Fraction(30, 100)
+
+SYNC = "graft pilot sync"
+IMPORT = "graft import FILE"
+
+# A string, so that no reader turns it into a float; and never in the form 1E-9.
+Usd = Annotated[Decimal, PlainSerializer(lambda usd: f"{usd.normalize():f}", str)]
+
+
+class Policy(Document):
+    """The policy's verdict at the head of each pull request merged in the window."""
+
+    merged: int
+    would_approve: int
+    would_require: int
+    would_block: int
+    no_policy: int
+    policy_invalid: int
+    no_verdict: int
+    would_approve_share: float | None
+    """Of all that were merged."""
+    target: float = float(APPROVAL_TARGET)
+    meets_target: bool | None
+    """Null while those with no verdict could still decide it."""
+    supplied_by: str | None
+
+
+class Verifier(Document):
+    """How the bot's own check judged the cards made in the window, and how many failed."""
+
+    cards: int
+    agree: int
+    disagree: int
+    error: int
+    skipped: int
+    disagreement_rate: float | None
+    """Of the cards on which it agreed or disagreed."""
+    unavailable: int
+    unavailable_rate: float | None
+    """Of all cards."""
+    displays: int
+    unavailable_displays: int
+    unavailable_display_rate: float | None
+    """Of displays that were not pending. A watched bot's failures show only here."""
+    supplied_by: str | None
+
+
+class Cost(Document):
+    """The model calls made in the window."""
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    priced_prs: int
+    """The pull requests with a priced call. The others would pass for free."""
+    total_usd: Usd | None
+    per_pr_usd: Usd | None
+    unpriced_calls: int
+    unpriced_tokens: int
+    supplied_by: str | None
+
+
+class SideMetrics(Document):
+    policy: Policy
+    verifier: Verifier
+    cost: Cost
+    escaped_defects: EscapedDefects
+
+
+def side_metrics(teams: Sequence[Installation], window: Window) -> SideMetrics:
+    """Call it inside `snapshot()`, or a merge between two of its reads could skew a share."""
+    owned = Repository.objects.filter(installation__in=teams)
+    repositories = list(owned.values_list("pk", flat=True))
+    baselines = [runs.baseline for runs in runs_for_report(teams, window) if runs.baseline]
+    escaped = escaped_defects(repositories, window, baselines)
+    return SideMetrics(
+        policy=_policy(repositories, window, escaped.pilot.merged),
+        verifier=_verifier(repositories, window),
+        cost=_cost(repositories, window),
+        escaped_defects=escaped,
+    )
+
+
+def _policy(repositories: Collection[int], window: Window, merged: int) -> Policy:
+    found = counts.verdicts().total(repositories, window)
+    approved, judged = found["merged_would_approve"], sum(found.values())
+    no_verdict = max(0, merged - judged)
+    needed = APPROVAL_TARGET * merged
+    is_open = not judged or approved < needed <= approved + no_verdict
+    return Policy(
+        merged=merged,
+        would_approve=approved,
+        would_require=found["merged_would_require"],
+        would_block=found["merged_would_block"],
+        no_policy=found["merged_no_policy"],
+        policy_invalid=found["merged_policy_invalid"],
+        no_verdict=no_verdict,
+        would_approve_share=share(approved, merged) if judged else None,
+        meets_target=None if is_open else approved >= needed,
+        supplied_by=None if judged else SYNC,
+    )
+
+
+def _verifier(repositories: Collection[int], window: Window) -> Verifier:
+    found = counts.cards().total(repositories, window)
+    shown = counts.displays().total(repositories, window, "displays_ok", "displays_unavailable")
+    cards, displays = found["cards_ok"] + found["cards_unavailable"], sum(shown.values())
+    checked = found["verifier_agree"] + found["verifier_disagree"]
+    return Verifier(
+        cards=cards,
+        agree=found["verifier_agree"],
+        disagree=found["verifier_disagree"],
+        error=found["verifier_error"],
+        skipped=found["verifier_skipped"],
+        disagreement_rate=share(found["verifier_disagree"], checked),
+        unavailable=found["cards_unavailable"],
+        unavailable_rate=share(found["cards_unavailable"], cards),
+        displays=displays,
+        unavailable_displays=shown["displays_unavailable"],
+        unavailable_display_rate=share(shown["displays_unavailable"], displays),
+        supplied_by=None if checked else IMPORT,
+    )
+
+
+def _cost(repositories: Collection[int], window: Window) -> Cost:
+    priced = Count("change", distinct=True, filter=Q(cost_nanos__isnull=False))
+    found = counts.spend().total(repositories, window, priced_prs=priced)
+    nanos, prs = found["cost_nanos"], found["priced_prs"]
+    return Cost(
+        calls=found["calls"],
+        input_tokens=found["input_tokens"],
+        output_tokens=found["output_tokens"],
+        priced_prs=prs,
+        total_usd=to_usd(nanos) if prs else None,
+        per_pr_usd=to_usd(round(Fraction(nanos, prs))) if prs else None,
+        unpriced_calls=found["unpriced_calls"],
+        unpriced_tokens=found["unpriced_tokens"],
+        supplied_by=None if prs else IMPORT,
+    )
