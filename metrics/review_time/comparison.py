@@ -117,7 +117,7 @@ def compare(baseline: Sequence[Timing], shadow: Sequence[Timing]) -> Comparison:
     return Comparison(
         baseline=before,
         shadow=after,
-        fewer_approved=_fewer_approved(before, after),
+        fewer_approved=share_fell(before.approved, before.prs, after.approved, after.prs),
         minutes_to_first_approval=shift("minutes_to_first_approval"),
         minutes_to_merge=shift("minutes_to_merge"),
         working_minutes_to_first_approval=shift("working_minutes_to_first_approval"),
@@ -156,13 +156,12 @@ def _bounds(interval: Interval | None) -> Bounds | None:
     return Bounds(lower=interval.lower, upper=interval.upper) if interval else None
 
 
-def _fewer_approved(before: Outcomes, after: Outcomes) -> bool:
-    """Whether Newcombe's 95% interval for the fall in the share approved lies above 0."""
-    if not before.prs or not after.prs:
+def share_fell(part: int, whole: int, later_part: int, later_whole: int) -> bool:
+    """Whether Newcombe's 95% interval for the fall in a share lies above 0."""
+    if not whole or not later_whole:
         return False
-    old, new = before.approved / before.prs, after.approved / after.prs
-    below = old - wilson(before.approved, before.prs).lower
-    above = wilson(after.approved, after.prs).upper - new
+    old, new = part / whole, later_part / later_whole
+    below, above = old - wilson(part, whole).lower, wilson(later_part, later_whole).upper - new
     return old - new > hypot(below, above)
 
 
