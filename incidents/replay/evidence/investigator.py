@@ -1,0 +1,85 @@
+"""The default investigator: no model, only the bundle and the repository's history."""
+
+from pathlib import Path
+
+from incidents.replay.evidence import signs
+from incidents.replay.evidence.bundle import Passage, read_bundle
+from incidents.replay.evidence.deploys import find_rollout
+from incidents.replay.evidence.findings import ENOUGH, Case, Finding, find_explanations
+from incidents.replay.evidence.source import Checkout
+from incidents.replay.evidence.suspects import Suspect, gather_clues, rank_suspects
+from incidents.replay.evidence.symptoms import find_onset, find_symptoms
+from incidents.replay.evidence.times import show_time
+from incidents.replay.git import git
+from incidents.replay.report import CauseClass, CitedFile, Outcome, Report
+
+MAX_CITED = 3
+RUNNER_UP = 0.6
+"""The share of the leading suspect's score that another file needs to be cited beside it."""
+
+
+def investigate(repository: Path, bundle: Path) -> Report:
+    """Explain the incident in `bundle`. The repository's HEAD is the revision that ran."""
+    committed = int(git(repository, "log", "-1", "--format=%ct"))
+    evidence = read_bundle(bundle, near=committed)
+    symptoms = find_symptoms(evidence)
+    onset = find_onset(symptoms, evidence)
+    rollout = find_rollout(repository, evidence, onset)
+    checkout = Checkout(repository)
+    suspects = rank_suspects(checkout, gather_clues(checkout, evidence, symptoms), rollout)
+    case = Case(evidence, symptoms, onset, rollout, suspects)
+    findings = find_explanations(case)
+    if not findings or findings[0].points < ENOUGH:
+        return _too_thin(case)
+    return _conclude(case, findings[0])
+
+
+def _conclude(case: Case, finding: Finding) -> Report:
+    return Report(
+        outcome=Outcome.DIAGNOSED if finding.in_repository else Outcome.NOT_CODE_ISSUE,
+        cause_class=finding.cause_class,
+        cause=_account(case, finding.summary, finding.passages),
+        files=_cite(case.suspects) if finding.in_repository else [],
+        no_action=finding.no_action,
+    )
+
+
+def _cite(suspects: list[Suspect]) -> list[CitedFile]:
+    top = suspects[0]
+    close = [
+        suspect
+        for suspect in suspects[1:]
+        if suspect.score >= RUNNER_UP * top.score and (suspect.link or not top.changed)
+    ]
+    return [
+        CitedFile(path=suspect.path, line=suspect.line, why=" ".join(suspect.reasons))
+        for suspect in [top, *close][:MAX_CITED]
+    ]
+
+
+def _too_thin(case: Case) -> Report:
+    firsts = (pattern.first for pattern in case.bundle.patterns)
+    lost = next((passage for passage in firsts if signs.LOST_EVIDENCE.search(passage.text)), None)
+    settles = [
+        "The failing process's own error output (stderr), with its stack trace or traceback.",
+        "Application logs at debug level from before and during the failure, with the request "
+        "or input that failed.",
+        "Metrics of the host and its dependencies for that time: memory, CPU, disk and latency.",
+    ]
+    if case.rollout.guessed:
+        settles.append("A deploy log that names the revisions, and any change of configuration.")
+    summary = "The evidence is insufficient: it ties the alert to no change, fault or input."
+    return Report(
+        outcome=Outcome.INSUFFICIENT_EVIDENCE,
+        cause_class=CauseClass.AMBIGUOUS,
+        cause=_account(case, summary, [lost] if lost else []),
+        settles=settles,
+    )
+
+
+def _account(case: Case, summary: str, passages: list[Passage]) -> str:
+    if case.onset:
+        summary += f" The trouble began at {show_time(case.onset)}."
+    leading = [symptom.passage for symptom in case.symptoms[:2] if symptom.weight >= 0.5]
+    quotes = dict.fromkeys(passage.quote() for passage in [*leading, *passages])
+    return "\n".join([summary, *(["Lines relied on:"] if quotes else []), *quotes])
