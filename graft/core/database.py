@@ -39,6 +39,29 @@ class SecondsBetween(models.Func):
         return self.as_sql(compiler, connection, template=template, arg_joiner=") - JULIANDAY(")
 
 
+class DayOrdinal(models.Func):
+    """A time column's UTC date as `date.toordinal` counts it, which is quick to read and hash."""
+
+    arity = 1
+    template = "(CAST(%(expressions)s AS date) - DATE '0001-01-01' + 1)"
+    output_field = models.IntegerField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        template = "CAST(JULIANDAY(SUBSTR(%(expressions)s, 1, 10)) - 1721424.5 AS integer)"
+        return self.as_sql(compiler, connection, template=template)
+
+
+def stream(rows: models.QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
+    """A `values_list` of numbers and text, as the driver gives it: a boolean may be 0 or 1.
+
+    Django's `iterator()` would double the time, by converting each row in Python.
+    """
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(*rows.query.sql_with_params())
+        while batch := cursor.fetchmany(5000):
+            yield from batch
+
+
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Let several reads see one state of the database, without holding up any writer."""

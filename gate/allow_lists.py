@@ -1,0 +1,78 @@
+"""Stored allow-lists. `pilots.allow_file` reads their text."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+from django.db import transaction
+
+from gate.models import AllowList, AllowListEntry
+from graft.core.errors import NotFound, UsageError
+from graft.core.files import read_text
+from pilots import allow_file
+from pilots.models import Installation
+
+MAX_USERS = 20_000
+"""Each becomes a query parameter, of which SQLite takes 32,766."""
+
+
+def parse_users(text: str, name: str) -> dict[int, str]:
+    """The login, which may be empty, of each user id in an allow-list's text."""
+    entries = allow_file.resolved_entries(allow_file.parse_allow_list(text, name), name)
+    return {entry.user_id: entry.login for entry in entries if entry.user_id}
+
+
+def read_users(path: Path) -> dict[int, str]:
+    return parse_users(read_text(path, max_bytes=allow_file.MAX_BYTES), str(path))
+
+
+def check_size(user_ids: Collection[int]) -> None:
+    if len(user_ids) > MAX_USERS:
+        raise UsageError(f"an allow-list takes at most {MAX_USERS:,} users")
+
+
+def allow_list_named(name: str) -> AllowList:
+    try:
+        return AllowList.objects.get(name__iexact=name.strip())
+    except AllowList.DoesNotExist:
+        raise NotFound(f"unknown allow-list {name[:200]!r}") from None
+
+
+def allowed_users(allow_list: AllowList, teams: Iterable[Installation]) -> set[int]:
+    return set(allow_list.entries.filter(installation__in=teams).values_list("user_id", flat=True))
+
+
+def fingerprint(user_ids: Iterable[int]) -> str:
+    """The SHA-256 of the ids in rising order, one to a line."""
+    return hashlib.sha256("\n".join(map(str, sorted(user_ids))).encode()).hexdigest()
+
+
+def ensure_allow_list(name: str) -> AllowList:
+    return AllowList.objects.get_or_create(name__iexact=name, defaults={"name": name})[0]
+
+
+def save_allow_list(
+    name: str, teams: Collection[Installation], logins: Mapping[int, str]
+) -> AllowList:
+    """Make `logins`, by user id, these teams' part of the list. Other teams' parts stay."""
+    check_size(logins)
+    with transaction.atomic():
+        allow_list = ensure_allow_list(name)
+        allow_list.entries.filter(installation__in=teams).delete()
+        AllowListEntry.objects.bulk_create(
+            AllowListEntry(allow_list=allow_list, installation=team, user_id=user_id, login=login)
+            for team in teams
+            for user_id, login in logins.items()
+        )
+        # A list belongs to the teams of its entries. With none, no purge would ever remove it.
+        if not allow_list.entries.exists():
+            raise UsageError("the allow-list would name nobody")
+    return allow_list
+
+
+def allow_list_text(allow_list: AllowList, teams: Iterable[Installation] | None = None) -> str:
+    """The list, or these teams' part of it, as a file that `--allow-file` takes."""
+    entries = allow_list.entries.order_by("pk")
+    if teams is not None:
+        entries = entries.filter(installation__in=teams)
+    return "".join({entry.user_id: f"{entry}\n" for entry in entries}.values())

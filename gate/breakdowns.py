@@ -1,0 +1,93 @@
+"""A tally's accuracy, cut each way that the report shows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from typing import NamedTuple, TypeVar
+
+from gate.document import UNKNOWN, Breakdowns, DayOfVotes, Sample, Slice, TeamSample
+from gate.rule import Score
+from gate.scope import Scope
+from gate.tally import Day, Kind, Tally, regroup
+from pilots.models import Repository
+
+Cell = TypeVar("Cell", Kind, Day)
+
+
+class KnownRepository(NamedTuple):
+    installation: int
+    name: str
+
+
+Repositories = Mapping[int, KnownRepository]
+
+
+def repositories_of(scope: Scope) -> Repositories:
+    rows = Repository.objects.filter(installation__in=scope.teams)
+    return {
+        pk: KnownRepository(team, name)
+        for pk, team, name in rows.values_list("pk", "installation", "full_name")
+    }
+
+
+def overall_sample(tally: Tally) -> Sample:
+    score, figures = _samples(tally, lambda repository: 0)(0)
+    return Sample.of(score, **figures)
+
+
+def team_samples(tally: Tally, scope: Scope, repositories: Repositories) -> list[TeamSample]:
+    sample_of = _samples(tally, lambda repository: repositories[repository].installation)
+    return [
+        TeamSample.of(score, **figures, id=team.pk, installation=team.pk, account=team.account)
+        for team in scope.teams
+        for score, figures in [sample_of(team.pk)]
+    ]
+
+
+def _samples(
+    tally: Tally, group_of: Callable[[int], int]
+) -> Callable[[int], tuple[Score, dict[str, int]]]:
+    """Group the repositories, and return a look-up of each group's score and breadth."""
+    scores = regroup(tally.days, lambda day: group_of(day.repository))
+    people = {(group_of(voter.repository), voter.user_id) for voter in tally.voters}
+    voters = Counter(group for group, _ in people)
+    dates, prs = defaultdict(list), Counter[int]()
+    for day in tally.days:
+        dates[group_of(day.repository)].append(day.day)
+        prs[group_of(day.repository)] += tally.first_votes.get(day, 0)
+
+    def sample_of(group: int) -> tuple[Score, dict[str, int]]:
+        days = (max(dates[group]) - min(dates[group])).days + 1 if dates[group] else 0
+        figures = {"prs": prs[group], "voters": voters[group], "days": days}
+        return scores.get(group, Score()), figures
+
+    return sample_of
+
+
+def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
+    def slices(cells: Mapping[Cell, Score], label_of: Callable[[Cell], str]) -> list[Slice]:
+        teams = defaultdict(set)
+        for cell in cells:
+            teams[label_of(cell)].add(repositories[cell.repository].installation)
+        return [
+            Slice.of(
+                score,
+                label=label or UNKNOWN,
+                installation=min(teams[label]) if len(teams[label]) == 1 else None,
+            )
+            for label, score in sorted(regroup(cells, label_of).items())
+        ]
+
+    return Breakdowns(
+        source=slices(tally.kinds, lambda kind: kind.source),
+        repository=slices(tally.kinds, lambda kind: repositories[kind.repository].name),
+        model=slices(tally.kinds, lambda kind: kind.model),
+        risk=slices(tally.kinds, lambda kind: kind.risk),
+        author_kind=slices(tally.kinds, lambda kind: kind.author_kind),
+        week=slices(tally.days, lambda cell: str(cell.day - timedelta(cell.day.weekday()))),
+    )
+
+
+def by_day(tally: Tally) -> list[DayOfVotes]:
+    days = regroup(tally.days, lambda cell: cell.day)
+    return [DayOfVotes(day=day, up=up, down=down) for day, (up, down) in sorted(days.items())]

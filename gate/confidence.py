@@ -1,0 +1,44 @@
+"""How far the votes can be trusted. None of this changes the verdict."""
+
+from collections.abc import Mapping
+from math import hypot
+
+from gate.rule import Score
+from graft.core.stats import MIN_CELL, Interval, wilson
+
+
+def effective_sample_size(clusters: Mapping[Score, int]) -> float:
+    """How many independent votes these are worth. `clusters` counts pull requests by their score.
+
+    It is p(1-p) over the cluster-robust (linearised) variance of p, and at most n. Where that
+    variance cannot be estimated, votes on one pull request are taken to agree fully (Kish).
+    """
+    up = sum(score.up * count for score, count in clusters.items())
+    n = sum(score.n * count for score, count in clusters.items())
+    prs = sum(clusters.values())
+    if prs == 1 or up in (0, n):
+        return n**2 / sum(score.n**2 * count for score, count in clusters.items())
+    # Each residual is multiplied by n, which keeps the sum in integers.
+    spread = sum((score.up * n - up * score.n) ** 2 * count for score, count in clusters.items())
+    return min(n, up * (n - up) * n**2 * (prs - 1) / (spread * prs)) if spread else n
+
+
+def clustered_interval(score: Score, effective_n: float) -> Interval:
+    """The Wilson interval at the effective sample size."""
+    return wilson(score.accuracy * effective_n, effective_n)
+
+
+def difference_interval(first: Score, second: Score) -> Interval:
+    """Newcombe's hybrid score interval for the first accuracy less the second, at 95%."""
+    one, two = first.accuracy, second.accuracy
+    return Interval(
+        one - two - hypot(one - first.interval.lower, second.interval.upper - two),
+        one - two + hypot(first.interval.upper - one, two - second.interval.lower),
+    )
+
+
+def differ_beyond_chance(first: Score, second: Score) -> bool:
+    if min(first.n, second.n) < MIN_CELL:
+        return False
+    lower, upper = difference_interval(first, second)
+    return not lower <= 0 <= upper

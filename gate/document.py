@@ -1,0 +1,176 @@
+"""The report, as its JSON has it. The Markdown and the console are drawn from this alone.
+
+A list item about one team carries its id as `installation`, which is how a purge finds it.
+"""
+
+from datetime import date
+from typing import Any, Literal, Self
+
+from gate.forecast import Forecast
+from gate.models import TeamBy
+from gate.reasons import Minimum, Reason
+from gate.rule import Score, Step, Verdict
+from graft.core.validation import Document
+from metrics.review_time.comparison import ReviewTime
+from metrics.side import SideMetrics
+
+UNKNOWN = "unknown"
+"""The label of the votes whose card does not say."""
+
+WarningCode = Literal[
+    "dominant_voter",
+    "fragile_pass",
+    "sources_disagree",
+    "watched_votes",
+    "votes_awaiting_sync",
+    "sync_behind",
+]
+
+
+class Accuracy(Document):
+    """Eligible votes, and their Wilson interval at 95%."""
+
+    up: int
+    down: int
+    n: int
+    accuracy: float | None
+    lower: float | None
+    upper: float | None
+
+    @classmethod
+    def of(cls, score: Score, **more: Any) -> Self:
+        accuracy, lower, upper = (score.accuracy, *score.interval) if score.n else [None] * 3
+        return cls(
+            **score._asdict(), n=score.n, accuracy=accuracy, lower=lower, upper=upper, **more
+        )
+
+
+class Sample(Accuracy):
+    prs: int
+    voters: int
+    days: int
+
+
+class TeamSample(Sample):
+    id: int
+    installation: int
+    account: str
+
+
+class Slice(Accuracy):
+    label: str
+    installation: int | None = None
+    """Set where all of its votes are one team's."""
+
+
+class Breakdowns(Document):
+    source: list[Slice]
+    repository: list[Slice]
+    model: list[Slice]
+    risk: list[Slice]
+    author_kind: list[Slice]
+    week: list[Slice]
+
+
+class DayOfVotes(Document):
+    day: date
+    up: int
+    down: int
+
+
+class VotesBySource(Document):
+    reaction: int
+    button: int
+
+
+class DroppedVotes(Document):
+    card_not_ok: int
+    author: int
+    bot_or_agent: int
+    not_reviewer: int
+
+
+class CoverageCounts(Document):
+    prs: int
+    cards: int
+    provenance: int
+
+
+class CardAccuracy(Document):
+    """Cards with an eligible vote, by what most of their votes said."""
+
+    cards: int
+    accurate: int
+    inaccurate: int
+    tied: int
+    accuracy: float | None
+
+
+class Participation(Document):
+    """Of the cards made and displayed in the window, those with an eligible vote."""
+
+    displayed: int
+    voted_on: int
+    share: float | None
+
+
+class Confidence(Document):
+    """The interval with pull requests as clusters."""
+
+    lower: float | None
+    upper: float | None
+    effective_n: float | None
+
+
+class AllowListUsed(Document):
+    count: int
+    sha256: str
+
+
+class Heading(Document):
+    """What the report is about, and its answer."""
+
+    schema_version: Literal[1] = 1
+    since: date
+    until: date
+    pilot: str | None
+    made_up: bool
+    team_by: TeamBy
+    verdict: Verdict
+    decided_by: Step
+    reasons: list[Reason]
+    warnings: list[WarningCode]
+    forecast: Forecast | None
+    minimums: list[Minimum]
+    teams_purged: int = 0
+    """In a saved report: how many teams' parts are gone. The totals still include them."""
+
+
+class Votes(Document):
+    accuracy: Sample
+    confidence: Confidence
+    installations: list[TeamSample]
+    votes_by_source: VotesBySource
+    dropped_votes: DroppedVotes
+    votes_awaiting_sync: int
+    top_voter_share: float | None
+    card_accuracy: CardAccuracy
+    participation: Participation
+    coverage: CoverageCounts
+    allow_list: AllowListUsed | None
+    breakdowns: Breakdowns
+    by_day: list[DayOfVotes]
+
+
+class Gate(Votes, Heading):
+    """The verdict and the votes behind it, without the side metrics."""
+
+
+class Report(SideMetrics, Gate):
+    review_time: ReviewTime
+
+    def as_json(self) -> str:
+        return self.model_dump_json(indent=2) + "\n"
+
+    def file_name(self, extension: str) -> str:
+        return f"gate-{self.until}.{extension}"

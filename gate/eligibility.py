@@ -1,0 +1,103 @@
+"""Which votes and pull requests count. The report and the console's lists both come from here."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db.models import (
+    Case,
+    Exists,
+    F,
+    FilteredRelation,
+    IntegerChoices,
+    OuterRef,
+    Q,
+    QuerySet,
+    When,
+)
+from django.db.models.functions import Coalesce, Lower
+from django.db.models.lookups import In
+
+from gate.scope import Scope
+from graft.core.database import SecondsBetween
+from pilots.models import Card, Change, Display, Vote
+from pilots.models.changes import by_counted_author
+from pilots.models.evidence import CardStatus, DisplayStatus, VoteSource
+
+TOO_BRIEF_FOR_A_CARD_SECONDS = 600
+
+
+class Standing(IntegerChoices):
+    COUNTED = 0, "counted"
+    CARD_NOT_OK = 1, "on an unavailable card"
+    AUTHOR = 2, "by the author"
+    BOT_OR_AGENT = 3, "by a bot or an agent"
+    NOT_REVIEWER = 4, "not by a verified reviewer"
+    AWAITING_SYNC = 5, "on a pull request not read yet"
+
+
+def effective_votes(scope: Scope) -> QuerySet[Any]:
+    """Each user's latest vote on a card, if it is in the window, with its `standing`."""
+    later = Vote.objects.filter(
+        Q(voted_at__gt=OuterRef("voted_at"))
+        | Q(source=VoteSource.BUTTON) & ~Q(source=OuterRef("source")),
+        card=OuterRef("card"),
+        user_id=OuterRef("user_id"),
+        voted_at__gte=OuterRef("voted_at"),
+        voted_at__lt=scope.window.end,
+    )
+    # A join, because PostgreSQL would run a subquery inside CASE once for each vote.
+    as_reviewer = FilteredRelation(
+        "card__change__reviewers", condition=Q(card__change__reviewers__user_id=F("user_id"))
+    )
+    by_bot = Q(is_bot=True) | Q(user_login__iendswith="[bot]")
+    if settings.GRAFT_AGENT_LOGINS:
+        by_bot |= Q(In(Lower("user_login"), sorted(settings.GRAFT_AGENT_LOGINS)))
+    entitled = Q(as_reviewer__verified=True) | Q(user_id__in=sorted(scope.allowed or ()))
+    return (
+        Vote.objects.filter(
+            scope.window.holds("voted_at"),
+            ~Exists(later),
+            card__change__repository__installation__in=scope.teams,
+        )
+        .annotate(as_reviewer=as_reviewer)
+        .annotate(
+            standing=Case(
+                When(~Q(card__status=CardStatus.OK), then=Standing.CARD_NOT_OK.value),
+                When(card__change__author_id=None, then=Standing.AWAITING_SYNC.value),
+                When(user_id=F("card__change__author_id"), then=Standing.AUTHOR.value),
+                When(by_bot, then=Standing.BOT_OR_AGENT.value),
+                When(entitled, then=Standing.COUNTED.value),
+                default=Standing.NOT_REVIEWER.value,
+            )
+        )
+    )
+
+
+def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
+    """The pull requests that coverage is over, each with `has_card`."""
+    window = scope.window
+    lifetime = SecondsBetween(Coalesce("closed_at", "merged_at"), "opened_at")
+    shown = Display.objects.filter(
+        change=OuterRef("pk"), status__in=[DisplayStatus.OK, DisplayStatus.UNAVAILABLE]
+    )
+    return (
+        Change.objects.alias(lifetime=lifetime)
+        .filter(
+            window.holds("opened_at") | Q(opened_at=None) & window.holds("seen_at"),
+            Q(lifetime__gt=TOO_BRIEF_FOR_A_CARD_SECONDS) | Q(lifetime=None),
+            by_counted_author(),
+            repository__installation__in=scope.teams,
+        )
+        .annotate(has_card=Exists(shown))
+    )
+
+
+def displayed_cards(scope: Scope) -> QuerySet[Card]:
+    """The window's cards that reviewers could vote on. A vote shows that its card was seen."""
+    return Card.objects.filter(
+        scope.window.holds("created_at"),
+        Exists(Display.objects.filter(card=OuterRef("pk")))
+        | Exists(Vote.objects.filter(card=OuterRef("pk"))),
+        status=CardStatus.OK,
+        change__repository__installation__in=scope.teams,
+    )

@@ -1,0 +1,74 @@
+"""The report's warnings and forecast in plain words, for the Markdown and the console alike."""
+
+from gate.document import Gate, WarningCode
+from gate.models import TeamBy
+from graft.core.wording import counted, percent
+
+
+def notices(report: Gate) -> list[str]:
+    """What a reader must know to take the report for what it is."""
+    found = []
+    if report.made_up:
+        found.append("This is made-up data, from the demo.")
+    if report.team_by == TeamBy.REPOSITORY:
+        found.append("Each repository was counted as a team, in place of each installation.")
+    if report.teams_purged:
+        purged = counted(report.teams_purged, "team")
+        found.append(f"A purge has removed the rows of {purged}. The totals still include them.")
+    return found
+
+
+def warning_texts(report: Gate) -> list[str]:
+    return [_warning(code, report) for code in report.warnings]
+
+
+def _warning(code: WarningCode, report: Gate) -> str:
+    match code:
+        case "dominant_voter":
+            return f"One voter cast {percent(report.top_voter_share or 0)} of the eligible votes."
+        case "fragile_pass":
+            return (
+                "This PASS is fragile. Reviewers of one pull request tend to agree, so the votes "
+                f"are worth about {report.confidence.effective_n:,.0f} independent ones, and at "
+                f"that size accuracy could be as low as {percent(report.confidence.lower or 0)}."
+            )
+        case "sources_disagree":
+            return (
+                "Button votes and reactions differ by more than chance explains. Button votes are "
+                "reported by the bot itself, while reactions are read from GitHub."
+            )
+        case "watched_votes":
+            return (
+                "Some votes are thumbs on a watched bot's comments. Make sure that the teams use "
+                "them to mean accurate, and not useful."
+            )
+        case "votes_awaiting_sync":
+            return (
+                f"Not counted yet: {counted(report.votes_awaiting_sync, 'vote')} on pull requests "
+                "that the console has still to read."
+            )
+        case "sync_behind":
+            return "A team was last synced before the window's end, so votes may be missing."
+
+
+def forecast_texts(report: Gate) -> list[str]:
+    """How much longer, and then what waiting will not mend."""
+    forecast = report.forecast
+    if forecast is None:
+        return []
+    texts = []
+    if forecast.votes_needed and forecast.likely_verdict:
+        texts.append(
+            f"At today's accuracy, {counted(forecast.votes_needed, 'more eligible vote')} would "
+            f"give a {forecast.likely_verdict.label}, once the other minimums are met."
+        )
+    if forecast.likely_date:
+        labels = {minimum.code: minimum.label.lower() for minimum in report.minimums}
+        last = [labels.get(code, "a narrow enough interval") for code in forecast.binding]  # type: ignore[call-overload]
+        texts.append(
+            f"At the recent pace of {forecast.votes_per_day:,.1f} votes a day, expect a verdict "
+            f"around {forecast.likely_date}. The last to come: {' and '.join(last)}."
+        )
+    if forecast.obstacles:
+        texts.append("Waiting alone will not bring a verdict.")
+    return [*texts, *(obstacle.message for obstacle in forecast.obstacles)]

@@ -1,0 +1,217 @@
+"""When a verdict will come: the rule, run on evidence carried forward at today's accuracy."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Literal
+
+from pydantic import computed_field
+
+from gate import rule
+from gate.rule import Coverage, Decision, Evidence, Score, Verdict
+from graft.core.validation import Document
+
+RECENT_DAYS = 14
+HORIZON_DAYS = 730
+MOST_VOTES = 100_000
+
+ObstacleCode = Literal[
+    "one_organisation",
+    "one_team",
+    "no_recent_votes",
+    "silent_team",
+    "few_voters",
+    "dominant_voter",
+    "no_prs_opened",
+    "collection_incomplete",
+    "too_slow",
+]
+_REMEDIES: dict[ObstacleCode, str] = {
+    "one_organisation": (
+        "Teams in one organisation are one installation, and the gate needs two. Count each "
+        "repository as a team (`--team-by repository`, or the pilot's setting), or add a second "
+        "installation."
+    ),
+    "one_team": "There is one team, and the gate needs two. Add a second team to the pilot.",
+    "no_recent_votes": (
+        f"No eligible vote came in the last {RECENT_DAYS} days. Ask reviewers to vote, and check "
+        "the dropped votes and each team's health."
+    ),
+    "silent_team": (
+        f"Two teams need {rule.MIN_TEAM_VOTES} votes each, and only one has them or is still "
+        "voting. Ask another team's reviewers to vote."
+    ),
+    "few_voters": (
+        f"More votes from the same people cannot help: the gate needs {rule.MIN_VOTERS} voters. "
+        "Ask more reviewers to vote, or put people on an allow-list."
+    ),
+    "dominant_voter": (
+        "Without the most active voter, accuracy is under 90%, so more of the same cannot pass. "
+        "It would take better cards, or votes from other reviewers who find them accurate."
+    ),
+    "no_prs_opened": "No pull request opened in the window is known. Sync, or widen the window.",
+    "collection_incomplete": "Some pull requests are not read yet. Run `graft pilot sync`.",
+    "too_slow": "At the recent pace a verdict is over two years away. Ask more reviewers to vote.",
+}
+
+
+class Obstacle(Document):
+    """Something that waiting will not remove."""
+
+    code: ObstacleCode
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def message(self) -> str:
+        return _REMEDIES[self.code]
+
+
+class Forecast(Document):
+    binding: list[str]
+    """The codes of the reasons that will be the last to clear."""
+    votes_needed: int | None
+    """The fewest more votes for a verdict, once all that votes cannot supply is there."""
+    likely_verdict: Verdict | None
+    votes_per_day: float
+    likely_date: date | None
+    """The first `until` that gives a verdict, if each team keeps its recent pace."""
+    obstacles: list[Obstacle]
+
+
+@dataclass(frozen=True)
+class Pace:
+    """What came in the last `days` before `as_of`. `team_votes` is in the evidence's order."""
+
+    as_of: date
+    days: int
+    team_votes: Sequence[int]
+    prs: int
+    days_since_first_vote: int
+
+
+def forecast(evidence: Evidence, pace: Pace, *, could_split: bool) -> Forecast:
+    """`could_split` says that there would be more teams if each repository counted as one."""
+    votes, verdict = _votes_needed(evidence)
+    codes = list(_obstacles(evidence, pace, could_split))
+    reasons, likely_date = rule.decide(evidence).reasons, None
+    if not codes:
+        for days in range(1, HORIZON_DAYS + 1):
+            decision = _settled(_after(evidence, pace, days))
+            if decision.verdict != Verdict.INSUFFICIENT_DATA:
+                likely_date = pace.as_of + timedelta(days)
+                break
+            reasons = decision.reasons
+        else:
+            codes.append("too_slow")
+    return Forecast(
+        binding=[reason.code for reason in reasons],
+        votes_needed=votes,
+        likely_verdict=verdict,
+        votes_per_day=sum(pace.team_votes) / pace.days,
+        likely_date=likely_date,
+        obstacles=[Obstacle(code=code) for code in codes],
+    )
+
+
+def _obstacles(evidence: Evidence, pace: Pace, could_split: bool) -> Iterator[ObstacleCode]:
+    hopeful_teams = sum(
+        votes >= rule.MIN_TEAM_VOTES or recent > 0
+        for votes, recent in zip(evidence.team_votes, pace.team_votes, strict=True)
+    )
+    if len(evidence.team_votes) < rule.MIN_TEAMS:
+        yield "one_organisation" if could_split else "one_team"
+    elif hopeful_teams < rule.MIN_TEAMS and any(pace.team_votes):
+        yield "silent_team"
+    if not any(pace.team_votes):
+        yield "no_recent_votes"
+    if len(evidence.voters) < rule.MIN_VOTERS:
+        yield "few_voters"
+    elif _rests_on_one_voter(evidence):
+        yield "dominant_voter"
+    if _coverage_is_unknown(evidence.coverage):
+        yield "collection_incomplete" if evidence.coverage.prs else "no_prs_opened"
+
+
+def _rests_on_one_voter(evidence: Evidence) -> bool:
+    rest = evidence.score.without(rule.leading_voter(evidence.voters))
+    return evidence.score.on_target and not rest.on_target
+
+
+def _coverage_is_unknown(coverage: Coverage) -> bool:
+    decision = rule.coverage_decision(coverage)
+    return decision is not None and decision.verdict == Verdict.INSUFFICIENT_DATA
+
+
+def _votes_needed(evidence: Evidence) -> tuple[int | None, Verdict | None]:
+    """The new votes go where they are needed: to new pull requests, and to the teams behind."""
+    if not evidence.voters:
+        return rule.MIN_VOTES, None
+    if _rests_on_one_voter(evidence):
+        return None, None
+    *others, second, first = sorted([0, *evidence.team_votes])
+    newcomers = [Score()] * (rule.MIN_VOTERS - len(evidence.voters))
+    coverage = Coverage(1, 1, 1) if _coverage_is_unknown(evidence.coverage) else evidence.coverage
+    more = 0
+    while more <= MOST_VOTES:
+        for_second = min(more, max(0, rule.MIN_TEAM_VOTES - second))
+        later = Evidence(
+            voters=[*evidence.voters, *newcomers],
+            team_votes=[first + more - for_second, second + for_second, *others],
+            prs=evidence.prs + more,
+            days=rule.MIN_DAYS if more else evidence.days,
+            coverage=coverage,
+        )
+        verdict = _settled(later).verdict
+        if verdict != Verdict.INSUFFICIENT_DATA:
+            return more, verdict
+        more += 1 + more // 500
+    return None, None
+
+
+def _after(evidence: Evidence, pace: Pace, days: int) -> Evidence:
+    team_votes = [
+        votes + recent * days // pace.days
+        for votes, recent in zip(evidence.team_votes, pace.team_votes, strict=True)
+    ]
+    voted_again = sum(team_votes) > evidence.score.n
+    return replace(
+        evidence,
+        team_votes=team_votes,
+        prs=evidence.prs + pace.prs * days // pace.days,
+        days=pace.days_since_first_vote + days if voted_again else evidence.days,
+    )
+
+
+def _settled(later: Evidence) -> Decision:
+    """The decision once `later`'s voters have cast the votes that its teams have gained.
+
+    Today's accuracy seldom gives a whole number of them, so a verdict must hold either way.
+    """
+    now = later.score
+    more = sum(later.team_votes) - now.n
+    up, remainder = divmod(more * now.up, now.n)
+    low, high = (
+        rule.decide(replace(later, voters=with_more_votes(later.voters, Score(ups, more - ups))))
+        for ups in (up, up + bool(remainder))
+    )
+    if low.verdict == high.verdict or low.verdict == Verdict.INSUFFICIENT_DATA:
+        return low
+    return high._replace(verdict=Verdict.INSUFFICIENT_DATA)
+
+
+def with_more_votes(voters: Sequence[Score], more: Score) -> list[Score]:
+    """Share new votes among the voters, each keeping their part of the ups and of the downs."""
+    ups = _grown([voter.up for voter in voters], more.up)
+    downs = _grown([voter.down for voter in voters], more.down)
+    return list(map(Score, ups, downs))
+
+
+def _grown(counts: Sequence[int], more: int) -> list[int]:
+    """Hamilton's method of largest remainders."""
+    total = sum(counts) or 1
+    shares = [divmod(count * more, total) for count in counts]
+    grown = [count + whole for count, (whole, _) in zip(counts, shares, strict=True)]
+    by_remainder = sorted(range(len(counts)), key=lambda index: -shares[index][1])
+    for index in by_remainder[: more - sum(whole for whole, _ in shares)]:
+        grown[index] += 1
+    return grown

@@ -1,0 +1,72 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from gate.allow_lists import read_users
+from gate.markdown.report import render
+from gate.models import TeamBy
+from gate.report import build_report
+from gate.rule import Verdict
+from gate.scope import resolve_scope
+from graft.core.command import GraftCommand, day_argument, id_argument
+from graft.core.errors import CheckFailed, InsufficientData
+from graft.core.files import write_files
+
+
+class Command(GraftCommand):
+    help = "Say PASS, FAIL or INSUFFICIENT DATA from reviewers' votes."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--installation",
+            type=id_argument,
+            action="append",
+            default=[],
+            metavar="N",
+            help="a team's installation id; repeat it for each team",
+        )
+        parser.add_argument(
+            "--pilot", metavar="NAME", help="take what is not given from this stored pilot"
+        )
+        parser.add_argument("--since", type=day_argument, metavar="DATE", help="the first UTC day")
+        parser.add_argument(
+            "--until", type=day_argument, metavar="DATE", help="the day after the last (today)"
+        )
+        allowed = parser.add_mutually_exclusive_group()
+        allowed.add_argument(
+            "--allow-file", type=Path, metavar="FILE", help="also count these people's votes"
+        )
+        allowed.add_argument("--allow-list", metavar="NAME", help="the same, from a stored list")
+        parser.add_argument(
+            "--team-by",
+            type=TeamBy,
+            choices=TeamBy.values,
+            help="what counts as a team (installation)",
+        )
+        parser.add_argument(
+            "--out", type=Path, metavar="DIR", help="also write gate-<until>.md and .json here"
+        )
+        parser.add_argument("--json", action="store_true", help="print JSON in place of Markdown")
+        parser.add_argument(
+            "--check", action="store_true", help="exit 1 on FAIL and 4 on INSUFFICIENT DATA"
+        )
+
+    def handle(self, *, allow_file: Path | None, out: Path | None, **options: Any) -> None:
+        scope = resolve_scope(
+            installations=options["installation"],
+            since=options["since"],
+            until=options["until"],
+            allow_list=options["allow_list"],
+            allowed=read_users(allow_file) if allow_file else None,
+            team_by=options["team_by"],
+            pilot=options["pilot"],
+        )
+        report = build_report(scope)
+        texts = {"md": render(report), "json": report.as_json()}
+        if out:
+            write_files({out / report.file_name(kind): text for kind, text in texts.items()})
+        self.stdout.write(texts["json" if options["json"] else "md"])
+        if options["check"] and report.verdict != Verdict.PASS:
+            failure = CheckFailed if report.verdict == Verdict.FAIL else InsufficientData
+            raise failure(f"the verdict is {report.verdict.label}")

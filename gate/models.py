@@ -1,0 +1,111 @@
+"""What coordinators keep. Each spans teams, so `purge_steps` removes one team's part."""
+
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from graft.core.database import Choice, one_of
+from pilots.models import Installation
+
+
+class AllowList(models.Model):
+    """People whose votes count although they are no verified reviewer of the pull request."""
+
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        verbose_name = "allow-list"
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"),
+                name="allow_list_is_unique",
+                violation_error_message="An allow-list has this name already.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class AllowListEntry(models.Model):
+    """One person, listed for one team. A report uses the entries of all its teams together."""
+
+    allow_list = models.ForeignKey(
+        AllowList, models.CASCADE, related_name="entries", db_index=False
+    )
+    installation = models.ForeignKey(
+        Installation, models.CASCADE, related_name="allow_list_entries", verbose_name="team"
+    )
+    user_id = models.BigIntegerField()
+    login = models.CharField(max_length=200, blank=True, help_text="A label. Only the id matches.")
+
+    class Meta:
+        verbose_name = "allow-list entry"
+        verbose_name_plural = "allow-list entries"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["allow_list", "installation", "user_id"], name="allow_list_entry_is_unique"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.login}:{self.user_id}" if self.login else str(self.user_id)
+
+
+class TeamBy(Choice):
+    INSTALLATION = "installation", "Each installation"
+    REPOSITORY = "repository", "Each repository"
+
+
+class Pilot(models.Model):
+    """The standing choices of a gate report, under a name."""
+
+    name = models.CharField(max_length=200)
+    teams = models.ManyToManyField(Installation, related_name="pilots")
+    since = models.DateField("start date", help_text="Votes count from this day, in UTC.")
+    allow_list = models.ForeignKey(
+        AllowList,
+        models.RESTRICT,
+        related_name="pilots",
+        null=True,
+        blank=True,
+        verbose_name="allow-list",
+    )
+    team_by = models.CharField(
+        "count as a team",
+        max_length=12,
+        choices=TeamBy,
+        default=TeamBy.INSTALLATION,
+        help_text="The gate needs two teams. Those in one organisation share an installation.",
+    )
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"),
+                name="pilot_is_unique",
+                violation_error_message="A pilot has this name already.",
+            ),
+            one_of("team_by", TeamBy),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SavedReport(models.Model):
+    """A report as it stood when a decision was made. Only a purge changes it."""
+
+    teams = models.ManyToManyField(Installation, related_name="saved_reports")
+    document = models.JSONField(editable=False)
+    note = models.CharField(max_length=200, blank=True, help_text="What was decided.")
+    saved_by = models.CharField(max_length=300, help_text="A name, which outlives the account.")
+    saved_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-saved_at", "-pk"]
+
+    def __str__(self) -> str:
+        return f"Report saved on {self.saved_at:%Y-%m-%d}"

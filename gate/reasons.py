@@ -1,0 +1,116 @@
+"""The reasons that the rule gives: a code, its numbers, and the same in plain words."""
+
+from typing import Literal
+
+from pydantic import computed_field
+
+from graft.core.validation import Document
+from graft.core.wording import counted, percent
+
+
+class Minimum(Document):
+    """How far the evidence has come toward one of the rule's minimums."""
+
+    code: Literal[
+        "below_min_votes",
+        "below_min_prs",
+        "below_min_voters",
+        "below_min_installations",
+        "window_too_short",
+    ]
+    have: int
+    need: int
+
+    @property
+    def met(self) -> bool:
+        return self.have >= self.need
+
+    @property
+    def label(self) -> str:
+        return {
+            "below_min_votes": "Eligible votes",
+            "below_min_prs": "Pull requests with a vote",
+            "below_min_voters": "Voters",
+            "below_min_installations": "Teams with 40 votes or more",
+            "window_too_short": "Days from the first vote to the last",
+        }[self.code]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def message(self) -> str:
+        return f"{self.label}: {self.have:,}, and the gate needs {self.need:,}."
+
+
+class CoverageGap(Document):
+    """`have` of the `prs` opened in the window are covered, and `need` of them must be."""
+
+    code: Literal["no_prs_opened", "coverage_cards", "coverage_provenance", "collection_incomplete"]
+    prs: int
+    have: int
+    need: int
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def message(self) -> str:
+        of = f"{self.have:,} of {counted(self.prs, 'pull request')}"
+        needs = f"the gate needs 98%, which is {self.need:,}"
+        return {
+            "no_prs_opened": "No pull request was opened in the window, so coverage is unknown.",
+            "coverage_cards": f"Only {of} showed a card; {needs}.",
+            "coverage_provenance": f"Only {of} are known as an agent's or a human's; {needs}.",
+            "collection_incomplete": (
+                f"So far {of} are covered, and {needs}. The console has yet to read some of the "
+                "rest, and they may close the gap."
+            ),
+        }[self.code]
+
+
+class AccuracyFinding(Document):
+    code: Literal["upper_below_target", "point_estimate_decides", "inconclusive", "pass"]
+    n: int
+    accuracy: float
+    lower: float
+    upper: float
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def message(self) -> str:
+        found = f"{percent(self.accuracy)} of {self.n:,} eligible votes say accurate"
+        lower, upper = percent(self.lower), percent(self.upper)
+        return {
+            "upper_below_target": (
+                f"Only {found}. Even the top of the interval, {upper}, is under the 90% target."
+            ),
+            "point_estimate_decides": (
+                f"{found}, against a target of 90%. From 400 votes on, that figure alone decides."
+            ),
+            "inconclusive": (
+                f"{found}, and the truth may be anywhere from {lower} to {upper}. A PASS needs "
+                "90%, with the bottom of the interval at 85% or more."
+            ),
+            "pass": (
+                f"{found}, which meets the 90% target. The bottom of the interval, {lower}, clears "
+                "85%, and the result holds without the most active voter."
+            ),
+        }[self.code]
+
+
+class DominantVoter(Document):
+    code: Literal["dominant_voter"] = "dominant_voter"
+    votes: int
+    accuracy: float
+    lower: float
+    accuracy_without: float
+    lower_without: float
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def message(self) -> str:
+        return (
+            f"A PASS would rest on one voter's {self.votes:,} votes. With them, accuracy is "
+            f"{percent(self.accuracy)} (at least {percent(self.lower)}); without them, "
+            f"{percent(self.accuracy_without)} (at least {percent(self.lower_without)})."
+        )
+
+
+Reason = Minimum | CoverageGap | AccuracyFinding | DominantVoter

@@ -1,0 +1,71 @@
+"""Records of allow-lists and pilots. Each holds one team's part."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, Self
+
+from gate.allow_lists import ensure_allow_list
+from gate.models import AllowListEntry, Pilot, TeamBy
+from graft.core.validation import Day, Id, Name
+from pilots.models import Installation
+from pilots.records.base import Ids, register, upsert
+from pilots.records.teams import TeamRecord
+
+
+@register
+class AllowListEntryRecord(TeamRecord):
+    unique = ["allow_list_id", "installation_id", "user_id"]
+    replaced = ["login"]
+
+    type: Literal["allow_list_entry"] = "allow_list_entry"
+    allow_list: Name
+    user_id: Id
+    login: Name | None = None
+
+    @classmethod
+    def store(cls, records: Sequence[Self], ids: Ids) -> None:
+        lists = {name: ensure_allow_list(name) for name in {item.allow_list for item in records}}
+        rows = [
+            AllowListEntry(
+                allow_list=lists[record.allow_list],
+                installation_id=record.installation,
+                user_id=record.user_id,
+                login=record.login or "",
+            )
+            for record in records
+        ]
+        upsert(rows, cls.unique, cls.replaced)
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        entries = installation.allow_list_entries.order_by("pk")
+        return cls.from_rows(entries, allow_list="allow_list__name")
+
+
+@register
+class PilotRecord(TeamRecord):
+    """Puts the team in the pilot of this name, and sets the pilot's choices."""
+
+    type: Literal["pilot"] = "pilot"
+    name: Name
+    since: Day
+    allow_list: Name | None = None
+    team_by: TeamBy | None = None
+
+    @classmethod
+    def store(cls, records: Sequence[Self], ids: Ids) -> None:
+        for record in records:
+            pilot, _ = Pilot.objects.update_or_create(
+                name__iexact=record.name,
+                defaults={
+                    "name": record.name,
+                    "since": record.since,
+                    "allow_list": record.allow_list and ensure_allow_list(record.allow_list),
+                    "team_by": record.team_by or TeamBy.INSTALLATION,
+                },
+            )
+            pilot.teams.add(record.installation)
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        pilots = Pilot.objects.filter(teams=installation)
+        return cls.from_rows(pilots, installation="teams", allow_list="allow_list__name")

@@ -1,0 +1,171 @@
+"""Builds the gate report."""
+
+from collections.abc import Iterator, Mapping
+from datetime import timedelta
+
+from gate import confidence, rule
+from gate.allow_lists import fingerprint
+from gate.breakdowns import (
+    Repositories,
+    breakdowns,
+    by_day,
+    overall_sample,
+    repositories_of,
+    team_samples,
+)
+from gate.document import (
+    AllowListUsed,
+    CardAccuracy,
+    Confidence,
+    CoverageCounts,
+    DroppedVotes,
+    Gate,
+    Participation,
+    Report,
+    VotesBySource,
+    WarningCode,
+)
+from gate.eligibility import Standing, displayed_cards
+from gate.forecast import RECENT_DAYS, Pace, forecast
+from gate.models import TeamBy
+from gate.rule import Evidence, Score, Verdict
+from gate.scope import Scope
+from gate.tally import Day, Tally, regroup, tally_coverage, tally_votes
+from graft.core.database import snapshot
+from graft.core.stats import share
+from graft.core.window import midnight, today
+from metrics.review_time.comparison import compare_review_time
+from metrics.side import side_metrics
+from pilots.models.evidence import VoteSource
+
+DOMINANT_PERCENT = 40
+
+
+def build_report(scope: Scope) -> Report:
+    """The verdict with every side metric, all from one state of the database."""
+    with snapshot():
+        return Report(
+            **dict(judge(scope)),
+            **dict(side_metrics(scope.teams, scope.window)),
+            review_time=compare_review_time(scope.teams, scope.window),
+        )
+
+
+def judge(scope: Scope) -> Gate:
+    with snapshot():
+        repositories = repositories_of(scope)
+        tally = tally_votes(scope)
+        coverage = tally_coverage(scope)
+        displayed = displayed_cards(scope).count()
+
+    voters = list(regroup(tally.voters, lambda voter: voter.user_id).values())
+    score = Score.total(voters)
+    overall = overall_sample(tally)
+    team_votes = _team_votes(tally.days, scope, repositories)
+    evidence = Evidence(voters, team_votes, overall.prs, overall.days, coverage)
+    decision = rule.decide(evidence)
+    effective_n = confidence.effective_sample_size(tally.pull_requests) if score.n else None
+    lower, upper = confidence.clustered_interval(score, effective_n) if effective_n else [None] * 2
+    fragile = decision.verdict == Verdict.PASS and not rule.accurate_enough(score, effective_n)
+    sources = regroup(tally.kinds, lambda kind: kind.source)
+
+    return Gate(
+        since=scope.window.since,
+        until=scope.window.until,
+        pilot=scope.pilot,
+        made_up=any(team.made_up for team in scope.teams),
+        team_by=scope.team_by,
+        verdict=decision.verdict,
+        decided_by=decision.step,
+        reasons=list(decision.reasons),
+        warnings=list(_warnings(scope, tally, evidence, sources, fragile=fragile)),
+        forecast=(
+            forecast(evidence, _pace(tally, scope, repositories), could_split=len(repositories) > 1)
+            if decision.verdict == Verdict.INSUFFICIENT_DATA
+            else None
+        ),
+        minimums=rule.minimums(evidence),
+        accuracy=overall,
+        confidence=Confidence(lower=lower, upper=upper, effective_n=effective_n),
+        installations=team_samples(tally, scope, repositories),
+        votes_by_source=VotesBySource(
+            **{source.value: sources.get(source, Score()).n for source in VoteSource}
+        ),
+        dropped_votes=DroppedVotes(
+            **{cause: tally.dropped[Standing[cause.upper()]] for cause in DroppedVotes.model_fields}
+        ),
+        votes_awaiting_sync=tally.dropped[Standing.AWAITING_SYNC],
+        top_voter_share=share(rule.leading_voter(voters).n, score.n),
+        card_accuracy=_card_accuracy(tally.cards),
+        participation=Participation(
+            displayed=displayed,
+            voted_on=tally.new_cards_with_votes,
+            share=share(tally.new_cards_with_votes, displayed),
+        ),
+        coverage=CoverageCounts(
+            prs=coverage.prs, cards=coverage.cards, provenance=coverage.provenance
+        ),
+        allow_list=(
+            None
+            if scope.allowed is None
+            else AllowListUsed(count=len(scope.allowed), sha256=fingerprint(scope.allowed))
+        ),
+        breakdowns=breakdowns(tally, repositories),
+        by_day=by_day(tally),
+    )
+
+
+def _team_votes(days: Mapping[Day, Score], scope: Scope, repositories: Repositories) -> list[int]:
+    """The votes of each thing that counts as a team, always in the same order."""
+    if scope.team_by == TeamBy.REPOSITORY:
+        scores = regroup(days, lambda day: day.repository)
+        return [scores.get(pk, Score()).n for pk in repositories]
+    scores = regroup(days, lambda day: repositories[day.repository].installation)
+    return [scores.get(team.pk, Score()).n for team in scope.teams]
+
+
+def _pace(tally: Tally, scope: Scope, repositories: Repositories) -> Pace:
+    dates = [day.day for day in tally.days]
+    # A window may end in the future, and days that have yet to come are not quiet days.
+    as_of = min(scope.window.until, max([today(), *(day + timedelta(1) for day in dates)]))
+    first = min(dates, default=scope.window.since)
+    start = max(first, as_of - timedelta(RECENT_DAYS))
+    recent = {day: score for day, score in tally.days.items() if day.day >= start}
+    return Pace(
+        as_of=as_of,
+        days=max(1, (as_of - start).days),
+        team_votes=_team_votes(recent, scope, repositories),
+        prs=sum(count for day, count in tally.first_votes.items() if day.day >= start),
+        days_since_first_vote=(as_of - first).days,
+    )
+
+
+def _card_accuracy(cards: Mapping[Score, int]) -> CardAccuracy:
+    total = sum(cards.values())
+    accurate = sum(count for score, count in cards.items() if score.up > score.down)
+    tied = sum(count for score, count in cards.items() if score.up == score.down)
+    return CardAccuracy(
+        cards=total,
+        accurate=accurate,
+        inaccurate=total - accurate - tied,
+        tied=tied,
+        accuracy=share(accurate, total),
+    )
+
+
+def _warnings(
+    scope: Scope, tally: Tally, evidence: Evidence, sources: Mapping[str, Score], *, fragile: bool
+) -> Iterator[WarningCode]:
+    if rule.leading_voter(evidence.voters).n * 100 > evidence.score.n * DOMINANT_PERCENT:
+        yield "dominant_voter"
+    if fragile:
+        yield "fragile_pass"
+    if confidence.differ_beyond_chance(*(sources.get(source, Score()) for source in VoteSource)):
+        yield "sources_disagree"
+    if any(kind.watched for kind in tally.kinds):
+        yield "watched_votes"
+    if tally.dropped[Standing.AWAITING_SYNC]:
+        yield "votes_awaiting_sync"
+    complete_by = min(scope.window.end, midnight(today()))
+    if any(team.synced_at and team.synced_at < complete_by for team in scope.teams):
+        yield "sync_behind"

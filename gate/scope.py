@@ -1,0 +1,86 @@
+"""What a report is about: its teams, window and allow-list."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+
+from gate.allow_lists import allow_list_named, allowed_users, check_size
+from gate.models import Pilot, TeamBy
+from graft.core.errors import NotFound, UsageError
+from graft.core.window import Window, today
+from pilots.models import Installation
+
+MAX_TEAMS = 500
+
+
+@dataclass(frozen=True)
+class Scope:
+    teams: tuple[Installation, ...]
+    window: Window
+    allowed: frozenset[int] | None = None
+    team_by: TeamBy = TeamBy.INSTALLATION
+    pilot: str | None = None
+
+
+def resolve_scope(
+    *,
+    installations: Collection[int] = (),
+    since: date | None = None,
+    until: date | None = None,
+    allow_list: str | None = None,
+    allowed: Collection[int] | None = None,
+    team_by: TeamBy | None = None,
+    pilot: str | None = None,
+) -> Scope:
+    """Check a request for a report. A pilot supplies each choice that is not given."""
+    stored_list = None
+    if pilot is not None:
+        plan = pilot_named(pilot)
+        pilot, stored_list = plan.name, plan.allow_list
+        installations = installations or plan.teams.enrolled().values_list("pk", flat=True)
+        since = since or plan.since
+        team_by = team_by or TeamBy(plan.team_by)
+    if not installations or since is None:
+        raise UsageError("name a pilot, or at least one installation and the first day (since)")
+
+    teams = reportable_teams(installations)
+    if allow_list is not None:
+        stored_list = allow_list_named(allow_list)
+    if allowed is None and stored_list:
+        allowed = allowed_users(stored_list, teams)
+    check_size(allowed or ())
+    if until is None and since >= today():
+        raise UsageError(
+            f"no whole day has passed since {since}, so there is nothing to report yet"
+        )
+    return Scope(
+        teams=teams,
+        window=Window(since, until or today()),
+        allowed=None if allowed is None else frozenset(allowed),
+        team_by=team_by or TeamBy.INSTALLATION,
+        pilot=pilot,
+    )
+
+
+def pilot_named(name: str) -> Pilot:
+    try:
+        return Pilot.objects.select_related("allow_list").get(name__iexact=name.strip())
+    except Pilot.DoesNotExist:
+        raise NotFound(f"unknown pilot {name[:200]!r}") from None
+
+
+def reportable_teams(installations: Collection[int]) -> tuple[Installation, ...]:
+    """The teams with these ids, by id, if they can share a report."""
+    if len(installations) > MAX_TEAMS:
+        raise UsageError(f"a report takes at most {MAX_TEAMS} installations")
+    teams = tuple(Installation.objects.filter(pk__in=installations).order_by("pk"))
+    if unknown := set(installations) - {team.pk for team in teams}:
+        raise NotFound(f"unknown installation {min(unknown)}")
+    for team in teams:
+        if team.purge_started_at:
+            raise UsageError(f"installation {team.pk} is being purged")
+        if not team.enrolled_at:
+            raise UsageError(f"installation {team.pk} is not enrolled: run `graft pilot enrol`")
+    if len({team.made_up for team in teams}) > 1:
+        raise UsageError("the demo's made-up teams cannot share a report with real ones")
+    return teams

@@ -1,0 +1,13 @@
+"""Numbers as a reader wants them."""
+
+
+def percent(fraction: float) -> str:
+    """To one decimal. A share just short of a round figure, as targets are, is not shown as it."""
+    tenths = round(fraction * 1000)
+    if tenths % 50 == 0 and fraction < tenths / 1000 - 1e-12:
+        tenths -= 1
+    return f"{tenths / 10:.1f}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
