@@ -2,7 +2,7 @@ from pilots.models.changes import Change, Reviewer
 from pilots.models.evidence import Card, Display, PolicyVerdict, Vote
 from pilots.models.spend import ModelPrice, Spend
 from pilots.models.teams import CardSource, FormerName, Installation, PurgeReceipt, Repository
-from pilots.models.work import Delivery, Heartbeat, Job
+from pilots.models.work import Delivery, Heartbeat, Job, UnfinishedPurge
 
 __all__ = [
     "Card",
@@ -20,5 +20,6 @@ __all__ = [
     "Repository",
     "Reviewer",
     "Spend",
+    "UnfinishedPurge",
     "Vote",
 ]

@@ -47,6 +47,15 @@ class Change(models.Model):
     read_due_at = models.DateTimeField(
         null=True, blank=True, help_text="Set while there is news on GitHub that has not been read."
     )
+    read_at = models.DateTimeField(
+        "last read", null=True, blank=True, help_text="When the latest attempt to read it began."
+    )
+    polled_at = models.DateTimeField(
+        "last polled", null=True, blank=True, help_text="When its reactions were last read."
+    )
+    updated_at = models.DateTimeField(
+        "last changed", null=True, blank=True, help_text="On GitHub, as of the last read."
+    )
 
     class Meta:
         verbose_name = "pull request"

@@ -101,6 +101,9 @@ class Repository(models.Model):
     synced_through = models.DateTimeField(
         null=True, blank=True, help_text="Every pull request changed before this has been listed."
     )
+    listing = models.JSONField(
+        default=dict, blank=True, editable=False, help_text="Where an interrupted sync goes on."
+    )
 
     objects = RepositoryQuerySet.as_manager()
 
@@ -141,6 +144,12 @@ class CardSource(models.Model):
     marker = models.CharField(max_length=200, help_text="Text that each of its cards holds.")
     pending_markers = models.JSONField(default=list, blank=True)
     unavailable_markers = models.JSONField(default=list, blank=True)
+    account_id = models.BigIntegerField(
+        null=True, blank=True, editable=False, help_text="Learnt from its first card."
+    )
+    applied = models.JSONField(
+        default=list, blank=True, editable=False, help_text="The settings that were last in use."
+    )
 
     class Meta:
         constraints = [

@@ -96,3 +96,15 @@ class Heartbeat(models.Model):
 
     def __str__(self) -> str:
         return self.cluster
+
+
+class UnfinishedPurge(models.Model):
+    """What a team held when its purge began, so that a crash leaves the receipt right."""
+
+    installation = models.OneToOneField(
+        Installation, models.CASCADE, primary_key=True, related_name="+", verbose_name="team"
+    )
+    counts = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Purge of installation {self.installation_id}"

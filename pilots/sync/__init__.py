@@ -1,0 +1,1 @@
+"""Keeps the stored teams, pull requests, cards and votes in step with GitHub."""

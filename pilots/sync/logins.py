@@ -1,0 +1,47 @@
+"""Turns the logins of an allow-list into user ids."""
+
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+from graft.core.errors import Aborted
+from graft.core.files import read_text, write_files
+from graft.github.accounts import find_account
+from graft.github.auth import installation_client
+from graft.github.limits import PATIENT, Limits
+from pilots.allow_file import MAX_BYTES, parse_allow_list, with_entries
+from pilots.sync.teams import live_team
+
+
+class Resolved(NamedTuple):
+    text: str
+    looked_up: int
+    """How many lines were given an id."""
+
+
+def resolve_logins(
+    text: str, name: str, installation_id: int, limits: Limits = PATIENT
+) -> Resolved:
+    """Spell each login-only line `login:id`: all of them, or none if a login is unknown."""
+    entries = [entry for entry in parse_allow_list(text, name) if entry.user_id is None]
+    if not entries:
+        return Resolved(text, 0)
+    with installation_client(live_team(installation_id).pk, limits) as client:
+        logins = dict.fromkeys(entry.login.lower() for entry in entries)
+        ids = {login: user.id for login in logins if (user := find_account(client, login))}
+    if unknown := [str(entry.line) for entry in entries if entry.login.lower() not in ids]:
+        lines = f"line{'s' * (len(unknown) > 1)} {', '.join(unknown)}"
+        raise Aborted(f"{name}: {lines}: GitHub has no such login; nothing was changed")
+    found = [entry._replace(user_id=ids[entry.login.lower()]) for entry in entries]
+    return Resolved(with_entries(text, found), len(found))
+
+
+def resolve_file(path: Path, installation_id: int, limits: Limits = PATIENT) -> int:
+    """Rewrite the file in one step, keeping its mode, and say how many lines changed."""
+    text = read_text(path, max_bytes=MAX_BYTES)
+    resolved = resolve_logins(text, str(path), installation_id, limits)
+    if resolved.looked_up:
+        if read_text(path, max_bytes=MAX_BYTES) != text:
+            raise Aborted(f"{path} was edited during the look-up, and is left as it is")
+        write_files({path.resolve(): resolved.text}, mode=stat.S_IMODE(path.stat().st_mode))
+    return resolved.looked_up

@@ -1,0 +1,25 @@
+"""Noting that a pull request must be read. This module is light: it does not load the client."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.utils import timezone
+
+from pilots.jobs.queue import start_job
+from pilots.models import Change
+from pilots.records.base import upsert
+
+
+def request_reads(installation_id: int, pulls: Iterable[tuple[int, int]]) -> None:
+    """Have the team's pull requests read soon. Each is a repository id and a number.
+
+    One job reads all that the team is owed, so a burst of news costs a few requests.
+    """
+    now = timezone.now()
+    changes = [
+        Change(repository_id=repository, number=number, read_due_at=now)
+        for repository, number in sorted(pulls)
+    ]
+    with transaction.atomic(savepoint=False):
+        upsert(changes, ["repository_id", "number"], ["read_due_at"])
+        start_job("read", installation_id)

@@ -1,0 +1,107 @@
+"""Which teams there are, which of them take part, and which repositories they have."""
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from graft.core.database import batched
+from graft.core.errors import Aborted, NotFound, UsageError
+from graft.github import accounts
+from graft.github.auth import InstallationClient, app_client
+from graft.github.limits import IMPATIENT, PATIENT, Limits
+from pilots.jobs.queue import start_job
+from pilots.models import Installation, PurgeReceipt
+from pilots.models.teams import InstallationState, RepositorySelection
+from pilots.records.store import BATCH_SIZE, store_records
+from pilots.records.teams import RepositoryRecord
+
+
+def live_team(installation_id: int) -> Installation:
+    """The team, provided that it may be read from GitHub."""
+    team = Installation.objects.by_id(installation_id)
+    if team.made_up:
+        raise UsageError(f"installation {team.pk} is made up, and is never read from GitHub")
+    if team.purge_started_at:
+        raise UsageError(f"installation {team.pk} is being purged")
+    if not team.enrolled_at:
+        raise UsageError(f"installation {team.pk} is not enrolled: run graft_pilot_enrol")
+    if team.state != InstallationState.ACTIVE:
+        raise UsageError(f"installation {team.pk} is {team.state} on GitHub")
+    return team
+
+
+def discover(limits: Limits = PATIENT) -> int:
+    """List the App's installations, and say how many there are. Nothing in them is read."""
+    known = list(Installation.objects.filter(made_up=False).values_list("pk", "state"))
+    with app_client(limits) as app:
+        found = {item.id: item for item in accounts.list_installations(app)}
+        # A list that shrinks between two pages skips an entry, so absence is checked by id.
+        absent = [pk for pk, state in known if pk not in found and state != "deleted"]
+        found |= {pk: item for pk in absent if (item := accounts.find_installation(app, pk))}
+    with transaction.atomic():
+        stored = set(Installation.objects.values_list("pk", flat=True))
+        purged = set(PurgeReceipt.objects.values_list("installation_id", flat=True)) - stored
+        for item in found.values():
+            if item.id not in purged:
+                _store_team(item)
+        gone = Installation.objects.filter(pk__in=set(absent) - found.keys())
+        gone.filter(enrolled_at=None).delete()
+        gone.update(state=InstallationState.DELETED)
+    return len(found)
+
+
+def enrol(installation_id: int, limits: Limits = IMPATIENT) -> Installation:
+    """Let the team be read, and start its first sync. One not yet listed is looked up by id."""
+    team = Installation.objects.filter(pk=installation_id).first()
+    if team is None:
+        with app_client(limits) as app:
+            if (found := accounts.find_installation(app, installation_id)) is None:
+                raise NotFound(f"the App has no installation {installation_id}")
+        team = _store_team(found)
+    if team.purge_started_at:
+        raise Aborted(f"installation {team.pk} is being purged: finish the purge first")
+    with transaction.atomic():
+        Installation.objects.filter(pk=team.pk, enrolled_at=None).update(enrolled_at=timezone.now())
+        if settings.GITHUB_APP_ID and Installation.objects.live().filter(pk=team.pk).exists():
+            start_job("sync", team.pk)
+    team.refresh_from_db()
+    return team
+
+
+def refresh_repositories(team: Installation, client: InstallationClient) -> None:
+    """Add, rename and move repositories by their ids, and mark those that have left."""
+    before = {
+        pk: (name, branch)
+        for pk, name, branch in team.repositories.active().values_list(
+            "pk", "full_name", "default_branch"
+        )
+    }
+    listed = {item.id: item for item in accounts.list_repositories(client)}
+    changed = (
+        RepositoryRecord(
+            id=item.id,
+            installation=team.pk,
+            full_name=item.full_name,
+            default_branch=item.default_branch[:200] if item.default_branch else None,
+        )
+        for item in listed.values()
+        if before.get(item.id) != (item.full_name, item.default_branch or "")
+    )
+    for batch in batched(changed, BATCH_SIZE):
+        store_records(batch)
+    for gone in batched(before.keys() - listed.keys(), BATCH_SIZE):
+        team.repositories.filter(pk__in=gone).update(removed_at=timezone.now())
+
+
+def _store_team(found: accounts.AppInstallation) -> Installation:
+    selection = found.repository_selection
+    values = {
+        "account": found.account or str(found.id),
+        "state": InstallationState.SUSPENDED if found.suspended_at else InstallationState.ACTIVE,
+        "repository_selection": selection if selection in RepositorySelection.values else "",
+        "permissions": found.permissions,
+    }
+    team, created = Installation.objects.get_or_create(pk=found.id, defaults=values)
+    if not created:
+        Installation.objects.filter(pk=team.pk, made_up=False).update(**values)
+    return team
