@@ -6,6 +6,7 @@ import pytest
 from django.core.management import get_commands, load_command_class
 from django.db import connections
 
+from tests.support.github.server import GitHub
 from tests.support.processes import Processes
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -46,3 +47,14 @@ def processes(transactional_db, tmp_path):
     """Start real `graft` processes on the test's database. They end with the test."""
     with Processes(tmp_path) as started:
         yield started
+
+
+@pytest.fixture
+def github(settings, monkeypatch, tmp_path_factory):
+    """A GitHub stand-in that this process is pointed at. Give other processes `github.env`."""
+    with GitHub(tmp_path_factory.mktemp("github")) as server:
+        for name, value in server.env.items():
+            setattr(settings, name, value)
+        settings.GITHUB_APP_PRIVATE_KEY_PATH = server.key_path
+        monkeypatch.setattr("graft.github.client.sleep", server.waits.append)
+        yield server

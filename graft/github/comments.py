@@ -47,7 +47,8 @@ class Comment(Value):
     def revisions(self) -> list[Revision]:
         """What it showed, and from when, oldest first. Of those in one second, the last."""
         shown_at = self.submitted_at or self.created_at
-        history = sorted(self.edits[::-1], key=lambda edit: edit.edited_at)  # sent newest first
+        # GitHub sends the newest first, and only that order tells apart edits of one second.
+        history = sorted(self.edits, key=lambda edit: edit.edited_at, reverse=True)[::-1]
         latest_at = self.last_edited_at or shown_at
         editors = {edit.edited_at: edit.editor for edit in history}
         latest = Revision(edited_at=latest_at, text=self.body).model_copy(
