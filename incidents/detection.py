@@ -14,7 +14,7 @@ from pilots.models import Repository
 
 def has_incident_label(labels: Iterable[str]) -> bool:
     label = settings.GRAFT_INCIDENT_LABEL
-    return bool(label) and label.casefold() in map(str.casefold, labels)
+    return label is not None and label.casefold() in map(str.casefold, labels)
 
 
 def record_labelled(

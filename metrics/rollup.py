@@ -86,7 +86,7 @@ def daily_counts(teams: Sequence[Installation], window: Window) -> list[DayCount
         day__lt=window.until,
         rollup_version=VERSION,
     )
-    by_day = defaultdict(list)
+    by_day: dict[date, list[Counts]] = defaultdict(list)
     for day, counts in rows.order_by("day").values_list("day", "counts").iterator():
         by_day[day] += [Counts.model_validate(counts)] if counts else []
     return [DayCounts(day=day, counts=Counts.total(parts)) for day, parts in by_day.items()]

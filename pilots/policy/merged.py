@@ -1,0 +1,146 @@
+"""Works out the policy's verdict on merged pull requests for which the bot reported none."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from graft.core.database import batched
+from graft.core.errors import InvalidFile
+from graft.github.client import Client
+from graft.github.errors import Unreadable
+from graft.github.merges import Blob, MergedWork, read_file_at, read_merges, read_work
+from graft.github.pulls import BATCH_SIZE, PullRef
+from pilots.models import Card, Change, PolicyVerdict, Repository
+from pilots.models.changes import AuthorKind, by_counted_author
+from pilots.models.evidence import CardStatus, PolicyOutcome
+from pilots.policy.schema import MAX_BYTES, POLICY_PATH, Policy, Risk, parse_policy
+from pilots.policy.verdict import Facts, decide
+from pilots.records.evidence import VerdictRecord
+from pilots.records.store import store_records
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+_AGENT_TRAILER = re.compile(r"^[ \t]*graft-agent:(.*)", re.IGNORECASE | re.MULTILINE)
+
+
+class WorkedOut(NamedTuple):
+    stored: int
+    left: int
+    """Those that GitHub could not give, or that the deadline cut off. The next call tries them."""
+
+
+def work_out_verdicts(
+    client: Client, repository: Repository, *, deadline: datetime | None = None
+) -> WorkedOut:
+    """Judge each by the policy as it stood before its merge, latest merge first.
+
+    Fifty cost three requests, and one more for each that renames a file. Each fifty are stored as
+    they come, so an interrupted call loses little.
+    """
+    waiting = list(without_verdict(repository).order_by("-merged_at"))
+    stored = 0
+    for batch in batched(waiting, BATCH_SIZE):
+        if verdicts := _judge(client, repository, batch):
+            store_records(verdicts)
+        stored += len(verdicts)
+        if deadline and timezone.now() >= deadline:
+            break
+    return WorkedOut(stored, len(waiting) - stored)
+
+
+def without_verdict(repository: Repository) -> QuerySet[Change]:
+    verdicts = PolicyVerdict.objects.filter(
+        Q(head_sha=OuterRef("head_sha")) | Q(worked_out=True), change=OuterRef("pk")
+    )
+    return repository.changes.filter(
+        by_counted_author(), ~Exists(verdicts), merged_at__isnull=False
+    )
+
+
+def _judge(client: Client, repository: Repository, batch: Sequence[Change]) -> list[VerdictRecord]:
+    name = repository.full_name
+    changes = {PullRef(repository.pk, name, change.number): change for change in batch}
+    merges = _readable(read_merges(client, list(changes)))
+    revisions = [merge.base_before for merge in merges.values()]
+    files = _readable(read_file_at(client, name, POLICY_PATH, revisions))
+
+    outcomes: dict[PullRef, PolicyOutcome] = {}
+    policies: dict[PullRef, Policy] = {}
+    for ref, merge in merges.items():
+        if merge.base_before not in files:
+            continue
+        if (blob := files[merge.base_before]) is None:
+            outcomes[ref] = PolicyOutcome.NO_POLICY
+        elif policy := _policy_in(blob):
+            policies[ref] = policy
+        else:
+            outcomes[ref] = PolicyOutcome.POLICY_INVALID
+
+    names_agents = any(rule.match.agent for policy in policies.values() for rule in policy.rules)
+    works = _readable(read_work(client, name, list(policies), with_texts=names_agents))
+    risks = _risks([changes[ref] for ref in works])
+    for ref, work in works.items():
+        change = changes[ref]
+        risk = risks.get((change.pk, merges[ref].head_sha))
+        outcomes[ref] = decide(policies[ref], _facts(change, work, risk))
+
+    return [
+        VerdictRecord(
+            repository=repository.pk,
+            number=ref.number,
+            head_sha=merges[ref].head_sha,
+            verdict=outcome,
+            # Dated by the merge, so that two workers who both get here store one row.
+            evaluated_at=changes[ref].merged_at or timezone.now(),
+            worked_out=True,
+        )
+        for ref, outcome in outcomes.items()
+    ]
+
+
+def _readable(answers: Mapping[K, V | Unreadable]) -> dict[K, V]:
+    return {key: answer for key, answer in answers.items() if not isinstance(answer, Unreadable)}
+
+
+@lru_cache(maxsize=8)
+def _policy_in(blob: Blob) -> Policy | None:
+    if blob.text is None or blob.byte_size > MAX_BYTES:
+        return None
+    try:
+        return parse_policy(blob.text)
+    except InvalidFile:
+        return None
+
+
+def _risks(changes: Sequence[Change]) -> dict[tuple[int, str], Risk | None]:
+    """The risk on each head's latest card. A card for another head says nothing of this one."""
+    cards = Card.objects.filter(change__in=changes, status=CardStatus.OK).order_by(
+        "created_at", "pk"
+    )
+    known = {risk.value: risk for risk in Risk}
+    return {
+        (change, head_sha): known.get(risk.lower())
+        for change, head_sha, risk in cards.values_list("change", "head_sha", "risk")
+    }
+
+
+def _facts(change: Change, work: MergedWork, risk: Risk | None) -> Facts:
+    author = AuthorKind(change.author_kind) if change.author_kind else None
+    agents = {name.strip() for text in work.texts for name in _AGENT_TRAILER.findall(text)} - {""}
+    return Facts(
+        paths=work.paths,
+        all_paths=work.all_paths,
+        lines=work.additions + work.deletions,
+        files=work.changed_files,
+        risk=risk,
+        author=author,
+        # An agent that left no trailer could be any agent.
+        agents=agents if agents or author == AuthorKind.HUMAN else None,
+        labels=work.labels,
+    )
