@@ -65,3 +65,7 @@ def spend(number=1, **keys):
 def verdict(number=1, **keys):
     outcome = {"head_sha": "abc", "verdict": "would_approve", "evaluated_at": NOON}
     return _about("verdict", number, outcome, keys)
+
+
+def incident(**keys):
+    return {"type": "incident", "repository": REPOSITORY, "occurred_at": NOON, **keys}
