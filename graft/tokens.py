@@ -1,0 +1,57 @@
+"""Makes, recognises and revokes API tokens."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from graft.core.errors import UsageError
+from graft.models import Token, TokenScope
+from pilots.models import Installation
+
+# Noting every use would make each read a write.
+NOTE_USE_EVERY = timedelta(hours=1)
+
+
+class NewToken(NamedTuple):
+    token: Token
+    secret: str
+    """To be shown once: it cannot be had again."""
+
+
+def create_token(name: str, scope: TokenScope, team: Installation | None = None) -> NewToken:
+    if team is None and scope == TokenScope.INGEST:
+        raise UsageError("an ingest token must be tied to one installation")
+    if team and team.purge_started_at:
+        raise UsageError(f"installation {team.pk} is being purged")
+    secret = f"graft_{secrets.token_hex(32)}"
+    token = Token.objects.create(
+        name=name, scope=scope, installation=team, prefix=secret[:12], digest=_digest(secret)
+    )
+    return NewToken(token, secret)
+
+
+def revoke_tokens(tokens: QuerySet[Token]) -> int:
+    """Stop these tokens for good, and say how many were still in force."""
+    return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+
+
+def recognise_token(secret: str) -> Token | None:
+    """The token, if it is in force. A team's tokens stop when its purge begins."""
+    in_force = Token.objects.filter(revoked_at=None, installation__purge_started_at=None)
+    try:
+        token = in_force.get(digest=_digest(secret))
+    except Token.DoesNotExist:
+        return None
+    now = timezone.now()
+    if token.last_used_at is None or token.last_used_at < now - NOTE_USE_EVERY:
+        Token.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token
+
+
+def _digest(secret: str) -> str:
+    # 256 random bits cannot be guessed, so a slow, salted hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
