@@ -67,8 +67,8 @@ class PullRequest(Listed, Reviewing):
     commits: list[Commit]
 
 
-_LABELS = Connection("labels", "name")
-_COMMITS = Connection("commits", "commit { message author { email } }")
+LABELS = Connection("labels", "name")
+COMMITS = Connection("commits", "commit { message author { email } }")
 _REVIEWS = Connection("reviews", f"state authorAssociation author {{ {ACCOUNT_FIELDS} }}")
 _REQUESTS = Connection(
     "timelineItems",
@@ -80,7 +80,7 @@ _REQUESTS = Connection(
 _REVIEWING = f"author {{ {ACCOUNT_FIELDS} }} {_REQUESTS.first_page()} {_REVIEWS.first_page()}"
 _PULL_REQUEST = f"""
     number body headRefOid createdAt updatedAt mergedAt closedAt
-    {_LABELS.first_page()} {_COMMITS.first_page()} {_REVIEWING}
+    {LABELS.first_page()} {COMMITS.first_page()} {_REVIEWING}
 """
 _CHANGED = f"""
     query($owner: String!, $name: String!, $first: Int!, $after: String) {{
@@ -101,7 +101,7 @@ def changed_pulls(
     owner, _, name = full_name.partition("/")
     path = ["repository", "pullRequests"]
     for page in pages(client, _CHANGED, {"owner": owner, "name": name}, path, after=after):
-        _check_repository(page.data["repository"], repository_id)
+        check_repository(page.data["repository"], repository_id)
         listed = [Listed.parse(node) for node in page.whole()]
         changed = [pull for pull in listed if pull.updated_at >= since]
         if len(changed) < len(listed):
@@ -115,8 +115,8 @@ def read_pulls(client: Client, refs: Sequence[PullRef]) -> dict[PullRef, PullReq
         return PullRequest.parse(
             _with_reviewing(client, node)
             | {
-                "labels": [label["name"] for label in _LABELS.read(client, node)],
-                "commits": [item["commit"] for item in _COMMITS.read(client, node)],
+                "labels": [label["name"] for label in LABELS.read(client, node)],
+                "commits": [item["commit"] for item in COMMITS.read(client, node)],
             }
         )
 
@@ -160,7 +160,7 @@ def read_each(
             found[ref] = repository
             continue
         try:
-            _check_repository(repository, ref.repository_id)
+            check_repository(repository, ref.repository_id)
             node = repository["pullRequest"]
             found[ref] = build(node) if node else Missing("GitHub has no such pull request")
         except (TooHeavy, Unreadable) as error:
@@ -172,6 +172,6 @@ def _with_reviewing(client: Client, node: Node) -> Node:
     return node | {"requests": _REQUESTS.read(client, node), "reviews": _REVIEWS.read(client, node)}
 
 
-def _check_repository(node: Node, repository_id: int) -> None:
+def check_repository(node: Node, repository_id: int) -> None:
     if node["databaseId"] != repository_id:
         raise Unreadable(f"another repository now has the name of repository {repository_id}")
