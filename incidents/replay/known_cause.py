@@ -1,0 +1,111 @@
+"""`known-cause.yaml`: what the team's engineers found."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from graft.core.errors import InvalidFile, UsageError
+from graft.core.files import read_text
+from graft.core.strict_yaml import parse_yaml
+from incidents.replay.pack import KNOWN_CAUSE, Incident
+from incidents.replay.report import (
+    MAX_FILES,
+    AnyCaseClass,
+    AnyCaseOutcome,
+    Outcome,
+    RepositoryPath,
+    RequiredText,
+)
+
+MAX_BYTES = 64 * 1024
+MAX_ITEMS = 100
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else [] if value is None else value
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"has {pattern[:40]!r}, which is no regular expression: {error}") from None
+    return pattern
+
+
+Paths = Annotated[list[RepositoryPath], Field(max_length=MAX_ITEMS), BeforeValidator(_as_list)]
+Patterns = Annotated[
+    list[Annotated[RequiredText, AfterValidator(_compiles)]],
+    Field(min_length=1, max_length=MAX_ITEMS),
+    BeforeValidator(_as_list),
+]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", serialize_by_alias=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_in_any_case(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        lowered = {}
+        for key, item in value.items():
+            if key.lower() in lowered:
+                raise ValueError(f"repeated key {key[:80]}")
+            lowered[key.lower()] = item
+        return lowered
+
+
+class SaysInsufficient(_Section):
+    settles: Patterns
+
+
+class NoAction(_Section):
+    reason: Patterns
+
+
+def _present(value: object) -> object:
+    """A section left empty must be a mistake, not a condition dropped in silence."""
+    return {} if value is None else value
+
+
+class KnownCause(_Section):
+    cause: RequiredText
+    outcome: AnyCaseOutcome
+    cause_class: AnyCaseClass | None = Field(
+        default=None, validation_alias="class", serialization_alias="class"
+    )
+    cites: Paths = []
+    cites_any: Paths = []
+    never_cites: Paths = []
+    says_insufficient: Annotated[SaysInsufficient | None, BeforeValidator(_present)] = None
+    no_action: Annotated[NoAction | None, BeforeValidator(_present)] = None
+
+    @model_validator(mode="after")
+    def _can_be_matched(self) -> Self:
+        if both := sorted({*self.cites, *self.cites_any} & {*self.never_cites}):
+            raise ValueError(f"{both[0]} is both cited and in never_cites")
+        if len(set(self.cites)) > MAX_FILES:
+            raise ValueError(f"cites has more than the {MAX_FILES} files that a report may name")
+        return self
+
+    @property
+    def outcome_only(self) -> bool:
+        """It does not say what was diagnosed, so any diagnosis agrees with it."""
+        named = self.cause_class or self.cites or self.cites_any
+        return self.outcome is Outcome.DIAGNOSED and not named
+
+
+def parse_known_cause(text: str) -> KnownCause:
+    try:
+        return parse_yaml(text, KnownCause, KNOWN_CAUSE)
+    except InvalidFile as error:
+        mistakes = [f"{message} (line {line})" for line, message in error.problems[:5]]
+        raise UsageError(f"{KNOWN_CAUSE}: {'; '.join(mistakes)}") from None
+
+
+def read_known_cause(incident: Incident) -> KnownCause:
+    path = incident.folder / KNOWN_CAUSE
+    return parse_known_cause(read_text(path, max_bytes=MAX_BYTES, name=KNOWN_CAUSE))

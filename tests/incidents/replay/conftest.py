@@ -1,0 +1,49 @@
+import tempfile
+
+import pytest
+
+from tests.support.replay import RIGHT, add_incident, filing, make_repository
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """A repository that tests share, and so must not change."""
+    return make_repository(tmp_path_factory.mktemp("replay") / "service")
+
+
+@pytest.fixture
+def pack(tmp_path):
+    return add_incident(tmp_path / "pack").parent
+
+
+@pytest.fixture
+def clones(tmp_path, monkeypatch):
+    """The folder in which clones are made."""
+    folder = tmp_path / "clones"
+    folder.mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+@pytest.fixture
+def replay(graft, service, pack, clones):
+    """Replay `pack` with a local command, which by default files the right report."""
+
+    def run(*arguments, command=None):
+        local = ["--command", command or filing(RIGHT), "--command-is-local"]
+        return graft("graft_pilot_run", pack, "--repository", service, *local, *arguments)
+
+    return run
+
+
+@pytest.fixture
+def incident_result(replay):
+    """The JSON of the pack's first incident."""
+
+    def run(*arguments, **options):
+        result = replay("--format", "json", *arguments, **options)
+        assert result.code == 0, result.err
+        return result.json()["incidents"][0]
+
+    return run
