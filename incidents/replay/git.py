@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 from graft.core.errors import GraftError, UsageError
@@ -33,6 +34,7 @@ def git_environment() -> dict[str, str]:
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_COUNT": str(len(_SETTINGS)),
+        "GIT_DEFAULT_REF_FORMAT": "files",
         "GIT_LITERAL_PATHSPECS": "1",
         "GIT_NO_LAZY_FETCH": "1",
         "GIT_NO_REPLACE_OBJECTS": "1",
@@ -45,7 +47,11 @@ def git_environment() -> dict[str, str]:
 
 
 def git_bytes(
-    repository: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)
+    repository: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    ok: tuple[int, ...] = (0,),
+    environment: dict[str, str] | None = None,
 ) -> bytes:
     """Run git in `repository` and return its output. Paths are literal, never globs.
 
@@ -56,7 +62,7 @@ def git_bytes(
             ["git", "-C", str(repository), *arguments],
             input=stdin,
             capture_output=True,
-            env=git_environment(),
+            env=environment or git_environment(),
             check=False,
         )
     except FileNotFoundError:
@@ -70,6 +76,29 @@ def git(repository: Path, *arguments: str, stdin: str = "", ok: tuple[int, ...] 
     """`git_bytes` for text. The last newline is dropped."""
     output = git_bytes(repository, *arguments, stdin=stdin.encode(), ok=ok)
     return output.decode(errors="replace").removesuffix("\n")
+
+
+def git_head(repository: Path, *arguments: str, max_bytes: int) -> bytes:
+    """The first `max_bytes` of git's output, however much more there would be."""
+    with (
+        tempfile.TemporaryFile() as stderr,
+        subprocess.Popen(
+            ["git", "-C", str(repository), *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            env=git_environment(),
+        ) as process,
+    ):
+        assert process.stdout
+        try:
+            output: bytes = process.stdout.read(max_bytes)
+        finally:
+            process.kill()
+        stderr.seek(0)
+        if not output and (reason := complaint(stderr.read())):
+            raise GitError(reason)
+    return output
 
 
 def complaint(stderr: bytes) -> str:
