@@ -1,0 +1,124 @@
+"""An incident's evidence, and the copy of it that an investigator gets."""
+
+import gzip
+import hashlib
+import os
+import shutil
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import BufferedIOBase
+from pathlib import Path
+
+from graft.core.errors import UsageError
+from incidents.replay.masking import Masker
+from incidents.replay.pack import BUNDLE, KNOWN_CAUSE
+
+MAX_FILES = 10_000
+MAX_DEPTH = 30
+MAX_BYTES = 8 * 1024**3
+MAX_LINE_BYTES = 16 * 1024**2
+"""For masking, which must see a line whole."""
+UNREADABLE_GZIP = (gzip.BadGzipFile, EOFError, zlib.error)
+
+
+@dataclass(frozen=True)
+class GivenFile:
+    """A file as the investigator got it."""
+
+    name: str
+    size: int = 0
+    sha256: str = ""
+    withheld: str = ""
+    """Why it was not given after all."""
+
+
+class _Unmaskable(Exception):
+    pass
+
+
+def list_bundle(bundle: Path) -> list[Path]:
+    """The bundle's files, relative to it. Raises if one of them could bring the answer along."""
+    if bundle.is_symlink():
+        raise UsageError(f"{BUNDLE}/ is a link: put the evidence itself there")
+    files: list[Path] = []
+    size = 0
+    for path in _walk(bundle, bundle):
+        files.append(path.relative_to(bundle))
+        size += path.stat().st_size
+        if len(files) > MAX_FILES or size > MAX_BYTES:
+            raise UsageError(
+                f"{BUNDLE}/ is over the limit of {MAX_FILES:,} files or {MAX_BYTES >> 30} GiB"
+            )
+    if not files:
+        raise UsageError(f"{BUNDLE}/ is empty")
+    return files
+
+
+def _walk(folder: Path, bundle: Path) -> Iterator[Path]:
+    if len(folder.relative_to(bundle).parts) > MAX_DEPTH:
+        raise UsageError(f"{BUNDLE}/ is nested deeper than {MAX_DEPTH} folders")
+    for path in sorted(folder.iterdir()):
+        name = path.relative_to(bundle.parent)
+        if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(bundle.resolve()):
+            raise UsageError(f"{name} is a link that leads outside the bundle")
+        if path.name == KNOWN_CAUSE:
+            raise UsageError(f"{name} would give the investigator the answer")
+        if path.is_file():
+            yield path
+        elif not path.is_dir():
+            raise UsageError(f"{name} is not a file or a folder")
+        elif not path.is_symlink():  # a linked folder's files are met under their own names
+            yield from _walk(path, bundle)
+
+
+def copy_bundle(bundle: Path, target: Path, masker: Masker | None) -> list[GivenFile]:
+    """Copy contents only: a link's target would name the pack."""
+    given = []
+    target.mkdir()
+    for file in list_bundle(bundle):
+        name = masker.mask(str(file)) if masker else str(file)
+        copy = target / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            if masker:
+                _copy_masked(bundle / file, copy, masker)
+            else:
+                shutil.copyfile(bundle / file, copy)
+        except _Unmaskable as error:
+            copy.unlink()
+            given.append(GivenFile(name, withheld=f"{error}, so it cannot be masked"))
+            continue
+        with copy.open("rb") as content:
+            digest = hashlib.file_digest(content, "sha256").hexdigest()
+        given.append(GivenFile(name, copy.stat().st_size, digest))
+    return given
+
+
+def open_evidence(path: Path) -> BufferedIOBase:
+    """Open a file for reading, through gzip if its name says so."""
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def _copy_masked(source: Path, target: Path, masker: Masker) -> None:
+    with open_evidence(source) as reader, target.open("wb") as file:
+        is_gzip = isinstance(reader, gzip.GzipFile)
+        with gzip.GzipFile("", "wb", 1, file, mtime=0) if is_gzip else file as writer:
+            for block in _whole_lines(reader):
+                text = masker.mask(block.decode(errors="surrogateescape"))
+                writer.write(text.encode(errors="surrogateescape"))
+
+
+def _whole_lines(reader: BufferedIOBase) -> Iterator[bytes]:
+    try:
+        while block := reader.read(1024**2):
+            rest = reader.readline(MAX_LINE_BYTES)
+            if len(rest) == MAX_LINE_BYTES:
+                raise _Unmaskable(f"it has a line of over {MAX_LINE_BYTES >> 20} MiB")
+            if reader.tell() > MAX_BYTES:
+                raise _Unmaskable(f"it unpacks to over {MAX_BYTES >> 30} GiB")
+            if b"\0" in block or b"\0" in rest:
+                raise _Unmaskable("it is not UTF-8 text")
+            yield block + rest
+    except UNREADABLE_GZIP:
+        raise _Unmaskable("it is not a whole gzip file") from None

@@ -1,0 +1,186 @@
+"""Replacing what must not leave the machine with stable placeholders."""
+
+import ipaddress
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from urllib.parse import quote, quote_plus
+
+from graft.core.errors import UsageError
+from graft.core.files import read_text
+
+IDENTIFIERS = "identifiers.json"
+MAX_BYTES = 1024 * 1024
+MAX_IDENTIFIERS = 10_000
+MIN_LENGTH, MAX_LENGTH = 3, 200
+
+_PLACEHOLDER = re.compile(r"\[\[[A-Z0-9_]{1,40}_[0-9]{1,9}\]\]")
+_SECRET_NAME = (
+    r"(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?"
+    r"|(?:api|access|private|secret|account|signing)[_-]?key)"
+)
+# Each masks its group `v`. Every repeat is bounded or anchored, so time is linear in the text.
+_RULES = [
+    (label, re.compile(pattern))
+    for label, pattern in [
+        ("SECRET", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,9}-----(?P<v>[^-]{1,20000})"),
+        ("SECRET", r"://(?P<v>[^\s/:@]{0,200}:[^\s/]{1,500})@"),
+        (
+            "SECRET",
+            r"(?i)(?:authorization|cookie)\\?[\"']?[ \t]?[:=][ \t\\\"']{0,4}(?P<v>[^\r\n\"']+)",
+        ),
+        ("SECRET", r"(?i)bearer (?P<v>[\w.~+/=-]{12,})"),
+        (
+            "SECRET",
+            rf"(?i){_SECRET_NAME}\\?[\"']?[ \t]{{0,4}}(?:=>|:=|[:=])[ \t]{{0,4}}(?P<q>\\?[\"'])?"
+            r"(?P<v>(?(q)[^\"'\r\n]+|[^\s\"',;&=][^\s\"',;&]*))",
+        ),
+        ("SECRET", rf"(?i)-{_SECRET_NAME} (?P<v>[^\s-]\S*)"),
+        (
+            "SECRET",
+            r"(?<![A-Za-z0-9_-])(?P<v>(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|sk-|[sr]k_live_"
+            r"|[sr]k_test_|AIza|npm_|pypi-)[\w-]{16,}|A[KS]IA[A-Z0-9]{16}"
+            r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+        ),
+        # A line of a key, met without its first line.
+        (
+            "SECRET",
+            r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{64})(?=.{0,63}[A-Z]{2})(?=.{0,63}[a-z])"
+            r"(?=.{0,63}[0-9][A-Za-z])(?P<v>[A-Za-z0-9+/]++={0,2})(?!\.\w)",
+        ),
+        (
+            "EMAIL",
+            r"(?<![\w.+%-])(?P<v>[\w.+%-]{1,200}(?:@|%40)(?:[\w-]{1,63}\.){1,9}[^\W\d_]{2,})",
+        ),
+        (
+            "IP",
+            r"(?<![A-Za-z0-9])(?P<v>(?:[0-9A-Fa-f]{0,4}:){2,8}"
+            r"(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9A-Fa-f]{0,4}))(?![A-Za-z0-9])",
+        ),
+        ("IP", r"(?<![0-9])(?<![0-9]\.)(?P<v>[0-9]{1,3}(?:\.[0-9]{1,3}){3})(?![0-9])"),
+    ]
+]
+
+
+class Masker:
+    """Gives each value one placeholder, such as `[[CUSTOMER_1]]`, and can put it back."""
+
+    def __init__(self, identifiers: Mapping[str, Sequence[str]]) -> None:
+        self._labels = {
+            spelling.lower(): re.sub(r"[^A-Z0-9]+", "_", label.upper()).strip("_")[:30] or "ID"
+            for label, values in identifiers.items()
+            for value in values
+            for spelling in (value, json.dumps(value)[1:-1], quote(value), quote_plus(value))
+        }
+        self._own = re.compile(f"(?P<v>{_any_of(sorted(self._labels))})", re.IGNORECASE)
+        # A label such as `acme hosts` would give away the identifier `acme`.
+        harmless = {label: not self._own.search(label) for label in set(self._labels.values())}
+        self._labels = {k: label if harmless[label] else "ID" for k, label in self._labels.items()}
+        self._placeholders: dict[str, str] = {}
+        self._values: dict[str, str] = {}
+        self._counts: Counter[str] = Counter()
+
+    def mask(self, text: str) -> str:
+        """Masked text is left as it is, and every line keeps its number."""
+        parts, done = [], 0
+        for start, end, label in self._merged_spans(text):
+            masked = re.sub(
+                r"[^\r\n]+",
+                lambda line, label=label: self._placeholder(line[0], label),  # type: ignore[misc]
+                text[start:end],
+            )
+            parts += [text[done:start], masked]
+            done = end
+        return "".join(parts) + text[done:]
+
+    def unmask(self, text: str) -> str:
+        return _PLACEHOLDER.sub(lambda found: self._values.get(found[0], found[0]), text)
+
+    def _merged_spans(self, text: str) -> list[tuple[int, int, str]]:
+        """Values that overlap go as one, or masking the first would hide the second's shape."""
+        merged: list[tuple[int, int, str]] = []
+        for start, end, label in sorted(self._spans(text), key=lambda span: (span[0], -span[1])):
+            if merged and start < merged[-1][1]:
+                start, last_end, label = merged.pop()
+                end = max(end, last_end)
+            merged.append((start, end, label))
+        return merged
+
+    def _spans(self, text: str) -> Iterator[tuple[int, int, str]]:
+        for found in _PLACEHOLDER.finditer(text):
+            if found[0] in self._values:
+                yield *found.span(), "ID"
+        position = 0
+        while own := self._own.search(text, position):
+            yield *own.span(), self._labels.get(own[0].lower(), "ID")
+            position = own.start() + 1
+        for label, pattern in _RULES:
+            for found in pattern.finditer(text):
+                if label != "IP" or _is_address(found["v"]):
+                    yield *found.span("v"), label
+
+    def _placeholder(self, value: str, label: str) -> str:
+        if value in self._values:
+            return value
+        value = self.unmask(value)
+        if value not in self._placeholders:
+            self._counts[label] += 1
+            self._placeholders[value] = f"[[{label}_{self._counts[label]}]]"
+            self._values[self._placeholders[value]] = value
+        return self._placeholders[value]
+
+
+def _any_of(words: Sequence[str], depth: int = 0) -> str:
+    """A pattern for the longest of the words, branching on the first letters to stay quick."""
+    if depth == 3 or len(words) < 8:
+        return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) if words else "(?!)"
+    rests: dict[str, list[str]] = {}
+    for word in words:
+        rests.setdefault(word[:1], []).append(word[1:])
+    return "|".join(
+        f"{re.escape(first)}(?:{_any_of(rests[first], depth + 1)})"
+        for first in sorted(rests, reverse=True)
+    )
+
+
+def _is_address(text: str) -> bool:
+    """Not a time or a slice, nor `Face::Add`. An IPv6 address may have a port after it."""
+    for candidate in (text, text.rpartition(":")[0], text.removeprefix(":")):
+        try:
+            ipaddress.ip_address(candidate)
+        except ValueError:
+            continue
+        return len(candidate) > 4 and any(map(str.isdigit, candidate))
+    return False
+
+
+def read_identifiers(path: Path) -> dict[str, list[str]]:
+    """Read `{"label": ["value", ...]}`. No error repeats a value."""
+    shape = f'{path}: must be {{"label": ["value", ...]}}'
+    try:
+        # Pairs, since a dictionary would drop the values of a repeated label.
+        pairs = json.loads(
+            read_text(path, max_bytes=MAX_BYTES), object_pairs_hook=tuple, parse_int=str
+        )
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{path}: line {error.lineno}: not JSON: {error.msg}") from None
+    except RecursionError:
+        raise UsageError(shape) from None
+    if not isinstance(pairs, tuple):
+        raise UsageError(shape)
+    identifiers: dict[str, list[str]] = {}
+    for label, given in pairs:
+        for value in given if isinstance(given, list) else [given]:
+            if not isinstance(value, str):
+                raise UsageError(shape)
+            if not MIN_LENGTH <= len(value.strip()) <= MAX_LENGTH or not value.isprintable():
+                raise UsageError(
+                    f"{path}: each value of {label[:40]!r} must be one line "
+                    f"of {MIN_LENGTH} to {MAX_LENGTH} characters"
+                )
+            identifiers.setdefault(label, []).append(value.strip())
+    if sum(map(len, identifiers.values())) > MAX_IDENTIFIERS:
+        raise UsageError(f"{path} is over the limit of {MAX_IDENTIFIERS:,} values")
+    return identifiers

@@ -1,0 +1,59 @@
+"""The folder that one investigation works in."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from graft.core.errors import UsageError
+from incidents.replay.bundle import GivenFile, copy_bundle
+from incidents.replay.git import GitError
+from incidents.replay.masking import Masker
+from incidents.replay.pack import Incident
+from incidents.replay.repository import Repository
+
+EVIDENCE_FOLDER = "graft-evidence"
+REPORT_FILE = "graft-report.json"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """All that an investigator is told. Nothing here names the incident, pack or repository."""
+
+    clone: Path
+    scratch: Path
+    """An empty folder beside the clone."""
+    given: list[GivenFile]
+    masker: Masker | None
+    """What masked the bundle's copy."""
+
+    @property
+    def bundle(self) -> Path:
+        return self.clone / EVIDENCE_FOLDER
+
+    def mask(self, text: str) -> str:
+        return self.masker.mask(text) if self.masker else text
+
+    def unmask(self, text: str) -> str:
+        return self.masker.unmask(text) if self.masker else text
+
+
+@contextmanager
+def prepared_workspace(
+    repository: Repository, commit: str, incident: Incident, masker: Masker | None
+) -> Iterator[Workspace]:
+    """A fresh clone with the evidence in it, removed when the block ends in any way."""
+    with tempfile.TemporaryDirectory(prefix="graft-replay-", ignore_cleanup_errors=True) as name:
+        clone, scratch = Path(name).resolve() / "clone", Path(name).resolve() / "scratch"
+        scratch.mkdir()
+        try:
+            repository.clone(commit, clone, without_tags_naming=incident.folder.name)
+        except GitError as error:
+            raise UsageError(f"cannot clone the revision: {error}") from None
+        for ours in (EVIDENCE_FOLDER, REPORT_FILE):
+            if os.path.lexists(clone / ours):
+                raise UsageError(f"the revision tracks {ours}, a name that the replay needs")
+        given = copy_bundle(incident.bundle, clone / EVIDENCE_FOLDER, masker)
+        yield Workspace(clone, scratch, given, masker)

@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graft.core.errors import UsageError
+from incidents.replay.masking import Masker, read_identifiers
+
+OWN = {"customer": ["Initech", "Initech Labs", "Müller & Co"], "initech hosts": ["db-7.corp"]}
+KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7madeUpMadeUp"
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        (
+            "Initech Labs, INITECH_ID, Initech Labs",
+            "[[CUSTOMER_1]], [[CUSTOMER_2]]_ID, [[CUSTOMER_1]]",
+        ),
+        ('"M\\u00fcller & Co" ?q=M%C3%BCller+%26+Co', '"[[CUSTOMER_1]]" ?q=[[CUSTOMER_2]]'),
+        ("db-7.corp:5432", "[[ID_1]]:5432"),
+        ("<pat+x@initech.example>, pat%40example.com.", "<[[EMAIL_1]]>, [[EMAIL_2]]."),
+        ("from 192.0.2.7:443 to 192.0.2.70.", "from [[IP_1]]:443 to [[IP_2]]."),
+        (
+            "[2001:db8::1]:80 addr:2001:db8::2 ::ffff:192.0.2.1",
+            "[[[IP_1]]]:80 addr:[[IP_2]] [[IP_3]]",
+        ),
+        ("postgres://app:p@ss@db/x", "postgres://[[SECRET_1]]@db/x"),
+        ("DB_PASSWORD=hunter2 next", "DB_PASSWORD=[[SECRET_1]] next"),
+        ('{"api_key": "two words", "n": 1}', '{"api_key": "[[SECRET_1]]", "n": 1}'),
+        ("run --token abc123 --fast", "run --token [[SECRET_1]] --fast"),
+        ("Authorization: Basic bWFkZTp1cA==", "Authorization: [[SECRET_1]]"),
+        ("got Bearer abcdefghijklmnop", "got Bearer [[SECRET_1]]"),
+        (f"ghp_{'a' * 36} AKIA{'A' * 16}", "[[SECRET_1]] [[SECRET_2]]"),
+        ("eyJhbGciOiJub25l.eyJzdWIiOiJ4In0.c2ln", "[[SECRET_1]]"),
+        (f"12: {KEY_LINE}", "12: [[SECRET_1]]"),
+        (
+            f"-----BEGIN PRIVATE KEY-----\n{KEY_LINE}\nAb==\n-----END PRIVATE KEY-----",
+            "-----BEGIN PRIVATE KEY-----\n[[SECRET_1]]\n[[SECRET_2]]\n-----END PRIVATE KEY-----",
+        ),
+    ],
+)
+def test_a_value_gets_a_stable_placeholder_that_can_be_put_back(text, masked):
+    masker = Masker(OWN)
+    assert masker.mask(text) == masked
+    assert masker.mask(masked) == masked
+    assert masker.unmask(masked) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-03-01T14:02:11.120Z v1.2.3 items[::2] Face::Add 999.1.1.1",
+        "deploy 9da166957f5848b641231d485467f6140bca2bc0 sha256:" + "0a" * 32,
+        "at /srv/app/node_modules/left-pad@1.3.0/index.js:12:7",
+        "src/main/java/com/example/v2/billing/invoices/rendering/PDFInvoiceRenderer.java",
+        "if token == other: raise KeyError('password')",
+    ],
+)
+def test_what_an_investigator_needs_is_left_alone(text):
+    assert Masker(OWN).mask(text) == text
+
+
+words = st.text("abAB.-", min_size=3, max_size=6)
+
+
+@given(st.lists(words, min_size=1, max_size=30), st.data())
+def test_no_identifier_survives_and_nothing_is_lost(values, data):
+    pieces = st.sampled_from([*values, "a", " ", "\n", "@b.example", "token=", "192.0.2.1"])
+    text = "".join(data.draw(st.lists(pieces, max_size=12)))
+    masker = Masker({"x": values})
+    masked = masker.mask(text)
+    assert not [value for value in values if value.lower() in masked.lower()]
+    assert masked.count("\n") == text.count("\n")
+    assert masker.unmask(masked) == text
+
+
+def test_identifiers_are_read_as_people_write_them(tmp_path):
+    path = tmp_path / "identifiers.json"
+    path.write_text('\ufeff{"a": [" one ", 12345],\r\n "b": "two", "a": ["three"]}')
+    assert read_identifiers(path) == {"a": ["one", "12345", "three"], "b": ["two"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ('["hush"]', "must be {"),
+        ('{"a": {"b": "hush"}}', "must be {"),
+        ("[" * 100_000, "must be {"),
+        ('{"a": ["hush",]}', "line 1: not JSON"),
+        ('{"a": ["hush", ""]}', "3 to 200 characters"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_identifiers_file_is_refused_without_its_values(tmp_path, text, fault):
+    (tmp_path / "ids.json").write_text(text)
+    with pytest.raises(UsageError, match=fault) as error:
+        read_identifiers(tmp_path / "ids.json")
+    assert "hush" not in str(error.value)
