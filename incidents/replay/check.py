@@ -1,0 +1,90 @@
+"""Finding a pack's mistakes without investigating."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from graft.core.errors import GraftError
+from graft.core.terminal import one_line
+from graft.core.validation import Document
+from incidents.replay.bundle import list_bundle
+from incidents.replay.known_cause import KnownCause, read_known_cause
+from incidents.replay.pack import Incident, Pack
+from incidents.replay.places import require_apart
+from incidents.replay.report import CauseClass, Outcome
+from incidents.replay.repository import Repository
+
+_HINDSIGHT = re.compile(
+    r"post.?mortem|root.?cause|retrospective|(?<![a-z])rca(?![a-z])|\.(patch|diff)$", re.IGNORECASE
+)
+
+
+class IncidentCheck(Document):
+    name: str
+    problems: list[str]
+    """With any of these, the incident would not be run."""
+    notes: list[str]
+    """It would run, and its score might mislead."""
+
+
+def check_pack(pack: Pack, repository: Repository) -> list[IncidentCheck]:
+    require_apart(pack, repository)
+    return [_check(incident, repository) for incident in pack.incidents]
+
+
+def _check(incident: Incident, repository: Repository) -> IncidentCheck:
+    problems: list[str] = []
+    notes: list[str] = []
+
+    @contextmanager
+    def step() -> Iterator[None]:
+        try:
+            yield
+        except (GraftError, OSError) as error:
+            problems.append(one_line(str(error)))
+
+    with step():
+        incident.require_complete()
+        commit = None
+        with step():
+            revision = incident.read_revision()
+            commit = repository.resolve(revision)
+            notes += _revision_notes(revision, repository)
+        with step():
+            notes += _bundle_notes(list_bundle(incident.bundle))
+        known = read_known_cause(incident)
+        notes += _wording_notes(known)
+        if commit:
+            notes += _path_notes(known, commit, repository)
+    return IncidentCheck(name=incident.name, problems=problems, notes=list(map(one_line, notes)))
+
+
+def _revision_notes(revision: str, repository: Repository) -> Iterator[str]:
+    ref = repository.git("rev-parse", "--verify", "--symbolic-full-name", revision)
+    if ref and not ref.startswith("refs/tags/"):
+        yield f"revision {revision} is a branch, which may have moved on to hold the fix"
+
+
+def _bundle_notes(files: list[Path]) -> Iterator[str]:
+    for file in files:
+        if _HINDSIGHT.search(str(file)):
+            yield f"bundle/{file} sounds written afterwards, and the investigator will read it"
+
+
+def _wording_notes(known: KnownCause) -> Iterator[str]:
+    outside = known.cause_class in (CauseClass.INFRASTRUCTURE, CauseClass.EXTERNAL)
+    cites = bool(known.cites or known.cites_any)
+    if known.outcome_only:
+        yield "any diagnosis will match: give a class, cites or cites_any"
+    if known.outcome is Outcome.DIAGNOSED and outside and not cites:
+        yield "for a cause outside the repository, the built-in investigators say NOT_CODE_ISSUE"
+    if known.outcome is Outcome.NOT_CODE_ISSUE and (cites or known.cause_class is CauseClass.CODE):
+        yield "for a cause in the repository, the built-in investigators say DIAGNOSED"
+
+
+def _path_notes(known: KnownCause, commit: str, repository: Repository) -> Iterator[str]:
+    if paths := list(dict.fromkeys([*known.cites, *known.cites_any, *known.never_cites])):
+        tracked = repository.git("ls-tree", "-r", "-z", "--name-only", commit, "--", *paths)
+        for path in sorted(set(paths) - set(tracked.split("\0"))):
+            yield f"{path} is not a file at the revision"

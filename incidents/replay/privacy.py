@@ -1,0 +1,37 @@
+"""The rule on evidence that leaves the machine."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from graft.core.errors import UsageError
+from incidents.replay.investigators.base import Investigator
+from incidents.replay.masking import IDENTIFIERS
+
+
+@dataclass(frozen=True)
+class Privacy:
+    hosted: bool = False
+    """The user's consent."""
+    mask: bool = False
+    identifiers: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def is_hosted(self, investigator: Investigator) -> bool:
+        """`--hosted` is believed of a loopback endpoint too: it may be a gateway."""
+        return investigator.external and (self.hosted or bool(investigator.leaves_machine))
+
+    def masks(self, investigator: Investigator) -> bool:
+        return self.mask and investigator.external
+
+    def admit(self, investigator: Investigator) -> None:
+        if not self.is_hosted(investigator):
+            return
+        needs = {
+            "--hosted": self.hosted,
+            "GRAFT_INCIDENT_MASK=true": self.mask,
+            f"an identifier of your own in {IDENTIFIERS}": any(self.identifiers.values()),
+        }
+        if missing := [need for need, met in needs.items() if not met]:
+            why = f" ({investigator.leaves_machine})" if investigator.leaves_machine else ""
+            raise UsageError(
+                f"the evidence would leave this machine{why}, which needs {' and '.join(missing)}"
+            )

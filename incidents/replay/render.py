@@ -1,0 +1,124 @@
+"""A replay's files: `pilot.md`, `pilot.json` and a folder for each incident."""
+
+from pathlib import Path
+
+from graft.core.files import write_files
+from graft.core.markdown import escape, table
+from incidents.replay.bundle import GivenFile
+from incidents.replay.known_cause import KnownCause
+from incidents.replay.report import Report
+from incidents.replay.results import IncidentResult, Replay
+
+PILOT_MD = "pilot.md"
+PILOT_JSON = "pilot.json"
+_INCIDENT_FILES = ("report.md", "report.json", "digest.md")
+
+
+def write_replay(replay: Replay, out: Path) -> None:
+    """Write every file for its owner alone, since they hold the known causes."""
+    files = {
+        out / PILOT_MD: replay_markdown(replay),
+        out / PILOT_JSON: replay.model_dump_json(indent=2) + "\n",
+    }
+    for result in replay.incidents:
+        folder = out / result.name
+        if result.given:
+            files[folder / "digest.md"] = _digest_markdown(result.given)
+        if result.report:
+            files[folder / "report.md"] = _report_markdown(result.report)
+            files[folder / "report.json"] = result.report.model_dump_json(indent=2) + "\n"
+    write_files(files)
+    # An earlier run's report must not pass for this one's.
+    for result in replay.incidents:
+        for path in (out / result.name / name for name in _INCIDENT_FILES):
+            if path not in files and path.is_file():
+                path.unlink()
+
+
+def replay_markdown(replay: Replay) -> str:
+    summary = replay.summary
+    blocks = [
+        f"# Incident replay: {escape(replay.pack)}",
+        summary.line,
+        f"Match rate {summary.matched / summary.total:.0%}. "
+        f"Its 95% Wilson interval is {summary.lower * 100:.0f} to {summary.upper:.0%}.",
+        f"Investigator: {escape(replay.investigator)}"
+        f" ({'hosted' if replay.hosted else 'on this machine'}"
+        f"{', masked' if replay.masked else ''}). Started {replay.started_at:%Y-%m-%d %H:%M} UTC.",
+    ]
+    if replay.interrupted:
+        blocks.append("**The run was interrupted.** What it did not finish counts as not run.")
+    if replay.repeat > 1:
+        blocks.append(
+            f"Each incident was investigated {replay.repeat} times, and matched only if every "
+            f"attempt did. Matched only sometimes: {summary.sometimes}."
+        )
+    rows = [[escape(r.name), r.status_text, escape(r.reason or "")] for r in replay.incidents]
+    blocks.append(table(["Incident", "Status", "Reason"], rows))
+    for result in replay.incidents:
+        if result.known_cause or result.report:
+            blocks += [f"## {escape(result.name)}: {result.status_text}", _side_by_side(result)]
+    return _document(blocks)
+
+
+def _side_by_side(result: IncidentResult) -> str:
+    """Not padded like other tables: a cause is a paragraph."""
+    known, filed = _known_cells(result.known_cause), _filed_cells(result.report)
+    rows = [("", "Known cause", "Investigator"), ("---", "---", "---")] + [
+        (key, escape(known.get(key, "")), escape(filed.get(key, "")))
+        for key in ("Outcome", "Class", "Files", "Would settle it", "No action", "Cause")
+        if known.get(key) or filed.get(key)
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _known_cells(known: KnownCause | None) -> dict[str, str]:
+    if not known:
+        return {}
+    files = {"": known.cites, "one of ": known.cites_any, "never ": known.never_cites}
+    return {
+        "Outcome": known.outcome,
+        "Class": known.cause_class or "",
+        "Files": "; ".join(words + ", ".join(paths) for words, paths in files.items() if paths),
+        "Would settle it": " or ".join(getattr(known.says_insufficient, "settles", [])),
+        "No action": " or ".join(getattr(known.no_action, "reason", [])),
+        "Cause": known.cause,
+    }
+
+
+def _filed_cells(report: Report | None) -> dict[str, str]:
+    if not report:
+        return {}
+    return {
+        "Outcome": report.outcome,
+        "Class": report.cause_class or "",
+        "Files": ", ".join(file.path for file in report.files),
+        "Would settle it": "; ".join(report.settles),
+        "No action": report.no_action or "",
+        "Cause": report.cause,
+    }
+
+
+def _report_markdown(report: Report) -> str:
+    blocks = [f"# {report.outcome}" + (f" ({report.cause_class})" if report.cause_class else "")]
+    blocks += [escape(line) for line in report.cause.splitlines() if line.strip()]
+    if report.files:
+        rows = [[escape(f.path), f.line or "", escape(f.why or "")] for f in report.files]
+        blocks += ["## Files, most suspect first", table(["File", "Line", "Why"], rows)]
+    if report.settles:
+        blocks += ["## What would settle it", "\n".join(f"- {escape(s)}" for s in report.settles)]
+    if report.no_action:
+        blocks += ["## Why nothing needs doing", escape(report.no_action)]
+    return _document(blocks)
+
+
+def _digest_markdown(given: list[GivenFile]) -> str:
+    rows = [[escape(file.name), file.size, file.sha256] for file in given if not file.withheld]
+    blocks = ["# Evidence given", table(["File", "Bytes", "SHA-256"], rows)]
+    if withheld := [f"- {escape(file.name)}: {file.withheld}" for file in given if file.withheld]:
+        blocks += ["## Withheld", "\n".join(withheld)]
+    return _document(blocks)
+
+
+def _document(blocks: list[str]) -> str:
+    return "\n\n".join(blocks) + "\n"

@@ -1,0 +1,52 @@
+import pytest
+from django.core import serializers
+
+from graft.core.errors import UsageError
+from incidents.replay.comparison import compare_runs
+from incidents.replay.models import ReplayResult, ReplayRun
+from tests.support.replay import CAUSE, KNOWN, NAME, WRONG, add_incident, filing
+
+pytestmark = pytest.mark.django_db
+
+
+def test_nothing_is_stored_unless_asked(replay, django_assert_num_queries):
+    with django_assert_num_queries(0):
+        assert replay().code == 0
+
+
+def test_statuses_and_counts_are_stored_and_no_cause(replay, pack):
+    add_incident(pack, "unknown", revision="v9")
+    assert replay("--record", "--label", "First try", "--fail-under", 90).code == 1
+    run = ReplayRun.objects.get()
+    assert (run.label, run.pack, run.investigator) == ("First try", "pack", "command")
+    assert (run.total, run.matched, run.not_run, run.match_rate) == (2, 1, 1, 0.5)
+    assert list(map(str, run.results.all())) == [f"{NAME}: matched", "unknown: not run"]
+    stored = serializers.serialize("json", [run, *ReplayResult.objects.all()])
+    assert not [text for text in (CAUSE, "money.py", "rounds", str(pack)) if text in stored]
+
+
+def test_runs_are_compared_by_incident(replay, pack, django_assert_num_queries):
+    outside = "cause: c\noutcome: NOT_CODE_ISSUE"
+    add_incident(pack, "gained", known=outside)
+    add_incident(pack, "mended", known=outside, revision="v9")
+    replay("--record")
+    add_incident(pack, "mended", known=outside)
+    add_incident(pack, "new", known=KNOWN)
+    replay("--record", command=filing(WRONG))
+    runs = list(ReplayRun.objects.all())
+    with django_assert_num_queries(1):
+        comparison = compare_runs(runs)
+    assert comparison.runs == runs[::-1]
+    assert [(row.name, row.gained, row.lost) for row in comparison.rows] == [
+        (NAME, False, True),
+        ("gained", True, False),
+        ("mended", False, False),
+        ("new", False, False),
+    ]
+    assert comparison.rows[-1].results[0] is None
+    assert (comparison.gained, comparison.lost) == (1, 1)
+
+
+def test_a_comparison_needs_a_run():
+    with pytest.raises(UsageError, match="from 1 to 10"):
+        compare_runs([])
