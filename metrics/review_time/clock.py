@@ -1,0 +1,133 @@
+"""The review clock: a pull request's history in, its review time out."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from operator import attrgetter
+
+from graft.github.history import Event, History, Kind
+from metrics.review_time.schedule import Schedule
+from metrics.review_time.timing import StartBasis, State, Timing
+
+NEVER = datetime.max.replace(tzinfo=UTC)
+MINUTE = timedelta(minutes=1)
+
+Span = tuple[datetime, datetime]
+
+
+def time_review(
+    pull: History,
+    author_kind: str,
+    agent_logins: Collection[str] = (),
+    schedule: Schedule | None = None,
+) -> Timing:
+    """`agent_logins` are in lower case. With a schedule, the same spans give working time too."""
+
+    def by_author(event: Event) -> bool:
+        return bool(event.reviewer and pull.author and event.reviewer.id == pull.author.id)
+
+    def by_machine(event: Event) -> bool:
+        who = event.reviewer
+        return bool(who and (who.is_bot or who.login.lower() in agent_logins))
+
+    # Stamps are whole seconds, so the sort must keep GitHub's order among equals.
+    timeline = sorted(pull.events, key=attrgetter("at"))
+    events = [event for event in timeline if event.at <= (pull.merged_at or NEVER)]
+    counted = [event for event in events if not by_author(event) and not by_machine(event)]
+    approvals = [event for event in events if event.kind is Kind.APPROVED]
+
+    as_draft = _opened_as_draft(timeline, pull.is_draft)
+    running = list(_running_spans(pull, events, as_draft))
+    start, basis = _start(pull, counted, running, as_draft)
+    approved_at, rounds = _first_approval(counted)
+
+    def minutes(end: datetime | None, length: Callable[..., timedelta] | None) -> float | None:
+        if end is None or length is None:
+            return None
+        spans = ((max(opens, start), min(closes, end)) for opens, closes in running)
+        return sum((length(a, b) for a, b in spans if a < b), timedelta()) / MINUTE
+
+    worked = schedule.worked if schedule else None
+    return Timing(
+        number=pull.number,
+        author_kind=author_kind,
+        opened_at=pull.created_at,
+        state=_state(pull),
+        start_basis=basis,
+        minutes_to_first_approval=minutes(approved_at, _elapsed),
+        minutes_to_merge=minutes(pull.merged_at, _elapsed),
+        working_minutes_to_first_approval=minutes(approved_at, worked),
+        working_minutes_to_merge=minutes(pull.merged_at, worked),
+        review_rounds=rounds,
+        self_approvals=sum(map(by_author, approvals)),
+        bot_approvals=sum(by_machine(event) and not by_author(event) for event in approvals),
+        approved_before_start=approved_at is not None and approved_at < start,
+    )
+
+
+def _opened_as_draft(timeline: Sequence[Event], is_draft_now: bool) -> bool:
+    """GitHub does not record it."""
+    changes = (event.kind for event in timeline if event.kind in (Kind.DRAFTED, Kind.READIED))
+    return next(changes, Kind.READIED if is_draft_now else None) is Kind.READIED
+
+
+def _running_spans(pull: History, events: Sequence[Event], draft: bool) -> Iterator[Span]:
+    """When the pull request was neither a draft nor closed."""
+    doors = [event for event in events if event.kind in (Kind.CLOSED, Kind.REOPENED)]
+    ends_closed = bool(doors) and doors[-1].kind is Kind.CLOSED
+    if pull.merged_at and ends_closed:
+        events = [event for event in events if event is not doors[-1]]  # it came with the merge
+    elif pull.closed_at and not pull.merged_at and not ends_closed:
+        # Some closed pull requests have no `closed` event.
+        events = sorted([*events, Event(Kind.CLOSED, pull.closed_at)], key=attrgetter("at"))
+
+    closed = False
+    since = None if draft else pull.created_at
+    for event in events:
+        draft = {Kind.DRAFTED: True, Kind.READIED: False}.get(event.kind, draft)
+        closed = {Kind.CLOSED: True, Kind.REOPENED: False}.get(event.kind, closed)
+        if not (draft or closed):
+            since = since or max(event.at, pull.created_at)
+        elif since:
+            yield since, event.at
+            since = None
+    if since:
+        yield since, NEVER
+
+
+def _start(
+    pull: History, counted: Sequence[Event], running: Sequence[Span], opened_as_draft: bool
+) -> tuple[datetime, StartBasis]:
+    def first(kind: Kind) -> datetime | None:
+        return next((event.at for event in counted if event.kind is kind), None)
+
+    # A request made during a pause waits for its end. If none comes, it never takes effect.
+    if requested := first(Kind.REQUESTED):
+        for opens, closes in running:
+            if requested <= closes:
+                return max(requested, opens), StartBasis.REVIEW_REQUESTED
+    if opened_as_draft and (readied := first(Kind.READIED)):
+        return readied, StartBasis.READY_FOR_REVIEW
+    return pull.created_at, StartBasis.OPENED
+
+
+def _first_approval(counted: Sequence[Event]) -> tuple[datetime | None, int]:
+    """When it came, and how many different commits had been reviewed by then."""
+    commits = set()
+    for event in counted:
+        if event.kind in (Kind.REVIEWED, Kind.APPROVED):
+            commits.add(event.commit)
+        if event.kind is Kind.APPROVED:
+            return event.at, len(commits)
+    return None, len(commits)
+
+
+def _elapsed(start: datetime, end: datetime) -> timedelta:
+    return end - start
+
+
+def _state(pull: History) -> State:
+    if pull.merged_at:
+        return State.MERGED
+    if pull.closed_at:
+        return State.CLOSED
+    return State.DRAFT if pull.is_draft else State.OPEN
