@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import transaction
 
 from incidents.links import culprits_in
-from incidents.matching import lock, naming, same_incident
+from incidents.matching import lock, merge_into, naming, same_incident
 from incidents.models import Incident, IncidentSource
 from pilots.models import Repository
 
@@ -45,5 +45,5 @@ def record_labelled(
             if row is None:
                 report.save(force_insert=True)
             elif not (row.culprit_pr and row.fix_pr):
-                row.fill_from(report)
-                row.save(update_fields=["culprit_pr", "fix_pr"])
+                merge_into(row, report, stored, timed=False)
+                row.save()

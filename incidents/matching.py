@@ -46,3 +46,19 @@ def same_incident(
         *(row for row in same_culprit if culprit and not fix),
     ]
     return best_first[0] if best_first else None
+
+
+def merge_into(
+    row: Incident, report: Incident, stored: Collection[Incident], *, timed: bool
+) -> None:
+    """Give `row` the numbers that it lacks. The caller saves it.
+
+    One row may have had only the fix, and another only the culprit. A report with both shows
+    them to be one incident, which keeps the time and severity that were entered with the culprit.
+    """
+    if not row.culprit_pr and report.culprit_pr:
+        unfixed = [other for other in stored if not other.fix_pr and not other.removed_at]
+        if twin := same_incident(report, unfixed, timed=timed):
+            row.occurred_at, row.severity = twin.occurred_at, twin.severity or row.severity
+            twin.delete()
+    row.fill_from(report)

@@ -12,7 +12,7 @@ from graft.core.errors import UsageError
 from graft.core.ids import MAX_NUMBER
 from graft.core.validation import Document
 from graft.core.window import Window
-from incidents.matching import lock, naming, same_incident
+from incidents.matching import lock, merge_into, naming, same_incident
 from incidents.models import SEVERITIES, Incident
 from pilots.models import Installation, Repository
 
@@ -75,8 +75,9 @@ def add_incident(
     with transaction.atomic():
         lock([repository.pk])
         stored = naming(repository, [culprit_pr], fix_pr)
-        incident = same_incident(report, stored, timed=occurred_at is not None) or report
-        incident.fill_from(report)
+        timed = occurred_at is not None
+        incident = same_incident(report, stored, timed=timed) or report
+        merge_into(incident, report, stored, timed=timed)
         incident.occurred_at = occurred_at or incident.occurred_at
         incident.severity = severity or incident.severity
         incident.removed_at = None
@@ -87,8 +88,7 @@ def add_incident(
 def link_culprit(incident_id: UUID, culprit_pr: int) -> Incident:
     """Name the culprit of an incident that has none."""
     with transaction.atomic():
-        lock(Incident.objects.filter(pk=incident_id).values_list("repository", flat=True))
-        incident = Incident.objects.counted().by_id(incident_id)
+        incident = _locked(incident_id)
         _check_numbers(culprit_pr, incident.fix_pr)
         if incident.culprit_pr not in (None, culprit_pr):
             raise UsageError(
@@ -99,16 +99,20 @@ def link_culprit(incident_id: UUID, culprit_pr: int) -> Incident:
             twins = twins.filter(occurred_at=incident.occurred_at)
         if twin := twins.exclude(pk=incident.pk).first():
             raise UsageError(f"that is recorded already, as incident {twin.pk}")
+        if incident.fix_pr:
+            report = Incident(culprit_pr=culprit_pr, fix_pr=incident.fix_pr)
+            merge_into(incident, report, naming(incident.repository, [culprit_pr], None), timed=False)
         incident.culprit_pr = culprit_pr
-        incident.save(update_fields=["culprit_pr"])
+        incident.save()
     return incident
 
 
 def remove_incident(incident_id: UUID) -> Incident:
     """Stop counting an incident. Only `add_incident` can bring it back."""
-    incident = Incident.objects.counted().by_id(incident_id)
-    incident.removed_at = timezone.now()
-    incident.save(update_fields=["removed_at"])
+    with transaction.atomic():
+        incident = _locked(incident_id)
+        incident.removed_at = timezone.now()
+        incident.save(update_fields=["removed_at"])
     return incident
 
 
@@ -118,6 +122,11 @@ def list_incidents(team: Installation, window: Window | None = None) -> QuerySet
     if window:
         incidents = incidents.filter(window.holds("occurred_at"))
     return incidents.select_related("repository")
+
+
+def _locked(incident_id: UUID) -> Incident:
+    lock(Incident.objects.filter(pk=incident_id).values_list("repository", flat=True))
+    return Incident.objects.counted().by_id(incident_id)
 
 
 def _check_numbers(culprit_pr: int, fix_pr: int | None) -> None:

@@ -72,8 +72,8 @@ class IncidentRecord(RepositoryPart):
                 row.severity = report.severity or row.severity
                 row.removed_at = row.removed_at or report.removed_at
             touched.append(row)
-            for key in _keys(row):
-                related[key].append(row)
+            # Within a file, a shared culprit and time is not enough: an export gives each row back.
+            related[_own_key(row)].append(row)
         upsert(touched, cls.unique, cls.replaced)
 
     @classmethod
@@ -84,7 +84,13 @@ class IncidentRecord(RepositoryPart):
         )
 
 
+def _own_key(incident: Incident) -> Key:
+    if incident.fix_pr:
+        return ("fix", incident.repository_id, incident.fix_pr)
+    return ("no fix", incident.repository_id, incident.culprit_pr, incident.occurred_at)
+
+
 def _keys(incident: Incident) -> list[Key]:
     """What a stored row shares with any record that could be about it."""
-    by_time = (incident.repository_id, incident.culprit_pr, incident.occurred_at)
-    return [by_time, (incident.repository_id, incident.fix_pr)] if incident.fix_pr else [by_time]
+    by_time = ("time", incident.repository_id, incident.culprit_pr, incident.occurred_at)
+    return [_own_key(incident), by_time]

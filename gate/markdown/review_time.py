@@ -36,7 +36,8 @@ def render(section: ReviewTime) -> str:
     parts = ["## Review time (indicative)"]
     if section.all and section.agent and section.human:
         groups = {"all": section.all, "agent": section.agent, "human": section.human}
-        count = sum(not runs.not_compared for runs in section.repositories)
+        compared = [runs for runs in section.repositories if not runs.not_compared]
+        count = len(compared)
         parts += [
             f"Medians over {count} {'repository' if count == 1 else 'repositories'}. The bot "
             "blocks nothing in shadow mode, so a change may have other causes.",
@@ -48,6 +49,11 @@ def render(section: ReviewTime) -> str:
             parts.append(
                 f"A smaller share of pull requests was approved than before ({', '.join(fewer)}). "
                 "The medians leave out the rest, so they may flatter the pilot."
+            )
+        if unread := max(runs.days_unread for runs in compared):
+            parts.append(
+                f"The shadow runs miss up to {unread:,} of the window's days: take them again "
+                "with `graft baseline --period shadow`."
             )
     else:
         parts.append(f"No data. Take both periods of a repository with `{section.supplied_by}`.")

@@ -50,12 +50,12 @@ class Pack:
 
 def open_pack(path: Path) -> Pack:
     try:
-        folder = path.expanduser().resolve(strict=True)
+        folder = path.resolve(strict=True)
         entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
         incidents = [Incident(entry) for entry in entries if entry.is_dir()]
     except OSError as error:
         raise UsageError(f"cannot read the pack {path}: {error.strerror}") from error
-    except RuntimeError as error:  # a loop of links, or an unknown ~user
+    except RuntimeError as error:  # a loop of links
         raise UsageError(f"cannot read the pack {path}: {error}") from error
     if (folder / KNOWN_CAUSE).is_file() and (folder / BUNDLE).is_dir():
         raise UsageError(f"{path} is one incident: give the folder that holds it")

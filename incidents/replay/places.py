@@ -30,7 +30,7 @@ def require_apart(pack: Pack, repository: Repository) -> None:
 
 def make_out_folder(out: Path | None, pack: Pack, repository: Repository, now: datetime) -> Path:
     """Make it before the first investigation, so that none is wasted on a bad `--out`."""
-    folder = Path(os.path.realpath(out.expanduser() if out else _unused_default(pack, now)))
+    folder = Path(os.path.realpath(out or _unused_default(pack, now)))
     for each in (folder, *(folder / incident.name for incident in pack.incidents)):
         if repository.holds(each):
             raise UsageError(f"--out must be outside the repository, and {each} is inside it")

@@ -88,7 +88,7 @@ def open_repository(path: Path) -> Repository:
     }
 
     def ask(*arguments: str) -> list[str]:
-        output = git_bytes(path.expanduser(), *arguments, environment=environment | {"LC_ALL": "C"})
+        output = git_bytes(path, *arguments, environment=environment | {"LC_ALL": "C"})
         return os.fsdecode(output).removesuffix("\n").split("\n")
 
     try:

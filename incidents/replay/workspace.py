@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,7 +45,10 @@ def prepared_workspace(
     repository: Repository, commit: str, incident: Incident, masker: Masker | None
 ) -> Iterator[Workspace]:
     """A fresh clone with the evidence in it, removed when the block ends in any way."""
-    with tempfile.TemporaryDirectory(prefix="graft-replay-", ignore_cleanup_errors=True) as name:
+    folder = tempfile.TemporaryDirectory(prefix="graft-replay-", ignore_cleanup_errors=True)
+    with ExitStack() as cleanups:
+        cleanups.callback(folder.cleanup)  # again, in case Ctrl-C lands in the first removal
+        name = cleanups.enter_context(folder)
         clone, scratch = Path(name).resolve() / "clone", Path(name).resolve() / "scratch"
         scratch.mkdir()
         try:

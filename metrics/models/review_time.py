@@ -1,6 +1,7 @@
 """Measurements of review time. They hold numbers, and no title, login or commit."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Self
 
 from django.core.exceptions import ValidationError
@@ -117,6 +118,11 @@ class ReviewTimeRun(models.Model):
     @property
     def window(self) -> Window:
         return Window(self.since, self.until)
+
+    def days_read(self, window: Window) -> int:
+        """How many of these days the run covers. It cannot cover those that were yet to come."""
+        until = min(self.until, window.until, self.started_at.date() + timedelta(days=1))
+        return max((until - max(self.since, window.since)).days, 0)
 
 
 class ReviewTimePRQuerySet(models.QuerySet["ReviewTimePR"]):

@@ -69,7 +69,8 @@ class RepositoryRuns(Document):
     full_name: str
     baseline: Days | None
     shadow: Days | None
-    """The part of the report's window that the shadow run covers."""
+    days_unread: int
+    """The days of the report's window that the shadow run does not cover."""
     not_compared: Obstacle | None
 
 
@@ -170,11 +171,12 @@ def _describe(runs: Runs, window: Window) -> RepositoryRuns:
         installation=runs.repository.installation_id,
         repository=runs.repository.pk,
         full_name=runs.repository.full_name,
-        baseline=_days(runs.baseline, runs.baseline.window) if runs.baseline else None,
-        shadow=_days(runs.shadow, window) if runs.shadow else None,
+        baseline=_days(runs.baseline),
+        shadow=_days(runs.shadow),
+        days_unread=window.days - (runs.shadow.days_read(window) if runs.shadow else 0),
         not_compared=runs.obstacle,
     )
 
 
-def _days(run: ReviewTimeRun, within: Window) -> Days:
-    return Days(since=max(run.since, within.since), until=min(run.until, within.until))
+def _days(run: ReviewTimeRun | None) -> Days | None:
+    return Days(since=run.since, until=run.until) if run else None

@@ -1,9 +1,51 @@
-"""The life of a stored run."""
+"""The life of a stored run: begun, filled a page at a time, and finished in one write."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 
-from metrics.models import ReviewTimePR, ReviewTimeRun
+from django.db import transaction
+from django.utils import timezone
+
+from metrics.models import ReviewTimePR, ReviewTimeRun, WorkingHours
 from metrics.review_time.aggregates import aggregate
+from metrics.review_time.plan import Plan
+from metrics.review_time.schedule import Schedule
+from metrics.review_time.timing import Timing
+from pilots.models import Repository
+
+ABANDONED_AFTER = timedelta(days=7)
+
+
+def team_schedule(installation_id: int) -> Schedule | None:
+    hours = WorkingHours.objects.filter(installation=installation_id).first()
+    return hours.schedule if hours else None
+
+
+def begin_run(repository: Repository, plan: Plan, key: str) -> ReviewTimeRun:
+    """The run with this key, new if need be. It keeps the working hours that it began with."""
+    runs = ReviewTimeRun.objects.filter(repository=repository)
+    # What a killed process left behind.
+    runs.filter(finished_at=None, started_at__lt=timezone.now() - ABANDONED_AFTER).delete()
+    details = {
+        "period": plan.period,
+        "since": plan.window.since,
+        "until": plan.window.until,
+        "base": plan.base,
+        "schedule": str(team_schedule(repository.installation_id) or ""),
+    }
+    return runs.get_or_create(repository=repository, key=key, defaults=details)[0]
+
+
+@transaction.atomic
+def add_page(run: ReviewTimeRun, timings: Sequence[Timing], next_cursor: str | None) -> None:
+    """Store a page with the place after it. The last page finishes the run."""
+    prs = [ReviewTimePR(run=run, **timing._asdict()) for timing in timings]
+    ReviewTimePR.objects.bulk_create(prs, ignore_conflicts=True)
+    if next_cursor:
+        run.cursor = next_cursor
+        run.save(update_fields=["cursor", "requests"])
+    else:
+        finish_run(run, timezone.now())
 
 
 def finish_run(run: ReviewTimeRun, at: datetime) -> None:
@@ -14,3 +56,7 @@ def finish_run(run: ReviewTimeRun, at: datetime) -> None:
     run.cursor = ""
     run.finished_at = at
     run.save(update_fields=["aggregates", "merged", "cursor", "requests", "finished_at"])
+
+
+def abandon_run(run: ReviewTimeRun) -> None:
+    ReviewTimeRun.objects.filter(pk=run.pk, finished_at=None).delete()

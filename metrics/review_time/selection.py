@@ -50,7 +50,6 @@ def runs_for_report(teams: Sequence[Installation], window: Window) -> list[Runs]
     runs = (
         ReviewTimeRun.objects.finished()
         .filter(repository__installation__in=teams, since__lt=window.until)
-        .exclude(period=Period.SHADOW, until__lte=window.since)
         .select_related("repository")
         .defer("aggregates")
     )
@@ -62,9 +61,7 @@ def runs_for_report(teams: Sequence[Installation], window: Window) -> list[Runs]
 
 
 def _choose(repository: Repository, latest_first: Sequence[ReviewTimeRun], window: Window) -> Runs:
-    shadows = [run for run in latest_first if run.period == Period.SHADOW]
-    shadows.sort(key=lambda run: max(run.since, window.since) - min(run.until, window.until))
-    shadow = shadows[0] if shadows else None
+    shadows = (run for run in latest_first if run.period == Period.SHADOW and run.days_read(window))
+    shadow = max(shadows, key=lambda run: run.days_read(window), default=None)
     pairs = [Runs(repository, run, shadow) for run in latest_first if run.period == Period.BASELINE]
-    pairs.sort(key=lambda pair: pair.obstacle is not None)
-    return pairs[0] if pairs else Runs(repository, None, shadow)
+    return min(pairs, key=lambda pair: bool(pair.obstacle), default=Runs(repository, None, shadow))

@@ -1,10 +1,11 @@
 """Made-up review-time runs, as records. The pilot is November 2026, and the baseline October."""
 
-from datetime import date
+from datetime import date, timedelta
 from itertools import count
 
 from graft.core.window import Window
 from tests.support import rows
+from tests.support.github.world import moment
 
 PILOT = Window(date(2026, 11, 1), date(2026, 12, 1))
 DAYS = {"baseline": ("2026-10-01", "2026-11-01"), "shadow": ("2026-11-01", "2026-12-01")}
@@ -43,3 +44,14 @@ def run(period, prs=(), *, repository=rows.REPOSITORY, finished=True, **keys):
         ),
         *[{"type": "review_time_run_end", **of_run, "finished_at": head["started_at"]}] * finished,
     ]
+
+
+def reviewed_pulls(repository, how_many, first="2026-10-05T09:00:00Z", apart=timedelta(hours=1)):
+    """Pull requests on the stand-in, each approved in two hours and merged in three."""
+    ann, hour = repository.member("ann"), timedelta(hours=1)
+    pulls = [repository.pull(at=moment(first) + n * apart) for n in range(how_many)]
+    for pull in pulls:
+        pull.request_review(ann, pull.created_at)
+        pull.review(ann, at=pull.created_at + 2 * hour)
+        pull.merge(pull.created_at + 3 * hour)
+    return pulls

@@ -61,3 +61,8 @@ def test_working_time_has_rows_where_there_is_a_schedule():
 def test_a_repository_that_is_left_out_is_named_as_text():
     text = section(run("baseline"), run("shadow", schedule="Mon 9-18 UTC"), name="acme/*api*")
     assert r"Not compared: acme/\*api\* (runs taken under different working hours" in text
+
+
+def test_a_shadow_run_that_stops_short_of_the_window_is_pointed_out():
+    text = section(run("baseline"), run("shadow", until="2026-11-24"))
+    assert "miss up to 7 of the window's days" in text

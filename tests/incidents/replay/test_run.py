@@ -169,6 +169,7 @@ def test_an_incident_not_run_counts_against_the_bar(replay, pack, bar, code):
         *((["--fail-under", bar], "from 0 to 100") for bar in ("-1", "100.1", "nan", "most")),
         (["--repeat", "0"], "from 1 to 100"),
         (["--timeout", "0"], "from 0.1 to 86400"),
+        (["--out", "~nobody-by-this-name/x"], "no home folder"),
         (["--label", "x"], "goes with --record"),
         (["--investigator", "evidence"], "--command goes with --investigator command"),
     ],

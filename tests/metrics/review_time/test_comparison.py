@@ -122,7 +122,17 @@ def test_shadow_pull_requests_opened_outside_the_window_are_left_out(team):
     window = Window(PILOT.since, date(2026, 11, 15))
     section = compare(run("baseline"), run("shadow", approved(5) + late), window=window)
     assert section.all.shadow.prs == 1
-    assert section.repositories[0].shadow.until == window.until
+    assert section.repositories[0].days_unread == 0
+
+
+def test_a_run_does_not_cover_days_that_had_not_come_when_it_was_taken(team):
+    section = compare(
+        run("baseline"),
+        run("shadow", approved(1), started_at="2026-11-05T12:00:00Z"),
+        run("shadow", approved(2), started_at="2026-11-21T12:00:00Z", until="2026-11-21"),
+    )
+    assert section.all.minutes_to_first_approval.shadow.median == 2
+    assert section.repositories[0].days_unread == 10
 
 
 def test_a_run_keeps_its_count_of_merged_pull_requests(team):

@@ -31,15 +31,15 @@ class Command(GraftCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
-        add("pack", type=Path, metavar="PACK", help="a folder with one folder for each incident")
+        add("pack", type=_path, metavar="PACK", help="a folder with one folder for each incident")
         add(
             "--repository",
-            type=Path,
+            type=_path,
             default=Path(),
             metavar="PATH",
             help="where the revisions are (default: the repository that you are in)",
         )
-        add("--out", type=Path, metavar="PATH", help="default: PACK/.pilot/<time>/")
+        add("--out", type=_path, metavar="PATH", help="default: PACK/.pilot/<time>/")
         add("--format", type=str.lower, choices=["text", "json"], default="text")
         add(
             "--fail-under",
@@ -80,7 +80,7 @@ class Command(GraftCommand):
         add("--hosted", action="store_true", help="let masked evidence leave this machine")
         add(
             "--identifiers",
-            type=Path,
+            type=_path,
             metavar="PATH",
             help=f"your own values to mask (default: PACK/{IDENTIFIERS})",
         )
@@ -130,7 +130,7 @@ class Command(GraftCommand):
         privacy = Privacy(
             hosted=options["hosted"],
             mask=settings.GRAFT_INCIDENT_MASK,
-            identifiers=read_identifiers(path.expanduser()) if wanted else {},
+            identifiers=read_identifiers(path) if wanted else {},
         )
         timeout, repeat = float(options["timeout"]), options["repeat"]
         return Plan(pack, repository, investigator, privacy, timeout, repeat, self._trace)
@@ -176,6 +176,15 @@ def _number(lowest: Decimal | int, highest: int, *, suffix: str) -> Callable[[st
         raise UsageError(f"must be a number from {lowest} to {highest}")
 
     return parse
+
+
+@argument
+def _path(text: str) -> Path:
+    """A shell leaves the ~ in `--out=~/results` as it is."""
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise UsageError(f"no home folder is known for {text}") from None
 
 
 @argument

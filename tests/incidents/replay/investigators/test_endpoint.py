@@ -1,8 +1,11 @@
 """Only parsing: nothing here makes a request."""
 
+import sys
+
 import pytest
 
 from graft.core.errors import UsageError
+from incidents.replay.investigators.choice import Choice, choose_investigator
 from incidents.replay.investigators.endpoint import parse_endpoint
 
 
@@ -45,3 +48,10 @@ def test_a_colon_in_a_models_name_is_no_protocol():
 def test_a_bad_endpoint_is_refused(model, url, fault):
     with pytest.raises(UsageError, match=fault):
         parse_endpoint(model, url, "key")
+
+
+def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
+    monkeypatch.delitem(sys.modules, "incidents.replay.investigators.model", raising=False)
+    monkeypatch.setitem(sys.modules, "httpx2", None)
+    with pytest.raises(UsageError, match=r"needs httpx2: `pip install '\.\[model\]'`"):
+        choose_investigator(Choice(model="m", base_url="http://127.0.0.1:9"), api_key="", hidden=[])

@@ -1,0 +1,1 @@
+"""The admin site. `graft.urls` loads it, so that no command has to."""

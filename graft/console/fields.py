@@ -1,0 +1,82 @@
+"""Form fields. A row is chosen by searching for it, so that no page loads a whole table."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.widgets import AutocompleteSelect, AutocompleteSelectMultiple
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
+
+from gate.scope import MAX_TEAMS
+from graft.console.pages import sentence
+from graft.core.errors import UsageError
+from graft.core.ids import parse_id
+from graft.core.window import parse_day
+
+
+def is_id(value: object) -> bool:
+    try:
+        return bool(parse_id(str(value)))
+    except UsageError:
+        return False
+
+
+class _SearchOne(AutocompleteSelect):
+    def optgroups(self, name: str, value: Sequence[str], attr: Any = None) -> Any:
+        # The stock widget puts whatever was sent into a query, even after the field refused it.
+        return super().optgroups(name, list(filter(is_id, value))[:MAX_TEAMS], attr)
+
+
+class _SearchMany(_SearchOne, AutocompleteSelectMultiple):
+    pass
+
+
+def _search(widget: type[_SearchOne], model: type[Model], link: str) -> _SearchOne:
+    return widget(model._meta.get_field(link), admin.site, attrs={"data-width": "100%"})
+
+
+class OneRow(forms.ModelChoiceField):  # type: ignore[type-arg]
+    """`like` is a model and its link to these rows, which the admin's search asks for."""
+
+    def __init__(self, rows: QuerySet[Any], like: tuple[type[Model], str], **options: Any) -> None:
+        super().__init__(rows, widget=_search(_SearchOne, *like), **options)
+
+
+class ManyRows(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def __init__(self, rows: QuerySet[Any], like: tuple[type[Model], str], **options: Any) -> None:
+        super().__init__(rows, widget=_search(_SearchMany, *like), **options)
+
+    def clean(self, value: Any) -> Any:
+        if len(value or ()) > MAX_TEAMS:
+            raise ValidationError(f"Choose at most {MAX_TEAMS}.")
+        if not all(map(is_id, value or ())):
+            raise ValidationError("Choose from the list.")
+        return super().clean(value)
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+
+    def to_python(self, value: Any) -> date | None:
+        try:
+            return parse_day(str(value)) if value else None
+        except UsageError as error:
+            raise ValidationError(sentence(error)) from None
+
+
+class LinesField(forms.CharField):
+    """A list of texts, one to a line."""
+
+    widget = forms.Textarea({"rows": 2})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.prepare_value(initial or []).split() != (data or "").split()  # type: ignore[no-any-return]

@@ -1,0 +1,45 @@
+"""Addresses on GitHub's own site, for people to follow."""
+
+from urllib.parse import quote, urlencode, urlsplit
+
+from django.conf import settings
+
+from graft.github.permissions import READ_PERMISSIONS
+from pilots.models import Repository
+
+EVENTS = (
+    "pull_request",
+    "pull_request_review",
+    "issue_comment",
+    "repository",
+    "installation_target",
+)
+
+
+def site_url() -> str:
+    """Enterprise Server has its API under `/api/v3`. The others have it on an `api.` host."""
+    api = urlsplit(settings.GITHUB_API_URL)
+    return f"{api.scheme}://{api.netloc if api.path else api.netloc.removeprefix('api.')}"
+
+
+def pull_request_url(repository: Repository, number: int) -> str | None:
+    """None for a made-up team: its names may be someone else's on GitHub."""
+    if repository.installation.made_up:
+        return None
+    return f"{site_url()}/{quote(repository.full_name)}/pull/{number}"
+
+
+def registration_url(console_url: str) -> str:
+    """GitHub's form for a new App, filled in with no more than the console needs."""
+    choices: dict[str, object] = {
+        "name": "Graft pilot console",
+        "url": settings.GRAFT_PUBLIC_URL or console_url,
+        # A private App can be installed only on the account that owns it, and a pilot needs two.
+        "public": "true",
+        **dict.fromkeys(READ_PERMISSIONS, "read"),
+        "webhook_active": "true" if settings.GRAFT_PUBLIC_URL else "false",
+    }
+    if settings.GRAFT_PUBLIC_URL:
+        choices["webhook_url"] = f"{settings.GRAFT_PUBLIC_URL}/webhooks/github"
+        choices["events[]"] = EVENTS
+    return f"{site_url()}/settings/apps/new?{urlencode(choices, doseq=True)}"

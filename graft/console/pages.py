@@ -1,0 +1,77 @@
+"""What every page of our own does: check access, render, and leave a trace of a change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.text import capfirst
+
+from graft.core.errors import GraftError, InvalidFile
+
+MOST_PROBLEMS = 20
+CONTENT_TYPES = {
+    "md": "text/markdown; charset=utf-8",
+    "json": "application/json",
+    "csv": "text/csv; charset=utf-8",
+    "txt": "text/plain; charset=utf-8",
+}
+
+
+def require(request: HttpRequest, *permissions: str) -> None:
+    if not request.user.has_perms(permissions):
+        raise PermissionDenied
+
+
+def page(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
+    context = {**admin.site.each_context(request), "title": title, **context}
+    return TemplateResponse(request, f"console/{template}.html", context)
+
+
+def attachment(name: str, text: str) -> HttpResponse:
+    response = HttpResponse(text, content_type=CONTENT_TYPES[name.rpartition(".")[2]])
+    response["Content-Disposition"] = str(content_disposition_header(True, name))
+    return response
+
+
+def url_of(row: Model, view: str = "change") -> str:
+    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_{view}", args=[row.pk])
+
+
+def record(request: HttpRequest, row: Model, what: str, action: int = CHANGE) -> None:
+    """Add to the row's history. `what` must name no team or person: it may outlive a purge."""
+    LogEntry.objects.log_actions(request.user.pk, [row], action, what)  # type: ignore[arg-type]
+
+
+@contextmanager
+def errors_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """Show an operation's refusal on the form that asked for it."""
+    try:
+        yield
+    except InvalidFile as error:
+        for problem in error.problems[:MOST_PROBLEMS]:
+            form.add_error(field, sentence(problem))
+        if len(error.problems) > MOST_PROBLEMS:
+            form.add_error(field, f"And {len(error.problems) - MOST_PROBLEMS:,} more.")
+    except GraftError as error:
+        form.add_error(field, sentence(error))
+
+
+@contextmanager
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except GraftError as error:
+        messages.error(request, sentence(error))
+
+
+def sentence(text: object) -> str:
+    return f"{capfirst(str(text).rstrip('.'))}."

@@ -1,0 +1,51 @@
+"""The set-up guide. Each step is ticked by what is configured or stored, never by hand."""
+
+from typing import NamedTuple
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from gate.models import Pilot
+from graft.console.github_links import registration_url, site_url
+from metrics.models import ReviewTimeRun
+from pilots.jobs.schedules import has_github_app
+from pilots.models import Card, CardSource, Installation
+
+
+class Step(NamedTuple):
+    key: str
+    title: str
+    done: bool
+
+
+class Guide(NamedTuple):
+    steps: list[Step]
+    registration_url: str
+    github_url: str
+
+    @property
+    def done(self) -> int:
+        return sum(step.done for step in self.steps)
+
+    @property
+    def next_step(self) -> Step | None:
+        return next((step for step in self.steps if not step.done), None)
+
+
+def setup_guide(request: HttpRequest) -> Guide:
+    real = Installation.objects.filter(made_up=False)
+    bot_is_known = (
+        CardSource.objects.filter(installation__in=real).exists()
+        or Card.objects.filter(change__repository__installation__in=real).exists()
+    )
+    runs = ReviewTimeRun.objects.finished().filter(repository__installation__in=real)
+    steps = [
+        Step("register", "Register the GitHub App", bool(settings.GITHUB_APP_ID)),
+        Step("credentials", "Set its credentials", has_github_app()),
+        Step("install", "Install it", real.exists()),
+        Step("enrol", "Enrol the team", real.enrolled().exists()),
+        Step("bot", "Name the bot", bot_is_known),
+        Step("baseline", "Take a baseline", runs.exists()),
+        Step("pilot", "Start the pilot", Pilot.objects.filter(teams__in=real).exists()),
+    ]
+    return Guide(steps, registration_url(request.build_absolute_uri("/")), site_url())

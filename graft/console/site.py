@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, URLResolver, path, re_path
+
+from graft.console.views import evidence, gate, home
+
+
+class ConsoleSite(admin.AdminSite):
+    site_header = site_title = "Graft"
+    enable_nav_sidebar = False
+    empty_value_display = "–"
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        view = self.admin_view
+        return [
+            path("setup/", view(home.setup), name="setup"),
+            path("records/", view(home.records), name="records"),
+            path("gate/", view(gate.show), name="gate"),
+            re_path(r"^gate/report\.(md|json)$", view(gate.download), name="gate_download"),
+            path("gate/save/", view(gate.save), name="gate_save"),
+            path("gate/votes/", view(evidence.votes), name="gate_votes"),
+            path("gate/coverage/", view(evidence.coverage), name="gate_coverage"),
+            *super().get_urls(),
+        ]
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> TemplateResponse:
+        return home.home(request)
+
+    def app_index(
+        self, request: HttpRequest, app_label: str, extra_context: Any = None
+    ) -> TemplateResponse:
+        return home.records(request)

@@ -1,0 +1,128 @@
+"""The rows behind a report's counts, from the queries that the report itself counts."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from gate.document import UNKNOWN
+from gate.eligibility import Standing, effective_votes, opened_pull_requests
+from graft.console.fields import DayField
+from graft.console.pages import page, require
+from graft.console.views.gate import back_to_gate
+from graft.console.views.scope import ScopeForm
+from graft.core.ids import MAX_ID
+from graft.core.window import midnight
+from pilots.models import Vote
+from pilots.models.evidence import Thumb
+
+ROWS_A_PAGE = 50
+LOOKUPS = {
+    "thumb": "verdict",
+    "team": "card__change__repository__installation",
+    "source": "source",
+    "repository": "card__change__repository__full_name",
+    "model": "card__model",
+    "risk": "card__risk",
+    "author_kind": "card__change__author_kind",
+}
+
+
+class VoteFilter(forms.Form):
+    """A field for each way in which the report divides the votes."""
+
+    standing = forms.ChoiceField(
+        choices=[(name.lower(), name) for name in Standing.names], required=False
+    )
+    thumb = forms.ChoiceField(choices=Thumb.choices, required=False)
+    team = forms.IntegerField(min_value=1, max_value=MAX_ID, required=False)
+    source = forms.CharField(max_length=200, required=False)
+    repository = forms.CharField(max_length=200, required=False)
+    model = forms.CharField(max_length=200, required=False)
+    risk = forms.CharField(max_length=200, required=False)
+    author_kind = forms.CharField(label="Author", max_length=200, required=False)
+    week = DayField(label="Week of", required=False)
+
+    def narrowing(self) -> dict[str, Any]:
+        given = self.cleaned_data.items()
+        return {name: value for name, value in given if value and name != "standing"}
+
+    def condition(self) -> Q:
+        condition = Q()
+        for name, value in self.narrowing().items():
+            if name == "week":
+                start = midnight(value)
+                condition &= Q(voted_at__gte=start, voted_at__lt=start + timedelta(weeks=1))
+            else:
+                # A card may call its model "unknown", and the report counts it with the unnamed.
+                values = [value, ""] if value == UNKNOWN else [value]
+                condition &= Q(**{f"{LOOKUPS[name]}__in": values})
+        return condition
+
+
+def votes(request: HttpRequest) -> HttpResponse:
+    require(request, "gate.view_pilot", "pilots.view_vote")
+    choices, narrowed = ScopeForm(request.GET), VoteFilter(request.GET)
+    if not (choices.is_valid() and narrowed.is_valid()):
+        return back_to_gate(request)
+    found = effective_votes(choices.scope).filter(narrowed.condition())
+    counts = dict(found.values_list("standing").annotate(Count("pk")).order_by())
+    total = every = sum(counts.values())
+    if name := narrowed.cleaned_data["standing"]:
+        standing = Standing[name.upper()]
+        found, total = found.filter(standing=standing.value), counts.get(standing, 0)
+
+    # Only the ids are sorted. The page's own rows are then read with their pull requests.
+    listing = _page(request, found.order_by("-voted_at", "-pk").values_list("pk", "standing"), total)
+    standings = dict(listing)
+    rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(standings)
+    teams = {team.pk: team for team in choices.scope.teams}
+    shown_as: dict[str, dict[Any, Any]] = {"team": teams, "thumb": dict(Thumb.choices)}
+    return page(
+        request,
+        "votes",
+        "The votes behind the count",
+        scope=choices.scope,
+        scope_query=choices.pinned(),
+        listing=listing,
+        rows=[(rows[pk], Standing(code)) for pk, code in standings.items() if pk in rows],
+        every=every,
+        tabs=[(kind.name.lower(), kind, counts[kind]) for kind in Standing if kind in counts],
+        standing=name,
+        filters=[
+            (key, narrowed[key].label, shown_as.get(key, {}).get(value, value))
+            for key, value in narrowed.narrowing().items()
+        ],
+    )
+
+
+def coverage(request: HttpRequest) -> HttpResponse:
+    require(request, "gate.view_pilot", "pilots.view_change")
+    choices = ScopeForm(request.GET)
+    if not choices.is_valid():
+        return back_to_gate(request)
+    lacking = "provenance" if request.GET.get("lacking") == "provenance" else "card"
+    found = (
+        opened_pull_requests(choices.scope)
+        .filter(Q(has_card=False) if lacking == "card" else Q(author_kind=""))
+        .select_related("repository__installation")
+        .order_by("-opened_at", "-pk")
+    )
+    return page(
+        request,
+        "coverage",
+        "Gaps in coverage",
+        scope=choices.scope,
+        scope_query=choices.pinned(),
+        lacking=lacking,
+        listing=_page(request, found, found.count()),
+    )
+
+
+def _page(request: HttpRequest, rows: QuerySet[Any, Any], total: int) -> "Page[Any]":
+    paginator = Paginator(rows, ROWS_A_PAGE)
+    paginator.count = total
+    return paginator.get_page(request.GET.get("page"))

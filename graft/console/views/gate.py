@@ -1,0 +1,101 @@
+"""The gate report: shown, downloaded and saved."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.admin.models import ADDITION
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from gate.document import Report
+from gate.markdown.report import render
+from gate.models import Pilot
+from gate.report import build_report
+from gate.saved import save_report
+from graft.console.pages import attachment, errors_on, page, record, require, url_of
+from graft.console.report import ReportView
+from graft.console.views.scope import ScopeForm
+
+MOST_PILOT_TABS = 8
+
+
+class NoteForm(forms.Form):
+    note = forms.CharField(
+        label="What was decided",
+        max_length=200,
+        required=False,
+        help_text="Optional. It cannot be edited afterwards.",
+    )
+
+
+def show(request: HttpRequest) -> HttpResponse:
+    require(request, "gate.view_pilot")
+    pilots = list(Pilot.objects.order_by("-since", "name")[:MOST_PILOT_TABS])
+    if pilots and not request.GET:
+        return redirect(f"{request.path}?{urlencode({'pilot': pilots[0].name})}")
+    form = ScopeForm(request.GET or None)
+    if not form.is_valid():
+        return page(request, "gate", "Gate report", form=form, pilots=pilots)
+    return page(
+        request,
+        "gate",
+        form.scope.pilot or "Gate report",
+        form=form.spelt_out(),
+        pilots=pilots,
+        view=ReportView(build_report(form.scope)),
+        scope_query=form.pinned(),
+    )
+
+
+def download(request: HttpRequest, extension: str) -> HttpResponse:
+    require(request, "gate.view_pilot")
+    form = ScopeForm(request.GET)
+    if not form.is_valid():
+        return back_to_gate(request)
+    return report_file(build_report(form.scope), extension)
+
+
+def save(request: HttpRequest) -> HttpResponse:
+    require(request, "gate.view_pilot", "gate.add_savedreport")
+    choices = ScopeForm(request.GET)
+    if not choices.is_valid():
+        return back_to_gate(request)
+    form = NoteForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with errors_on(form):
+            saved = save_report(
+                choices.scope, saved_by=request.user.get_username(), note=form.cleaned_data["note"]
+            )
+            record(request, saved, "Saved the report.", ADDITION)
+            messages.success(request, "The report is saved.")
+            return redirect(url_of(saved))
+    return page(
+        request,
+        "form",
+        "Save this report",
+        form=form,
+        lead="A saved report is the record of a decision. It keeps the figures as they are now, "
+        "with your name and the time, and nobody can edit or delete it.",
+        facts={
+            "Teams": ", ".join(map(str, choices.scope.teams)),
+            "From": choices.scope.window.since,
+            "Up to, not including": choices.scope.window.until,
+        },
+        submit="Save report",
+        back=gate_url(request),
+    )
+
+
+def report_file(report: Report, extension: str) -> HttpResponse:
+    text = report.as_json() if extension == "json" else render(report)
+    return attachment(report.file_name(extension), text)
+
+
+def gate_url(request: HttpRequest) -> str:
+    return f"{reverse('admin:gate')}?{request.GET.urlencode()}"
+
+
+def back_to_gate(request: HttpRequest) -> HttpResponse:
+    """The gate's page says what is wrong with the choices."""
+    return redirect(gate_url(request))

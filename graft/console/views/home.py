@@ -1,0 +1,109 @@
+"""Home: where each pilot stands, and what needs someone's attention."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+from django.urls import reverse
+
+from gate.models import Pilot
+from gate.report import judge
+from gate.scope import resolve_scope
+from graft.console import navigation
+from graft.console.pages import page, require, sentence, url_of
+from graft.console.report import GateView
+from graft.console.setup import setup_guide
+from graft.core.errors import GraftError
+from graft.core.window import today
+from graft.core.wording import counted
+from incidents.models import Incident
+from pilots.doctor.checks import Status
+from pilots.doctor.diagnosis import Diagnosis, diagnose
+from pilots.models import Installation
+
+MOST_TEAMS = 20
+MOST_PILOTS = 12
+PERMISSIONS = ("gate.view_pilot", "pilots.view_installation")
+
+
+class Standing(NamedTuple):
+    pilot: Pilot
+    view: GateView | None = None
+    problem: str = ""
+    """Why there is no report, if the reason is not that the first day has yet to end."""
+
+
+class Concern(NamedTuple):
+    status: Status
+    subject: str
+    text: str
+    url: str
+
+
+def home(request: HttpRequest) -> TemplateResponse:
+    if not request.user.has_perms(PERMISSIONS):
+        return page(request, "no_role", "Home")
+    latest_first = Pilot.objects.prefetch_related("teams").order_by("-since", "name")
+    pilots = list(latest_first[: MOST_PILOTS + 1])
+    if not pilots:
+        return setup(request)
+    teams = list(Installation.objects.exclude(enrolled_at=None)[: MOST_TEAMS + 1])
+    health = {team: diagnose(team) for team in teams[:MOST_TEAMS]}
+    return page(
+        request,
+        "home",
+        "Home",
+        standings=[_standing(pilot) for pilot in pilots[:MOST_PILOTS]],
+        more_pilots=len(pilots) > MOST_PILOTS,
+        health=health,
+        more_teams=len(teams) > MOST_TEAMS,
+        concerns=[*_failing_checks(health), *_loose_ends(request, teams)],
+    )
+
+
+def setup(request: HttpRequest) -> TemplateResponse:
+    require(request, *PERMISSIONS)
+    return page(request, "setup", "Set up your first pilot", guide=setup_guide(request))
+
+
+def records(request: HttpRequest) -> TemplateResponse:
+    return page(request, "records", "All records", shelves=navigation.shelves(request))
+
+
+def _standing(pilot: Pilot) -> Standing:
+    if pilot.since >= today():
+        return Standing(pilot)
+    try:
+        return Standing(pilot, GateView(judge(resolve_scope(pilot=pilot.name))))
+    except GraftError as error:
+        return Standing(pilot, problem=sentence(error))
+
+
+def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
+    """Worst first. What several teams share, such as a stopped worker, is said once."""
+    teams = defaultdict(list)
+    for team, diagnosis in health.items():
+        for check in diagnosis.checks:
+            if check.status != Status.OK:
+                teams[check.status, check.detail].append(team)
+    concerns = [
+        Concern(status, counted(len(rest) + 1, "team") if rest else str(team), text, url_of(team))
+        for (status, text), (team, *rest) in teams.items()
+    ]
+    return sorted(concerns, key=lambda concern: concern.status != Status.FAIL)
+
+
+def _loose_ends(request: HttpRequest, teams: Sequence[Installation]) -> Iterator[Concern]:
+    if unlinked := Incident.objects.counted().filter(culprit_pr=None).count():
+        yield Concern(
+            Status.WARN,
+            f"{counted(unlinked, 'incident')} with no culprit",
+            "Link each to the pull request that caused it.",
+            f"{reverse('admin:incidents_incident_changelist')}?culprit=unlinked",
+        )
+    if not all(team.made_up for team in teams) and (step := setup_guide(request).next_step):
+        yield Concern(
+            Status.WARN, "Set-up is not finished", f"Next: {step.title}.", reverse("admin:setup")
+        )

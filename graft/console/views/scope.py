@@ -1,0 +1,68 @@
+"""A report's teams, window and allow-list, as a URL holds them."""
+
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from gate.models import AllowList, Pilot, TeamBy
+from gate.scope import Scope, pilot_named, resolve_scope
+from graft.console.fields import DayField, ManyRows, OneRow
+from graft.console.pages import errors_on
+from pilots.models import Installation
+
+
+class ScopeForm(forms.Form):
+    """`pilot` supplies what the other fields leave out. The form on the page sends only those."""
+
+    pilot = forms.CharField(required=False, max_length=200)
+    installation = ManyRows(
+        Installation.objects.all(), (Pilot, "teams"), label="Teams", required=False
+    )
+    since = DayField(label="From", required=False)
+    until = DayField(label="Up to, not including", required=False)
+    allow_list = OneRow(
+        AllowList.objects.all(), (Pilot, "allow_list"), label="Allow-list", required=False
+    )
+    team_by = forms.ChoiceField(label="Count as a team", choices=TeamBy.choices, required=False)
+
+    scope: Scope
+
+    def clean(self) -> dict[str, Any]:
+        chosen = self.cleaned_data
+        if self.errors:
+            return chosen
+        if not chosen["pilot"] and not (chosen["installation"] and chosen["since"]):
+            raise forms.ValidationError("Choose at least one team, and the first day.")
+        with errors_on(self):
+            self.scope = resolve_scope(
+                pilot=chosen["pilot"] or None,
+                installations=[team.pk for team in chosen["installation"]],
+                since=chosen["since"],
+                until=chosen["until"],
+                allow_list=chosen["allow_list"] and chosen["allow_list"].name,
+                team_by=TeamBy(chosen["team_by"]) if chosen["team_by"] else None,
+            )
+        return chosen
+
+    def pinned(self) -> QueryDict:
+        """The query that gives this same window on any later day."""
+        query = QueryDict(mutable=True)
+        for name in self.fields:
+            query.setlist(name, list(filter(None, self.data.getlist(name))))  # type: ignore[attr-defined]
+        query["since"], query["until"] = str(self.scope.window.since), str(self.scope.window.until)
+        return query
+
+    def spelt_out(self) -> "ScopeForm":
+        """The same choices with the pilot's filled in, ready to be changed."""
+        scope, allow_list = self.scope, self.cleaned_data["allow_list"]
+        if scope.pilot and not allow_list:
+            allow_list = pilot_named(scope.pilot).allow_list
+        initial = {
+            "installation": scope.teams,
+            "since": scope.window.since,
+            "until": scope.window.until,
+            "allow_list": allow_list,
+            "team_by": scope.team_by,
+        }
+        return ScopeForm(initial=initial)

@@ -1,0 +1,37 @@
+import shlex
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+
+from gate.markdown.report import render
+from gate.report import build_report
+from gate.scope import resolve_scope
+from graft.core.command import GraftCommand, require_database, schema_is_current
+from graft.demo.fill import fill_pilot, fill_replays
+from graft.demo.pilot import PILOT
+
+
+class Command(GraftCommand):
+    help = "Fill an empty database with a made-up pilot, and print its report."
+    needs_database = False
+
+    def handle(self, **options: Any) -> None:
+        require_database()
+        if not schema_is_current():
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        fill_pilot()
+        self.stdout.write(render(build_report(resolve_scope(pilot=PILOT))))
+        folder = settings.GRAFT_DATA_DIR / "demo"
+        pack = fill_replays(folder)
+        replay = [
+            "graft",
+            "pilot",
+            "run",
+            "--repo",
+            str(folder / "repository"),
+            "--pack",
+            str(pack),
+        ]
+        self.stderr.write(f"\nThe report again:   graft gate report --pilot {PILOT}")
+        self.stderr.write(f"A made-up replay:   {shlex.join(replay)}")

@@ -1,0 +1,22 @@
+from datetime import datetime, timedelta
+
+from django.conf import settings
+
+from metrics.models import DailyCounts
+from metrics.rollup import VERSION
+from pilots.doctor.checks import DoctorCheck, Finding, ok, register, warn
+from pilots.doctor.wording import command
+from pilots.models import Installation
+
+
+def check_rollup(team: Installation, now: datetime) -> Finding:
+    yesterday = now.date() - timedelta(days=1)
+    rows = DailyCounts.objects.filter(repository__installation=team, rollup_version=VERSION)
+    if rows.filter(day=yesterday).exists():
+        return ok(f"{yesterday} is rolled up.")
+    rollup = command("metrics rollup", team, "--from", str(yesterday), "--to", str(now.date()))
+    wait = ", or wait for the scheduled rollup" if settings.GRAFT_METRICS_ROLLUP_CRON else ""
+    return warn(f"{yesterday} is not rolled up.", f"Run {rollup}{wait}.")
+
+
+register(DoctorCheck(9, "rollup", check_rollup))

@@ -1,0 +1,114 @@
+from datetime import date, timedelta
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from graft.core.command import GraftCommand, argument, day_argument, id_argument
+from graft.core.errors import NotFound, UsageError
+from graft.core.terminal import progress_bar
+from graft.core.window import Window
+from graft.github.limits import PATIENT, parse_wait
+from metrics.models.review_time import Period
+from metrics.review_time.plan import MAX_REQUESTS, Plan
+from metrics.review_time.schedule import EXAMPLE, Schedule, parse_schedule
+from pilots.models import Repository
+
+
+class Command(GraftCommand):
+    help = "Measure a repository's review time over a period."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("--repo", type=str.strip, required=True, metavar="OWNER/NAME")
+        days: dict[str, Any] = {"type": day_argument, "required": True, "metavar": "DATE"}
+        add("--from", dest="since", help="pull requests opened from this UTC day", **days)
+        add("--to", dest="until", help="and before this one", **days)
+        add(
+            "--period",
+            type=str.lower,
+            choices=Period.values,
+            default=Period.BASELINE,
+            help="before the pilot (the default), or during it",
+        )
+        add("--base", type=str.strip, default="", metavar="BRANCH", help="default: every branch")
+        add(
+            "--max-requests",
+            type=id_argument,
+            default=MAX_REQUESTS,
+            metavar="N",
+            help="exit 3 rather than send more (default: %(default)s)",
+        )
+        add(
+            "--max-wait",
+            type=argument(parse_wait),
+            default=PATIENT.max_wait,
+            metavar="TIME",
+            help="exit 3 rather than wait longer for a rate limit (default: 15m)",
+        )
+        add("--dry-run", action="store_true", help="print the figures and store nothing")
+        add(
+            "--auth",
+            type=str.lower,
+            choices=["app", "token"],
+            default="app",
+            help="token is a dry run with GRAFT_BASELINE_GITHUB_TOKEN, and needs no set-up",
+        )
+        add(
+            "--working-hours",
+            type=argument(parse_schedule),
+            metavar="SCHEDULE",
+            help=f"for a dry run, such as '{EXAMPLE}'",
+        )
+        add("--json", action="store_true", help="print JSON, with each pull request")
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.needs_database = options["auth"] != "token"
+        return super().execute(*args, **options)
+
+    def handle(
+        self,
+        *,
+        repo: str,
+        since: date,
+        until: date,
+        period: str,
+        base: str,
+        max_requests: int,
+        max_wait: timedelta,
+        dry_run: bool,
+        auth: str,
+        working_hours: Schedule | None,
+        json: bool,
+        **options: Any,
+    ) -> None:
+        # These bring in requests and jwt, which `graft --help` should not wait for.
+        from metrics.review_time import baseline, summary
+
+        plan = Plan(Window(since, until), Period(period), base, max_requests)
+        with progress_bar(f"Reading {repo}") as progress:
+            if auth == "token":
+                run = baseline.dry_run_with_token(
+                    repo, plan, schedule=working_hours, max_wait=max_wait, progress=progress
+                )
+            elif dry_run:
+                run = baseline.dry_run(
+                    _stored(repo), plan, schedule=working_hours, max_wait=max_wait, progress=progress
+                )
+            elif working_hours:
+                raise UsageError(
+                    "--working-hours is for a dry run: a stored run uses the team's, "
+                    "which `graft working-hours` sets"
+                )
+            else:
+                run = baseline.take_run(_stored(repo), plan, max_wait=max_wait, progress=progress)
+        if json:
+            self.write_json(run.model_dump(mode="json"))
+        else:
+            self.stdout.write(summary.summarise(run))
+
+
+def _stored(full_name: str) -> Repository:
+    try:
+        return Repository.objects.by_name(full_name)
+    except NotFound as error:
+        raise NotFound(f"{error}: enrol its team, or try it with --auth token") from None

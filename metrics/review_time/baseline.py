@@ -1,0 +1,197 @@
+"""Reads a period's pull requests from GitHub, and times their reviews."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from uuid import uuid4
+
+from django.conf import settings
+from django.utils import timezone
+
+from graft.core.errors import GraftError, NotFound, UsageError
+from graft.core.terminal import Progress, no_progress
+from graft.core.window import Window
+from graft.github.auth import InstallationClient, installation_client, token_client
+from graft.github.errors import Missing, RateLimited
+from graft.github.history import Batch, History, through_graphql, through_rest
+from graft.github.limits import IMPATIENT, PATIENT, Limits
+from incidents.detection import record_labelled
+from metrics.models import ReviewTimeRun
+from metrics.review_time import runs
+from metrics.review_time.clock import time_review
+from metrics.review_time.measurement import Measurement, of_dry_run, of_stored_run
+from metrics.review_time.plan import Plan
+from metrics.review_time.schedule import Schedule, parse_schedule
+from metrics.review_time.timing import Timing
+from pilots.jobs.kinds import Postponed, step_deadline
+from pilots.jobs.queue import start_job
+from pilots.models import Installation, Job, Repository
+from pilots.sync.provenance import author_kind
+
+
+def take_run(
+    repository: Repository,
+    plan: Plan,
+    *,
+    max_wait: timedelta = PATIENT.max_wait,
+    progress: Progress = no_progress,
+) -> Measurement:
+    """Measure and store a period, and detect its labelled incidents. It is whole or absent."""
+    _require_readable(repository)
+    with _app(repository, plan, max_wait) as client:
+        run = runs.begin_run(repository, plan, uuid4().hex)
+        try:
+            for batch in _store_pages(client, run):
+                progress(_days_read(batch, plan.window), plan.window.days)
+        finally:
+            runs.abandon_run(run)
+    return of_stored_run(run)
+
+
+def queue_run(repository: Repository, plan: Plan) -> Job:
+    """Have a worker take the run. The finished job's `result["run"]` is the run's id."""
+    _require_readable(repository)
+    arguments = {"repository": repository.pk, **plan.as_arguments()}
+    return start_job("baseline", repository.installation_id, arguments)
+
+
+def run_baseline_job(job: Job) -> str:
+    """One step of a stored run. The run's own row says where the next one starts."""
+    repository = Repository.objects.filter(pk=job.arguments["repository"]).first()
+    if repository is None or repository.installation_id != job.installation_id:
+        return "skipped: the repository has left the team"
+    plan = Plan.from_arguments(job.arguments)
+    run = runs.begin_run(repository, plan, f"job-{job.pk}-{job.created_at:%Y%m%dT%H%M%S}")
+    try:
+        if not run.finished_at:
+            _step(job, run, plan)
+    except RateLimited as limit:
+        raise Postponed(limit.until) from None
+    except GraftError:
+        runs.abandon_run(run)
+        raise
+    job.result = {"run": run.pk, "prs": run.prs.count(), "requests": run.requests}
+    return f"measured {job.result['prs']:,} pull requests"
+
+
+def _step(job: Job, run: ReviewTimeRun, plan: Plan) -> None:
+    deadline = step_deadline()
+    _require_readable(run.repository)
+    with _app(run.repository, plan, IMPATIENT.max_wait) as client:
+        client.requests = run.requests  # the limit is on the whole run
+        for batch in _store_pages(client, run):
+            job.show_progress(_days_read(batch, plan.window), plan.window.days)
+            if batch.next_cursor and timezone.now() >= deadline:
+                raise Postponed
+
+
+def dry_run(
+    repository: Repository,
+    plan: Plan,
+    *,
+    schedule: Schedule | None = None,
+    max_wait: timedelta = PATIENT.max_wait,
+    progress: Progress = no_progress,
+) -> Measurement:
+    """Measure through the App and store nothing. The schedule is the team's unless one is given."""
+    _require_readable(repository)
+    schedule = schedule or runs.team_schedule(repository.installation_id)
+    with _app(repository, plan, max_wait) as client:
+        batches = _read(client, repository, plan.window, plan.base)
+        timings = _time_all(batches, plan.window, schedule, progress)
+    return of_dry_run(repository.full_name, plan, schedule, timings, client.requests)
+
+
+def dry_run_with_token(
+    full_name: str,
+    plan: Plan,
+    *,
+    schedule: Schedule | None = None,
+    max_wait: timedelta = PATIENT.max_wait,
+    progress: Progress = no_progress,
+) -> Measurement:
+    """Measure any repository that the token can see, by GETs alone and with no database."""
+    if not re.fullmatch(r"[\w-]{1,100}/(?!\.\.?$)[\w.-]{1,100}", full_name, re.ASCII):
+        raise UsageError(f"{full_name[:60]!r} is not a repository in the form OWNER/NAME")
+    if not settings.GRAFT_BASELINE_GITHUB_TOKEN:
+        raise UsageError(
+            "GRAFT_BASELINE_GITHUB_TOKEN is not set: any GitHub token reads a public repository"
+        )
+    limits = Limits(plan.max_requests, max_wait)
+    with token_client(settings.GRAFT_BASELINE_GITHUB_TOKEN, limits) as client:
+        excluded = settings.GRAFT_METRICS_EXCLUDED_AUTHORS
+        batches = through_rest(
+            client, full_name, plan.window, base=plan.base, skipped_authors=excluded
+        )
+        try:
+            timings = _time_all(batches, plan.window, schedule, progress)
+        except Missing:
+            raise NotFound(f"GitHub has no repository {full_name} for this token") from None
+    return of_dry_run(full_name, plan, schedule, timings, client.requests)
+
+
+def _require_readable(repository: Repository) -> None:
+    if not Installation.objects.live().filter(pk=repository.installation_id).exists():
+        raise UsageError(
+            f"{repository} cannot be read: its team is not enrolled, not active or made up"
+        )
+    if repository.removed_at:
+        raise UsageError(f"{repository} cannot be read: it was removed from the App")
+
+
+def _app(repository: Repository, plan: Plan, max_wait: timedelta) -> InstallationClient:
+    return installation_client(repository.installation_id, Limits(plan.max_requests, max_wait))
+
+
+def _read(
+    client: InstallationClient, repository: Repository, window: Window, base: str, after: str = ""
+) -> Iterator[Batch]:
+    client.require("pull_requests", "contents")
+    return through_graphql(
+        client, repository.pk, repository.full_name, window, base=base, after=after or None
+    )
+
+
+def _store_pages(client: InstallationClient, run: ReviewTimeRun) -> Iterator[Batch]:
+    """Go on from the run's cursor, yielding each page once it is safely stored."""
+    schedule = parse_schedule(run.schedule) if run.schedule else None
+    for batch in _read(client, run.repository, run.window, run.base, run.cursor):
+        for pull in batch.pulls:
+            record_labelled(
+                run.repository,
+                number=pull.number,
+                labels=pull.labels,
+                body=pull.body or "",
+                opened_at=pull.created_at,
+            )
+        run.requests = client.requests
+        runs.add_page(run, _time(batch.pulls, schedule), batch.next_cursor)
+        yield batch
+
+
+def _time_all(
+    batches: Iterable[Batch], window: Window, schedule: Schedule | None, progress: Progress
+) -> list[Timing]:
+    timings = []
+    for batch in batches:
+        timings += _time(batch.pulls, schedule)
+        progress(_days_read(batch, window), window.days)
+    return timings
+
+
+def _time(pulls: Iterable[History], schedule: Schedule | None) -> list[Timing]:
+    return [
+        time_review(
+            pull,
+            author_kind(pull.author, pull.body or "", pull.commits),
+            settings.GRAFT_AGENT_LOGINS,
+            schedule,
+        )
+        for pull in pulls
+        if not pull.is_by(settings.GRAFT_METRICS_EXCLUDED_AUTHORS)
+    ]
+
+
+def _days_read(batch: Batch, window: Window) -> int:
+    """GitHub cannot say beforehand how many pull requests a window holds, so days stand in."""
+    return min(max((window.end - batch.reached).days, 0), window.days)

@@ -1,0 +1,33 @@
+"""Runs every check on one team."""
+
+from datetime import datetime
+
+from django.utils import timezone
+
+from graft.core.validation import Document
+from pilots.doctor.checks import Status, doctor_checks
+from pilots.models import Installation
+
+
+class Check(Document):
+    """Unless the status is OK, the detail ends with what to do next."""
+
+    id: str
+    status: Status
+    detail: str
+
+
+class Diagnosis(Document):
+    checks: list[Check]
+
+    @property
+    def status(self) -> Status:
+        """The worst of them."""
+        return max((check.status for check in self.checks), key=list(Status).index)
+
+
+def diagnose(team: Installation, now: datetime | None = None) -> Diagnosis:
+    now = now or timezone.now()
+    return Diagnosis(
+        checks=[Check(id=check.id, **check.run(team, now)._asdict()) for check in doctor_checks()]
+    )

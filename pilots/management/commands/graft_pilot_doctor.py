@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from graft.core.command import GraftCommand, id_argument
+from graft.core.errors import CheckFailed
+from pilots.doctor.checks import Status
+from pilots.doctor.diagnosis import diagnose
+from pilots.models import Installation
+
+
+class Command(GraftCommand):
+    help = "Check a team's pilot, from the database alone."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--installation",
+            type=id_argument,
+            required=True,
+            metavar="N",
+            help="the team's installation id",
+        )
+        parser.add_argument("--json", action="store_true", help="print JSON")
+
+    def handle(self, *, installation: int, json: bool, **options: Any) -> None:
+        diagnosis = diagnose(Installation.objects.by_id(installation))
+        if json:
+            self.write_json(diagnosis.model_dump())
+        else:
+            for check in diagnosis.checks:
+                self.stdout.write(f"{check.status:6}{check.id:14}{check.detail}")
+        if failed := [check.id for check in diagnosis.checks if check.status == Status.FAIL]:
+            raise CheckFailed(f"failed: {', '.join(failed)}")

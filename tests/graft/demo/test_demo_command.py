@@ -1,0 +1,58 @@
+import pytest
+
+from gate.report import build_report
+from gate.scope import resolve_scope
+from graft.demo import fill
+from graft.demo.pilot import PILOT, TEAMS, YOUNG_PILOT
+from pilots.models import Installation, Vote
+from pilots.records.base import record_types
+from pilots.records.store import export_records
+from tests.support import rows
+
+pytestmark = pytest.mark.django_db
+
+
+def test_it_prints_a_made_up_pass_with_every_section_filled(graft, settings, tmp_path):
+    settings.GRAFT_DATA_DIR = tmp_path
+    result = graft("graft_demo")
+    assert result.out.startswith("# Gate report: PASS\n\n**This is made-up data")
+    assert "no data" not in result.out.lower()
+    assert not Installation.objects.live().exists()
+    assert graft("graft_demo").out == result.out
+
+
+def test_it_has_each_kind_of_record_that_a_bot_or_github_supplies():
+    fill.fill_pilot()
+    kinds = {record.type for record in export_records(Installation.objects.first())}
+    assert record_types().keys() - kinds <= {"former_name", "unread_change", "working_hours"}
+
+
+def test_its_young_pilot_shows_a_forecast():
+    fill.fill_pilot()
+    assert build_report(resolve_scope(pilot=YOUNG_PILOT)).forecast.likely_date
+
+
+def test_it_refuses_a_database_with_real_teams(graft):
+    rows.load(rows.installation())
+    result = graft("graft_demo")
+    assert (result.code, Vote.objects.count()) == (2, 0)
+    assert "holds real teams" in result.err
+
+
+def test_its_export_gives_the_same_report_in_a_new_sqlite_database(processes, tmp_path):
+    fill.fill_pilot()
+    teams = [flag for team in TEAMS for flag in ("--installation", team.id)]
+    elsewhere = {"DATABASE_URL": "", "GRAFT_DATA_DIR": str(tmp_path / "elsewhere")}
+    processes.run("migrate", **elsewhere)
+    imported = processes.run(
+        "import", "-", stdin=processes.run("export", *teams).stdout, **elsewhere
+    )
+    assert imported.returncode == 0, imported.stderr
+    report = ["gate", "report", "--pilot", PILOT, "--json"]
+    there = processes.run(*report, **elsewhere).stdout
+    assert there == build_report(resolve_scope(pilot=PILOT)).as_json()
+
+    exported = processes.run("export", *teams, **elsewhere).stdout
+    Installation.objects.all().delete()
+    processes.run("import", "-", stdin=exported)
+    assert processes.run(*report).stdout == there

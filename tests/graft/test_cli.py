@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import pytest
+from django.core.management import get_commands
+
+from graft.cli import join_command
+from tests.support.processes import ROOT
+
+OURS = sorted(name for name in get_commands() if name.startswith("graft_"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("gate report --json", "graft_gate_report --json"),
+        ("pilot sync-reviewers", "graft_pilot_sync_reviewers"),
+        ("pilot sync --since x", "graft_pilot_sync --since x"),
+        ("pilot allow-list resolve file", "graft_pilot_allow_list_resolve file"),
+        ("graft_export", "graft_export"),
+        ("migrate gate", "migrate gate"),
+    ],
+)
+def test_words_spell_a_command(typed, meant):
+    assert join_command(typed.split(), get_commands()) == meant.split()
+
+
+def test_the_overview_lists_every_command(processes):
+    listed = processes.run("--help").stdout
+    assert [
+        name for name in OURS if name[6:].replace("_", " ") not in listed.replace("-", " ")
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "env", "cause"),
+    [
+        ("gate verdict", {}, "unknown command 'gate verdict'"),
+        ("gate report", {"GRAFT_SYNC_CRON": "hunter2"}, "GRAFT_SYNC_CRON must be"),
+        ("gate report", {"DATABASE_URL": ""}, "run `graft migrate`"),
+        ("gate report", {"DATABASE_URL": "postgres://u:hunter2@127.0.0.1:9/d"}, "cannot open"),
+    ],
+)
+def test_a_mistake_exits_2_with_one_line(processes, tmp_path, words, env, cause):
+    done = processes.run(*words.split(), GRAFT_DATA_DIR=str(tmp_path / "new"), **env)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert cause in done.stderr
+    assert "hunter2" not in done.stderr
+
+
+def test_a_report_starts_without_the_slow_libraries(processes):
+    command = [sys.executable, "-X", "importtime", ROOT / "manage.py", "gate", "report"]
+    log = subprocess.run(command, env=processes.env, capture_output=True, text=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "gate.report" in imported
+    assert not imported & {"requests", "ninja", "rich", "jwt", "yaml", "graft.console"}
