@@ -3,15 +3,20 @@
 import random
 from datetime import UTC, date, datetime, timedelta
 
+from django.core.management.color import no_style
 from django.db import connection
+from django.db.models import Max, Min
 
 from graft.core.database import batched
 from graft.core.window import Window
+from pilots.models import Card, Change, Display, PolicyVerdict, Reviewer, Spend, Vote
 from tests.support import rows
 
 WINDOW = Window(date(2026, 9, 1), date(2026, 11, 24))
 REPOSITORIES_A_TEAM = 10
 VOTES_A_CARD = 3
+MOST_DRAWN = 20_000
+"""Votes past this many are copies of the drawn ones."""
 
 
 def pilot_records(votes, teams=(1, 2), seed=1):
@@ -67,8 +72,35 @@ def pilot_records(votes, teams=(1, 2), seed=1):
 
 def fill(votes, teams=(1, 2)):
     """Store the pilot. It comes to about 3.6 rows a vote."""
-    for batch in batched(pilot_records(votes, teams), 5000):
+    copies = max(1, votes // MOST_DRAWN)
+    for batch in batched(pilot_records(votes // copies, teams), 5000):
         rows.load(*batch)
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:  # as autovacuum would have by now
+    with connection.cursor() as cursor:
+        _multiply(cursor, copies, teams)
+        if connection.vendor == "postgresql":  # as autovacuum would have by now
             cursor.execute("ANALYZE" if connection.in_atomic_block else "VACUUM ANALYZE")
+
+
+def _multiply(cursor, copies, teams):
+    """Repeat the teams' pull requests under new numbers, in SQL, which is ten times quicker."""
+    paths = {Change: "", Card: "change__", Reviewer: "change__", Display: "change__"}
+    paths |= {Vote: "card__change__", Spend: "change__", PolicyVerdict: "change__"}
+    step = max(model.objects.aggregate(top=Max("pk", default=0))["top"] for model in paths)
+    for model, path in paths.items():
+        ours = model.objects.filter(**{f"{path}repository__installation__in": teams})
+        first, last = ours.aggregate(Min("pk"), Max("pk")).values()
+        table = model._meta.db_table
+        columns = [field.column for field in model._meta.concrete_fields]
+        for copy in range(1, copies):
+            values = [
+                f"{name} + {copy * step}"
+                if name in ("id", "number", "change_id", "card_id")
+                else f'"{name}"'
+                for name in columns
+            ]
+            cursor.execute(
+                f"INSERT INTO {table} ({', '.join(map(connection.ops.quote_name, columns))}) "
+                f"SELECT {', '.join(values)} FROM {table} WHERE id BETWEEN {first} AND {last}"
+            )
+    for statement in connection.ops.sequence_reset_sql(no_style(), list(paths)):
+        cursor.execute(statement)

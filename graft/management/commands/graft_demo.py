@@ -24,14 +24,6 @@ class Command(GraftCommand):
         self.stdout.write(render(build_report(resolve_scope(pilot=PILOT))))
         folder = settings.GRAFT_DATA_DIR / "demo"
         pack = fill_replays(folder)
-        replay = [
-            "graft",
-            "pilot",
-            "run",
-            "--repo",
-            str(folder / "repository"),
-            "--pack",
-            str(pack),
-        ]
+        replay = ["graft", "pilot", "run", str(pack), "--repository", str(folder / "repository")]
         self.stderr.write(f"\nThe report again:   graft gate report --pilot {PILOT}")
         self.stderr.write(f"A made-up replay:   {shlex.join(replay)}")

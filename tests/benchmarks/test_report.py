@@ -1,0 +1,58 @@
+"""The gate report against a bare read of its votes."""
+
+import pytest
+from django.db import connection
+
+from gate.markdown.report import render
+from gate.report import build_report
+from gate.scope import resolve_scope
+from graft.core.database import snapshot
+from pilots.models import Vote
+from tests.support import bulk
+from tests.support.measure import cost_of_call, cost_of_command, scaled
+
+MOST_BARE_READS = 8
+MOST_MEGABYTES = 200
+SMALL_SECONDS = 0.7
+COMMAND = ["graft_gate_report", "--installation", 1, "--installation", 2]
+COMMAND += ["--since", bulk.WINDOW.since, "--until", bulk.WINDOW.until]
+
+
+def read_votes():
+    """Fetch every vote row through the database's driver, and do nothing with it."""
+    with snapshot(), connection.chunked_cursor() as cursor:
+        cursor.execute(f"SELECT * FROM {Vote._meta.db_table}")
+        while cursor.fetchmany(5000):
+            pass
+
+
+def finished_report():
+    window = bulk.WINDOW
+    report = build_report(
+        resolve_scope(installations=[1, 2], since=window.since, until=window.until)
+    )
+    return render(report), report.as_json()
+
+
+def test_a_small_report(processes, figures):
+    bulk.fill(1000)
+
+    cost = cost_of_command(*COMMAND, env=processes.env, repeat=7)
+
+    figures("graft gate report", "1,000 votes", cost, f"under {SMALL_SECONDS} s")
+    assert cost.seconds < SMALL_SECONDS
+
+
+@pytest.mark.parametrize("votes", [scaled(100_000), scaled(1_000_000)])
+def test_a_large_report(processes, figures, votes):
+    bulk.fill(votes)
+
+    bare, report = cost_of_call(read_votes), cost_of_call(finished_report)
+    command = cost_of_command(*COMMAND, env=processes.env)
+
+    times, size = report.seconds / bare.seconds, f"{votes:,} votes"
+    figures("a bare read of the votes", size, bare)
+    figures("the finished report", size, report, f"{times:.1f} bare reads; at most 8")
+    figures("graft gate report", size, command, f"under {MOST_MEGABYTES} MB")
+    assert times <= MOST_BARE_READS
+    assert command.megabytes < MOST_MEGABYTES
