@@ -8,7 +8,7 @@ from pydantic import Field
 from graft.github.client import Client, Variables
 from graft.github.errors import Unreadable
 from graft.github.paging import Connection, Node, in_batches
-from graft.github.pulls import BATCH_SIZE, PullRef, read_each
+from graft.github.pulls import BATCH_SIZE, LABELS, PullRef, read_each
 from graft.github.values import Value
 
 
@@ -44,14 +44,13 @@ class _File(Value):
 
 
 _FILES = Connection("files", "path changeType")
-_LABELS = Connection("labels", "name")
 _MESSAGES = Connection("commits", "commit { message }")
 _MERGE = """
     headRefOid baseRefOid
     commits(last: 1) { totalCount nodes { commit { authoredDate } } }
     mergeCommit { authoredDate parents(first: 2) { nodes { oid } } }
 """
-_WORK = f"number additions deletions changedFiles {_FILES.first_page()} {_LABELS.first_page()}"
+_WORK = f"number additions deletions changedFiles {_FILES.first_page()} {LABELS.first_page()}"
 
 
 def read_merges(client: Client, refs: Sequence[PullRef]) -> dict[PullRef, Merge | Unreadable]:
@@ -119,7 +118,7 @@ def read_work(
             | {
                 "paths": [name for name in names if name],
                 "all_paths": len(files) >= node["changedFiles"],
-                "labels": [label["name"] for label in _LABELS.read(client, node)],
+                "labels": [label["name"] for label in LABELS.read(client, node)],
                 "texts": [node.get("body") or "", *(item["commit"]["message"] for item in commits)],
             }
         )

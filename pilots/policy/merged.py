@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from graft.core.database import batched
 from graft.core.errors import InvalidFile
+from graft.github.auth import InstallationClient
 from graft.github.client import Client
 from graft.github.errors import Unreadable
 from graft.github.merges import Blob, MergedWork, read_file_at, read_merges, read_work
@@ -36,7 +37,7 @@ class WorkedOut(NamedTuple):
 
 
 def work_out_verdicts(
-    client: Client, repository: Repository, *, deadline: datetime | None = None
+    client: InstallationClient, repository: Repository, *, deadline: datetime | None = None
 ) -> WorkedOut:
     """Judge each by the policy as it stood before its merge, latest merge first.
 
@@ -44,6 +45,8 @@ def work_out_verdicts(
     they come, so an interrupted call loses little.
     """
     waiting = list(without_verdict(repository).order_by("-merged_at"))
+    if waiting:
+        client.require("pull_requests", "contents")
     stored = 0
     for batch in batched(waiting, BATCH_SIZE):
         if verdicts := _judge(client, repository, batch):

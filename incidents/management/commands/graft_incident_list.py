@@ -28,7 +28,7 @@ class Command(GraftCommand):
         elif incidents:
             self.stdout.write(table(HEADER, map(_cells, incidents)))
         else:
-            self.stdout.write("no incidents; record one with graft_incident_add")
+            self.stdout.write("no incidents; record one with `graft incident add`")
 
 
 def _cells(incident: Incident) -> list[object]:

@@ -12,7 +12,7 @@ def _parse_uuid(text: str) -> UUID:
     try:
         return UUID(text.strip())
     except ValueError:
-        raise UsageError(f"{text[:40]!r} is not a UUID from graft_incident_list") from None
+        raise UsageError(f"{text[:40]!r} is not a UUID from `graft incident list`") from None
 
 
 class Command(GraftCommand):
@@ -24,7 +24,7 @@ class Command(GraftCommand):
             required=True,
             type=argument(_parse_uuid),
             metavar="UUID",
-            help="as graft_incident_list shows it",
+            help="as `graft incident list` shows it",
         )
 
     def handle(self, *, id: UUID, **options: Any) -> None:

@@ -7,6 +7,7 @@ from graft.core.command import GraftCommand
 from graft.core.errors import CheckFailed, InvalidFile, UsageError
 from graft.core.files import read_text
 from graft.core.terminal import one_line
+from graft.core.wording import counted
 from pilots.policy.schema import MAX_BYTES, parse_policy
 
 
@@ -28,8 +29,7 @@ class Command(GraftCommand):
             if isinstance(error.__cause__, OSError):
                 raise
             raise CheckFailed(str(error)) from error  # too large, or not text
-        count = len(policy.rules)
-        self.stdout.write(one_line(f"{file} is valid: {count} rule{'' if count == 1 else 's'}"))
+        self.stdout.write(one_line(f"{file} is valid: {counted(len(policy.rules), 'rule')}"))
         for rule in policy.rules:
             if rule.match.risk and not rule.approve:
                 self.stderr.write(

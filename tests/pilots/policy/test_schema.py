@@ -82,7 +82,18 @@ def test_a_rule_may_not_approve_by_what_an_author_controls(check, match):
 
 @pytest.mark.parametrize(
     "glob",
-    ["!docs", "#docs", "./docs", "a/../b", "a//b", "*.{md,rst}", "docs\\*.md", "a\\", "/", "*a" * 6],
+    [
+        "!docs",
+        "#docs",
+        "./docs",
+        "a/../b",
+        "a//b",
+        "*.{md,rst}",
+        "docs\\*.md",
+        "a\\",
+        "/",
+        "*a" * 6,
+    ],
 )
 def test_a_pattern_that_would_mislead_is_refused(glob):
     with pytest.raises(InvalidFile, match="line 3: sensitive_paths"):

@@ -10,7 +10,11 @@ from pilots.policy.schema import parse_policy
 from pilots.policy.verdict import STRICTEST_FIRST, Facts, decide
 
 BLOCK, REQUIRE, APPROVE = STRICTEST_FIRST
-ACTIONS = {BLOCK: {"block": True}, REQUIRE: {"require": {"humans": 2}}, APPROVE: {"approve": "auto"}}
+ACTIONS = {
+    BLOCK: {"block": True},
+    REQUIRE: {"require": {"humans": 2}},
+    APPROVE: {"approve": "auto"},
+}
 STARTERS = Path(__file__).parents[3] / "docs" / "pilots"
 
 
