@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from urllib.parse import quote, quote_plus
 
 from graft.core.errors import UsageError
 from graft.core.files import read_text
+from incidents.replay.spelling import PlainLine, respelt_lines
 
 IDENTIFIERS = "identifiers.json"
 MAX_BYTES = 1024 * 1024
@@ -18,8 +18,8 @@ MIN_LENGTH, MAX_LENGTH = 3, 200
 
 _PLACEHOLDER = re.compile(r"\[\[[A-Z0-9_]{1,40}_[0-9]{1,9}\]\]")
 _SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?"
-    r"|(?:api|access|private|secret|account|signing)[_-]?key)"
+    r"(?:pass(?:word|wd|phrase)|_pass|pwd|secret|token|credentials?"
+    r"|(?:api|access|private|secret|account|signing|encryption)[_-]?key(?:_base)?)"
 )
 # Each masks its group `v`. Every repeat is bounded or anchored, so time is linear in the text.
 _RULES = [
@@ -29,13 +29,14 @@ _RULES = [
         ("SECRET", r"://(?P<v>[^\s/:@]{0,200}:[^\s/]{1,500})@"),
         (
             "SECRET",
-            r"(?i)(?:authorization|cookie)\\?[\"']?[ \t]?[:=][ \t\\\"']{0,4}(?P<v>[^\r\n\"']+)",
+            r"(?i)(?:authorization|cookie)\\?[\"']?[ \t]?(?:=>|[:=])[ \t\\\"'\[]{0,5}?"
+            r"(?P<v>[^\s\\\"'\[][^\r\n\"']*)",
         ),
         ("SECRET", r"(?i)bearer (?P<v>[\w.~+/=-]{12,})"),
         (
             "SECRET",
-            rf"(?i){_SECRET_NAME}\\?[\"']?[ \t]{{0,4}}(?:=>|:=|[:=])[ \t]{{0,4}}(?P<q>\\?[\"'])?"
-            r"(?P<v>(?(q)[^\"'\r\n]+|[^\s\"',;&=][^\s\"',;&]*))",
+            rf"(?i){_SECRET_NAME}\\?[\"']?[ \t]{{0,40}}(?:=>|:=|[:=])[ \t]{{0,40}}(?P<q>\\?[\"'])?"
+            r"(?P<v>(?(q)(?:\\.|.)*?(?=(?P=q)|[\r\n]|\Z)|[^\s\"',;&=][^\s\"',;&]*))",
         ),
         ("SECRET", rf"(?i)-{_SECRET_NAME} (?P<v>[^\s-]\S*)"),
         (
@@ -69,10 +70,10 @@ class Masker:
 
     def __init__(self, identifiers: Mapping[str, Sequence[str]]) -> None:
         self._labels = {
-            spelling.lower(): re.sub(r"[^A-Z0-9]+", "_", label.upper()).strip("_")[:30] or "ID"
+            spelling.lower(): _label(label)
             for label, values in identifiers.items()
             for value in values
-            for spelling in (value, json.dumps(value)[1:-1], quote(value), quote_plus(value))
+            for spelling in _spellings(value)
         }
         self._own = re.compile(f"(?P<v>{_any_of(sorted(self._labels))})", re.IGNORECASE)
         # A label such as `acme hosts` would give away the identifier `acme`.
@@ -112,13 +113,20 @@ class Masker:
         for found in _PLACEHOLDER.finditer(text):
             if found[0] in self._values:
                 yield *found.span(), "ID"
+        # As written too, since what looks like an escape may be none: `100%acme`.
+        yield from self._matches(text)
+        for line in respelt_lines(text):
+            for start, end, label in self._matches(line.text):
+                yield *line.origin(start, end), label
+
+    def _matches(self, text: str) -> Iterator[tuple[int, int, str]]:
         position = 0
         while own := self._own.search(text, position):
             yield *own.span(), self._labels.get(own[0].lower(), "ID")
             position = own.start() + 1
         for label, pattern in _RULES:
             for found in pattern.finditer(text):
-                if label != "IP" or _is_address(found["v"]):
+                if found["v"] and (label != "IP" or _is_address(found["v"])):
                     yield *found.span("v"), label
 
     def _placeholder(self, value: str, label: str) -> str:
@@ -130,6 +138,17 @@ class Masker:
             self._placeholders[value] = f"[[{label}_{self._counts[label]}]]"
             self._values[self._placeholders[value]] = value
         return self._placeholders[value]
+
+
+def _label(name: str) -> str:
+    return re.sub(r"[^A-Z0-9]+", "_", PlainLine(name).text.upper()).strip("_")[:30] or "ID"
+
+
+def _spellings(value: str) -> set[str]:
+    # Its backslash or percent sign is either meant, as in `CORP\tom`, or an escape already.
+    literal = "".join(PlainLine(letter).text for letter in value)
+    forms = {value, literal, PlainLine(value).text}
+    return {form.replace(" ", space) for form in forms for space in " +" if form.strip()}
 
 
 def _any_of(words: Sequence[str], depth: int = 0) -> str:

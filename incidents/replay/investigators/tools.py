@@ -180,7 +180,7 @@ def _revision(text: str, workspace: Workspace) -> str:
 
 def _git(workspace: Workspace, *arguments: str) -> list[str]:
     output = git_head(workspace.clone, *arguments, max_bytes=MAX_READ_BYTES)
-    lines = output.decode(errors="replace").split("\n")[:-1]
+    lines = output.decode(errors="surrogateescape").split("\n")[:-1]
     return lines + (["[cut here: ask for less]"] if len(output) == MAX_READ_BYTES else [])
 
 
@@ -194,6 +194,6 @@ def _numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                 if b"\0" in line:
                     yield number, "[not text]"
                     return
-                yield number, line.decode(errors="replace").rstrip("\r\n")
+                yield number, line.decode(errors="surrogateescape").rstrip("\r\n")
         except UNREADABLE_GZIP:
             yield 0, "[the rest cannot be unpacked]"

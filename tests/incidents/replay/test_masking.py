@@ -1,3 +1,9 @@
+import html
+import json
+import re
+import unicodedata
+from urllib.parse import quote, quote_plus
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -27,6 +33,17 @@ KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7madeUpMadeUp"
         ("postgres://app:p@ss@db/x", "postgres://[[SECRET_1]]@db/x"),
         ("DB_PASSWORD=hunter2 next", "DB_PASSWORD=[[SECRET_1]] next"),
         ('{"api_key": "two words", "n": 1}', '{"api_key": "[[SECRET_1]]", "n": 1}'),
+        ('"pwd": "a\\"b\'c", "token": ""', '"pwd": "[[SECRET_1]]", "token": ""'),
+        ('{\\"token\\":\\"abc\\",\\"n\\":1}', '{\\"token\\":\\"[[SECRET_1]]\\",\\"n\\":1}'),
+        (
+            "DB_PASS      = a SECRET_KEY_BASE=b",
+            "DB_PASS      = [[SECRET_1]] SECRET_KEY_BASE=[[SECRET_2]]",
+        ),
+        ("next=%3Fpassword%3Dhunter2%26n%3D1", "next=%3Fpassword%3D[[SECRET_1]]%26n%3D1"),
+        ("'Authorization' => 'Basic abc'", "'Authorization' => '[[SECRET_1]]'"),
+        ('"Cookie":["id=abc"]', '"Cookie":["[[SECRET_1]]"]'),
+        (f"\\nghp_{'a' * 36} \x1b[1mghp_{'b' * 36}", "\\n[[SECRET_1]] \x1b[1m[[SECRET_2]]"),
+        ("100%db-7.corp", "100%[[ID_1]]"),
         ("run --token abc123 --fast", "run --token [[SECRET_1]] --fast"),
         ("Authorization: Basic bWFkZTp1cA==", "Authorization: [[SECRET_1]]"),
         ("got Bearer abcdefghijklmnop", "got Bearer [[SECRET_1]]"),
@@ -60,12 +77,43 @@ def test_what_an_investigator_needs_is_left_alone(text):
     assert Masker(OWN).mask(text) == text
 
 
+SPELLINGS = [
+    str,
+    lambda text: json.dumps(text)[1:-1],
+    lambda text: json.dumps(text)[1:-1].replace("/", "\\/").replace("&", "\\u0026"),
+    lambda text: json.dumps(json.dumps(text)[1:-1])[1:-1],
+    lambda text: repr(text.encode())[2:-1],
+    lambda text: quote(text, safe=""),
+    lambda text: quote(quote(text)),
+    quote_plus,
+    html.escape,
+    lambda text: text.replace("'", "''"),
+    lambda text: unicodedata.normalize("NFD", text),
+]
+
+
+@pytest.mark.parametrize(
+    "value", ["Müller & Co", "İzmir Bank", "Straße/9", "O'Neil", "CORP\\tom", "Ωδός", "東京𠮷野"]
+)
+def test_an_identifier_is_known_in_any_case_and_spelling(value):
+    masker = Masker({"x": [unicodedata.normalize("NFD", value)]})
+    spelt = [spell(cased) for cased in (value, value.upper(), value.lower()) for spell in SPELLINGS]
+    left = [text for text in spelt if not re.fullmatch(r"<\[\[\w+\]\]>", masker.mask(f"<{text}>"))]
+    assert left == []
+
+
+def test_an_identifier_is_known_in_a_latin_1_log():
+    text = "to Müller & Co.".encode("latin-1").decode(errors="surrogateescape")
+    assert Masker(OWN).mask(text) == "to [[CUSTOMER_1]]."
+
+
 words = st.text("abAB.-", min_size=3, max_size=6)
+ODD = ["192.0.2.1", "%", "%0A", "\\", "\\u00", "&amp;", "\u0301", "ß", '"']
 
 
 @given(st.lists(words, min_size=1, max_size=30), st.data())
 def test_no_identifier_survives_and_nothing_is_lost(values, data):
-    pieces = st.sampled_from([*values, "a", " ", "\n", "@b.example", "token=", "192.0.2.1"])
+    pieces = st.sampled_from([*values, "a", " ", "\n", "@b.example", "token=", *ODD])
     text = "".join(data.draw(st.lists(pieces, max_size=12)))
     masker = Masker({"x": values})
     masked = masker.mask(text)

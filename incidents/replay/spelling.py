@@ -1,0 +1,78 @@
+"""Text without its escapes and accents, so that masking knows a value however a log spelt it."""
+
+import html
+import re
+import unicodedata
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+
+_BYTE = r"(?:%(?:25)?|\\{1,4}x)"
+# Each match stands for one character. An escape may have been escaped again, as in nested JSON.
+_SPELT = re.compile(
+    r"(?=[%\\&'\x1b\x80-\U0010ffff])(?:"
+    r"(?P<colour>(?:\x1b|\\{1,4}u001[bB])\[[0-9;]{0,20}m)"
+    rf"|(?P<bytes>{_BYTE}(?:[c-fC-F][0-9a-fA-F](?:{_BYTE}[89abAB][0-9a-fA-F]){{0,3}}"
+    r"|[0-9a-fA-F]{2}))"
+    r"|(?P<units>(?:\\{1,4}u[dD][89abAB][0-9a-fA-F]{2})?\\{1,4}u[0-9a-fA-F]{4})"
+    r"|(?P<entity>&#?[A-Za-z0-9]{1,8};)"
+    r"|(?P<space>\\{1,4}[nrt])"
+    r"|\\{1,4}[/\"'\\]|''|[^\x00-\x7f])"
+)
+_STRAY_BYTES = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+"""A byte that was not UTF-8, taken for Latin-1."""
+
+
+class PlainLine:
+    """A line in plain spelling, which knows where each of its characters came from."""
+
+    def __init__(self, line: str, offset: int = 0) -> None:
+        parts, done = [], 0
+        self._origins = array("Q")
+        for found in _SPELT.finditer(line):
+            start, end = found.span()
+            letters = _plain(found[0], found.lastgroup)
+            parts += [line[done:start], letters]
+            self._origins.extend(range(offset + done, offset + start))
+            self._origins.extend([offset + start] * len(letters))
+            done = end
+        self._origins.extend(range(offset + done, offset + len(line) + 1))
+        self.text = "".join(parts) + line[done:]
+
+    def origin(self, start: int, end: int) -> tuple[int, int]:
+        """The span of the first text that `self.text[start:end]`, which is not empty, came from."""
+        origins = self._origins
+        return origins[start], origins[bisect_right(origins, origins[end - 1])]
+
+
+def respelt_lines(text: str) -> Iterator[PlainLine]:
+    """Each line that reads otherwise in plain spelling."""
+    offset = 0
+    for line in text.split("\n"):
+        if _SPELT.search(line):
+            yield PlainLine(line, offset)
+        offset += len(line) + 1
+
+
+@lru_cache(maxsize=20_000)
+def _plain(spelt: str, kind: str | None) -> str:
+    match kind:
+        case "colour" | "space":
+            return " "
+        case "bytes":
+            digits = "".join(re.findall(rf"{_BYTE}(..)", spelt))
+            letters = bytes.fromhex(digits).decode(errors="surrogateescape")
+        case "units":
+            letters = bytes.fromhex(re.sub(r"\\+u", "", spelt)).decode("utf-16-be", "surrogatepass")
+        case "entity":
+            letters = html.unescape(spelt)
+        case _:
+            letters = spelt[-1]
+    # ASCII keeps its case, which is part of a credential's shape.
+    letters = unicodedata.normalize("NFKD", letters.translate(_STRAY_BYTES))
+    return "".join(
+        letter if letter.isascii() else letter.casefold()
+        for letter in letters
+        if not unicodedata.combining(letter)
+    )
