@@ -57,7 +57,7 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
         Vote.objects.filter(
             scope.window.holds("voted_at"),
             ~Exists(later),
-            card__change__repository__installation__in=scope.teams,
+            card__change__in=_pull_requests(scope),
         )
         .annotate(as_reviewer=as_reviewer)
         .annotate(
@@ -86,7 +86,7 @@ def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
             window.holds("opened_at") | Q(opened_at=None) & window.holds("seen_at"),
             Q(lifetime__gt=TOO_BRIEF_FOR_A_CARD_SECONDS) | Q(lifetime=None),
             by_counted_author(),
-            repository__installation__in=scope.teams,
+            pk__in=_pull_requests(scope),
         )
         .annotate(has_card=Exists(shown))
     )
@@ -99,5 +99,10 @@ def displayed_cards(scope: Scope) -> QuerySet[Card]:
         Exists(Display.objects.filter(card=OuterRef("pk")))
         | Exists(Vote.objects.filter(card=OuterRef("pk"))),
         status=CardStatus.OK,
-        change__repository__installation__in=scope.teams,
+        change__in=_pull_requests(scope),
     )
+
+
+def _pull_requests(scope: Scope) -> QuerySet[Change]:
+    """As a subquery, it has SQLite visit rows in stored order, where a join would hop and sort."""
+    return Change.objects.filter(repository__installation__in=scope.teams)

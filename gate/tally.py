@@ -69,7 +69,7 @@ def tally_votes(scope: Scope) -> Tally:
     votes = (
         effective_votes(scope)
         .annotate(day=DayOrdinal("voted_at"))
-        .order_by("card__change", "card")
+        .order_by("card__change")
         .values_list(
             "card__change",
             "standing",
