@@ -1,0 +1,120 @@
+"""Who is calling, what they may do, and what they can see.
+
+Routes reach rows only through `Caller`. To a token that is tied to a team, whatever holds anything
+of another team does not exist, so that the answer is the same as if it did not.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from ninja.errors import AuthorizationError
+from ninja.security import HttpBearer
+
+from gate.models import AllowList, AllowListEntry, Pilot, SavedReport
+from graft.core.errors import NotFound
+from graft.models import Token, TokenScope
+from graft.tokens import recognise_token
+from incidents.models import Incident, IncidentQuerySet
+from metrics.models import ReviewTimeRun
+from pilots.models import Installation, Job, Repository
+from pilots.models.teams import InstallationQuerySet, RepositoryQuerySet
+
+M = TypeVar("M", bound=Model)
+Rows = TypeVar("Rows", bound=QuerySet[Any])
+
+
+@dataclass(frozen=True)
+class Caller:
+    token: Token
+
+    @property
+    def tied_to(self) -> int | None:
+        return self.token.installation_id
+
+    def teams(self) -> InstallationQuerySet:
+        return self._own(Installation.objects.all(), "pk")
+
+    def team(self, installation_id: int) -> Installation:
+        return self.teams().by_id(installation_id)
+
+    def named_teams(self, ids: Collection[int]) -> list[Installation]:
+        teams = list(self.teams().filter(pk__in=ids))
+        if unknown := set(ids) - {team.pk for team in teams}:
+            raise NotFound(f"unknown installation {min(unknown)}")
+        return teams
+
+    def repositories(self) -> RepositoryQuerySet:
+        return self._own(Repository.objects.all(), "installation")
+
+    def incidents(self) -> IncidentQuerySet:
+        return self._own(Incident.objects.counted(), "repository__installation")
+
+    def runs(self) -> QuerySet[ReviewTimeRun]:
+        return self._own(ReviewTimeRun.objects.finished(), "repository__installation")
+
+    def jobs(self) -> QuerySet[Job]:
+        return self._own(Job.objects.all(), "installation")
+
+    def allow_list_entries(self) -> QuerySet[AllowListEntry]:
+        return self._own(AllowListEntry.objects.all(), "installation")
+
+    def allow_lists(self) -> QuerySet[AllowList]:
+        lists = AllowList.objects.all()
+        own = self.allow_list_entries().values("allow_list")
+        return lists.filter(pk__in=own) if self.tied_to else lists
+
+    def pilots(self) -> QuerySet[Pilot]:
+        # Cut down to one team, a shared pilot would give another verdict under the same name.
+        return self._own_alone(Pilot.objects.all())
+
+    def saved_reports(self) -> QuerySet[SavedReport]:
+        reports = self._own_alone(SavedReport.objects.all())
+        # A purged team is gone from `teams`, and still in the totals.
+        return reports.filter(document__teamsPurged=0) if self.tied_to else reports
+
+    def _own(self, rows: Rows, team_field: str) -> Rows:
+        return rows.filter(**{team_field: self.tied_to}) if self.tied_to else rows
+
+    def _own_alone(self, rows: Rows) -> Rows:
+        if not self.tied_to:
+            return rows
+        others = Installation.objects.exclude(pk=self.tied_to)
+        return rows.filter(teams=self.tied_to).exclude(teams__in=others)
+
+
+def one(rows: QuerySet[M], called: str) -> M:
+    if (row := rows.first()) is None:
+        raise NotFound(f"unknown {called}")
+    return row
+
+
+class Request(HttpRequest):
+    """What a route is given, once its token has been accepted."""
+
+    auth: Caller
+
+
+class BearerToken(HttpBearer):
+    def __init__(self, needs: str, *scopes: TokenScope, untied: bool = False) -> None:
+        super().__init__()
+        self.needs = needs
+        self.scopes = scopes
+        self.untied = untied
+
+    def authenticate(self, request: HttpRequest, token: str) -> Caller | None:
+        if (found := recognise_token(token.strip())) is None:
+            return None
+        if found.scope not in self.scopes or (self.untied and found.installation_id):
+            raise AuthorizationError(message=f"this needs {self.needs}")
+        return Caller(found)
+
+
+READ = BearerToken("a read or write token", TokenScope.READ, TokenScope.WRITE)
+WRITE = BearerToken("a write token", TokenScope.WRITE)
+UNTIED_WRITE = BearerToken(
+    "a write token that is not tied to an installation", TokenScope.WRITE, untied=True
+)
+INGEST = BearerToken("an ingest token", TokenScope.INGEST)

@@ -1,0 +1,82 @@
+"""Puts the routes together, with their documentation."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from ninja import NinjaAPI
+from ninja.openapi.docs import DocsBase
+from ninja.openapi.schema import OpenAPISchema
+
+from graft.api.errors import handle_errors
+from graft.api.routes import (
+    allow_lists,
+    baselines,
+    daily,
+    events,
+    incidents,
+    jobs,
+    offboarding,
+    policy,
+    reports,
+    sync,
+    teams,
+)
+from graft.api.routing import NAMESPACE, JsonParser, JsonRenderer
+
+DESCRIPTION = """
+Send `Authorization: Bearer TOKEN` with each request. `graft token create` makes a token.
+
+Days are in UTC. `since` is the first day of a window, and `until` the first that is left out.
+Long work answers 202 with a job: poll its `url` until its `state` is `done` or `failed`.
+"""
+
+
+class LocalSwagger(DocsBase):
+    """django-ninja's own page loads from a CDN unless ninja is an installed app.
+
+    As an app it would be imported by every command, so the settings name its folders instead.
+    """
+
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        options = {"url": self.get_openapi_url(api, kwargs), "validatorUrl": None}
+        context = {"api": api, "swagger_settings": json.dumps(options | {"deepLinking": True})}
+        return render(request, "ninja/swagger.html", context)
+
+
+class Api(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        """Built once: it is slow to build, and anyone may ask for it."""
+        return self._description
+
+    @cached_property
+    def _description(self) -> OpenAPISchema:
+        return super().get_openapi_schema()
+
+
+api = Api(
+    title="Graft",
+    version="1",
+    description=DESCRIPTION,
+    urls_namespace=NAMESPACE,
+    docs=LocalSwagger(),
+    parser=JsonParser(),
+    renderer=JsonRenderer(),
+)
+handle_errors(api)
+for module in (
+    reports,
+    events,
+    teams,
+    sync,
+    jobs,
+    allow_lists,
+    incidents,
+    baselines,
+    daily,
+    policy,
+    offboarding,
+):
+    api.add_router("", module.routes)

@@ -1,0 +1,139 @@
+from datetime import date, datetime
+from functools import partial
+from typing import Self
+
+from django.http import HttpResponse
+from ninja import Query, Status
+from pydantic import Field
+
+from graft.api.access import READ, WRITE, Request, one
+from graft.api.paging import Page, Paging, page
+from graft.api.routes.jobs import ACCEPTED, accepted
+from graft.api.routing import Date, Input, Routes, given, url_of
+from graft.core.validation import Document, Id, Name, Number
+from graft.core.window import Window
+from metrics.models import ReviewTimeRun
+from metrics.models.review_time import Period
+from metrics.review_time import working_hours
+from metrics.review_time.baseline import queue_run
+from metrics.review_time.measurement import Measurement, of_stored_run
+from metrics.review_time.plan import MAX_REQUESTS, Plan
+from metrics.review_time.runs import team_schedule
+from metrics.review_time.schedule import EXAMPLE, parse_schedule
+from pilots.models import Installation
+
+routes = Routes(tags=["Review time"])
+
+
+class RunToTake(Input):
+    repository: Name = Field(description="As `OWNER/NAME`.")
+    since: Date = Field(description="Pull requests opened from this day.")
+    until: Date = Field(description="And before this one.")
+    period: Period = Period.BASELINE
+    base: Name | None = Field(None, description="A branch. By default, every branch.")
+    max_requests: Number = Field(MAX_REQUESTS, description="Fail rather than send GitHub more.")
+
+
+class RunFilter(Paging):
+    installation: Id | None = None
+    repository: Name | None = Field(None, description="As `OWNER/NAME`.")
+    period: Period | None = None
+
+
+class RunSummary(Document):
+    id: int
+    url: str = Field(description="Where its figures are.")
+    installation: int
+    repository: str
+    period: Period
+    since: date
+    until: date
+    base: str | None
+    working_hours: str | None
+    finished_at: datetime | None
+
+    @classmethod
+    def of(cls, request: Request, run: ReviewTimeRun) -> Self:
+        return cls(
+            id=run.pk,
+            url=url_of(request, "get_baseline_run", run.pk),
+            installation=run.repository.installation_id,
+            repository=run.repository.full_name,
+            period=Period(run.period),
+            since=run.since,
+            until=run.until,
+            base=run.base or None,
+            working_hours=run.schedule or None,
+            finished_at=run.finished_at,
+        )
+
+
+class WorkingHoursToSet(Input):
+    schedule: str = Field(examples=[f"{EXAMPLE} except 2026-12-25"])
+
+
+class WorkingHoursDocument(Document):
+    schedule: str | None
+    runs_under_other_hours: int = Field(description="They cannot be compared with a new run.")
+
+    @classmethod
+    def of(cls, team: Installation) -> Self:
+        schedule = team_schedule(team.pk)
+        return cls(
+            schedule=str(schedule) if schedule else None,
+            runs_under_other_hours=working_hours.runs_under_other_hours(team),
+        )
+
+
+@routes.get("/baseline-runs", auth=READ, response=Page[RunSummary])
+def list_baseline_runs(request: Request, query: Query[RunFilter]) -> Page[RunSummary]:
+    """List finished measurements of review time, newest first."""
+    caller = request.auth
+    runs = caller.runs().filter(
+        **given(
+            repository__installation=query.installation and caller.team(query.installation),
+            repository=query.repository and caller.repositories().by_name(query.repository),
+            period=query.period,
+        )
+    )
+    runs = runs.select_related("repository").defer("aggregates").order_by("-started_at", "-pk")
+    return page(request, query, runs, partial(RunSummary.of, request))
+
+
+@routes.post("/baseline-runs", auth=WRITE, response=ACCEPTED)
+def take_baseline_run(request: Request, body: RunToTake) -> HttpResponse:
+    """Measure a repository's review time over a period.
+
+    The finished job's `result.run` is the run's id.
+    """
+    repository = request.auth.repositories().by_name(body.repository)
+    plan = Plan(Window(body.since, body.until), body.period, body.base or "", body.max_requests)
+    return accepted(request, queue_run(repository, plan))
+
+
+@routes.get("/baseline-runs/{id}", auth=READ, response=Measurement)
+def get_baseline_run(request: Request, id: Id) -> Measurement:
+    """Get a run's figures, with each of its pull requests."""
+    runs = request.auth.runs().select_related("repository")
+    return of_stored_run(one(runs.filter(pk=id), f"baseline run {id}"))
+
+
+@routes.get("/installations/{id}/working-hours", auth=READ, response=WorkingHoursDocument)
+def get_working_hours(request: Request, id: Id) -> WorkingHoursDocument:
+    """Get a team's working hours."""
+    return WorkingHoursDocument.of(request.auth.team(id))
+
+
+@routes.put("/installations/{id}/working-hours", auth=WRITE, response=WorkingHoursDocument)
+def set_working_hours(request: Request, id: Id, body: WorkingHoursToSet) -> WorkingHoursDocument:
+    """Have a team's runs count working time beside elapsed time, from now on."""
+    team = request.auth.team(id)
+    working_hours.set_schedule(team, parse_schedule(body.schedule))
+    return WorkingHoursDocument.of(team)
+
+
+@routes.delete("/installations/{id}/working-hours", auth=WRITE, response={204: None})
+def clear_working_hours(request: Request, id: Id) -> Status[None]:
+    """Have a team's runs count elapsed time only."""
+    working_hours.clear_schedule(request.auth.team(id))
+    return Status(204, None)

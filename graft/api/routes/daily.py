@@ -1,0 +1,50 @@
+from datetime import timedelta
+
+from django.http import HttpResponse
+from ninja import Query
+from pydantic import Field
+
+from gate.scope import reportable_teams
+from graft.api.access import READ, WRITE, Request
+from graft.api.paging import Page, Paging, page
+from graft.api.routes.jobs import ACCEPTED, accepted
+from graft.api.routing import Date, Input, Routes, TeamIds
+from graft.core.validation import Id
+from graft.core.window import Window, today
+from metrics.rollup import NIGHTLY_DAYS, DayCounts, daily_counts
+from pilots.jobs.queue import start_job
+
+routes = Routes(tags=["Daily metrics"])
+
+
+class DaysToCount(Input):
+    since: Date | None = Field(None, description=f"By default, {NIGHTLY_DAYS} days before until.")
+    until: Date | None = Field(None, description="The first day left out. By default, today.")
+
+    def window(self) -> Window:
+        until = self.until or today()
+        return Window(self.since or until - timedelta(NIGHTLY_DAYS), until)
+
+
+class DayFilter(Paging, DaysToCount):
+    installation: TeamIds = Field([], description="By default, every enrolled team.")
+
+
+@routes.get("/metrics/daily", auth=READ, response=Page[DayCounts])
+def list_daily_metrics(request: Request, query: Query[DayFilter]) -> Page[DayCounts]:
+    """List the teams' counters, added up by day, oldest first.
+
+    A day that has not been rolled up is left out.
+    """
+    caller = request.auth
+    teams = caller.named_teams(query.installation) or list(caller.teams().enrolled())
+    return page(request, query, daily_counts(teams, query.window()), lambda day: day)
+
+
+@routes.post("/installations/{id}/rollup", auth=WRITE, response=ACCEPTED)
+def roll_up(request: Request, id: Id, body: DaysToCount | None = None) -> HttpResponse:
+    """Recount a team's daily counters."""
+    [team] = reportable_teams([request.auth.team(id).pk])
+    window = (body or DaysToCount()).window()
+    days = {"since": str(window.since), "until": str(window.until)}
+    return accepted(request, start_job("rollup", team.pk, days))

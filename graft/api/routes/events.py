@@ -1,0 +1,28 @@
+from pydantic import Field
+
+from graft.api.access import INGEST, Request
+from graft.api.routing import Input, Routes
+from graft.core.validation import Document
+from pilots.events import MAX_EVENTS, Event, take_events
+
+routes = Routes(tags=["Events"])
+
+
+class EventBatch(Input):
+    events: list[Event] = Field(max_length=MAX_EVENTS)
+
+
+class EventsTaken(Document):
+    accepted: int = Field(description="Events in the batch, new or stored already.")
+    awaiting_sync: int = Field(description="Its pull requests that have yet to be read.")
+
+
+@routes.post("/events", auth=INGEST, response=EventsTaken)
+def send_events(request: Request, body: EventBatch) -> EventsTaken:
+    """Report a bot's cards, displays, button votes, spend and policy verdicts.
+
+    The batch is stored whole or not at all, and sending it again changes nothing.
+    """
+    assert request.auth.tied_to, "the database holds every ingest token to a team"
+    unread = take_events(request.auth.tied_to, body.events)
+    return EventsTaken(accepted=len(body.events), awaiting_sync=unread)

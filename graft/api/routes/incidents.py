@@ -1,0 +1,90 @@
+from typing import Annotated
+from uuid import UUID
+
+from ninja import Query, Status
+from pydantic import Field
+
+from graft.api.access import READ, WRITE, Request
+from graft.api.paging import Page, Paging, page
+from graft.api.routing import Date, Input, Routes, given
+from graft.core.validation import Id, Name, Number, Time
+from graft.core.window import EARLIEST, LATEST, Window
+from incidents import operations
+from incidents.models import SEVERITIES
+from incidents.operations import IncidentDocument
+
+routes = Routes(tags=["Incidents"])
+
+Severity = Annotated[int, Field(ge=SEVERITIES[0], le=SEVERITIES[-1])]
+
+
+class IncidentFilter(Paging):
+    installation: Id | None = None
+    repository: Name | None = Field(None, description="As `OWNER/NAME`.")
+    since: Date = EARLIEST
+    until: Date = LATEST
+    severity: Severity | None = None
+    unlinked: bool | None = Field(None, description="Whether it lacks a culprit.")
+
+
+class Culprit(Input):
+    culprit_pr: Number = Field(description="The pull request that caused it.")
+
+
+class IncidentToAdd(Culprit):
+    repository: Name = Field(description="As `OWNER/NAME`.")
+    fix_pr: Number | None = Field(None, description="The one that fixed or reverted it.")
+    occurred_at: Time | None = Field(None, description="By default, now.")
+    severity: Severity | None = Field(None, description="1 is the worst.")
+
+
+@routes.get("/incidents", auth=READ, response=Page[IncidentDocument])
+def list_incidents(request: Request, query: Query[IncidentFilter]) -> Page[IncidentDocument]:
+    """List escaped defects, newest first."""
+    caller = request.auth
+    incidents = caller.incidents().filter(
+        Window(query.since, query.until).holds("occurred_at"),
+        **given(
+            repository__installation=query.installation and caller.team(query.installation),
+            repository=query.repository and caller.repositories().by_name(query.repository),
+            severity=query.severity,
+            culprit_pr__isnull=query.unlinked,
+        ),
+    )
+    return page(request, query, incidents.select_related("repository"), IncidentDocument.of)
+
+
+@routes.post("/incidents", auth=WRITE, response={200: IncidentDocument, 201: IncidentDocument})
+def add_incident(request: Request, body: IncidentToAdd) -> Status[IncidentDocument]:
+    """Record an escaped defect.
+
+    One that is recorded already takes what is given here, and the answer is 200.
+    """
+    incident, is_new = operations.add_incident(
+        request.auth.repositories().by_name(body.repository),
+        body.culprit_pr,
+        fix_pr=body.fix_pr,
+        occurred_at=body.occurred_at,
+        severity=body.severity,
+    )
+    return Status(201 if is_new else 200, IncidentDocument.of(incident))
+
+
+@routes.get("/incidents/{id}", auth=READ, response=IncidentDocument)
+def get_incident(request: Request, id: UUID) -> IncidentDocument:
+    """Get an escaped defect."""
+    return IncidentDocument.of(request.auth.incidents().by_id(id))
+
+
+@routes.patch("/incidents/{id}", auth=WRITE, response=IncidentDocument)
+def link_culprit(request: Request, id: UUID, body: Culprit) -> IncidentDocument:
+    """Name the culprit of an escaped defect that has none."""
+    incident = request.auth.incidents().by_id(id)
+    return IncidentDocument.of(operations.link_culprit(incident.pk, body.culprit_pr))
+
+
+@routes.delete("/incidents/{id}", auth=WRITE, response={204: None})
+def remove_incident(request: Request, id: UUID) -> Status[None]:
+    """Stop counting an escaped defect."""
+    operations.remove_incident(request.auth.incidents().by_id(id).pk)
+    return Status(204, None)

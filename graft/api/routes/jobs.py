@@ -1,0 +1,82 @@
+from datetime import datetime
+from functools import partial
+from typing import Any, Self
+
+from django.http import HttpResponse
+from ninja import Query
+from pydantic import Field
+
+from graft.api.access import READ, Request, one
+from graft.api.errors import JSON
+from graft.api.paging import Page, Paging, page
+from graft.api.routing import Routes, given, url_of
+from graft.core.validation import Document, Id, Name
+from pilots.models import Job
+from pilots.models.work import JobState
+
+routes = Routes(tags=["Jobs"])
+
+
+class JobDocument(Document):
+    id: int
+    url: str
+    kind: str
+    installation: int | None
+    arguments: dict[str, Any]
+    state: JobState
+    done: int
+    total: int | None
+    outcome: str = Field(description="In one line: how it ended, or why it will try again.")
+    result: dict[str, Any]
+    created_at: datetime
+    due_at: datetime
+    finished_at: datetime | None
+
+    @classmethod
+    def of(cls, request: Request, job: Job) -> Self:
+        return cls(
+            id=job.pk,
+            url=url_of(request, "get_job", job.pk),
+            kind=job.kind,
+            installation=job.installation_id,
+            arguments=job.arguments,
+            state=JobState(job.state),
+            done=job.done,
+            total=job.total,
+            outcome=job.outcome,
+            result=job.result,
+            created_at=job.created_at,
+            due_at=job.due_at,
+            finished_at=job.finished_at,
+        )
+
+
+ACCEPTED = {202: JobDocument}
+
+
+def accepted(request: Request, job: Job) -> HttpResponse:
+    """The answer to a request for long work."""
+    shown = JobDocument.of(request, job)
+    return HttpResponse(shown.model_dump_json(), JSON, 202, headers={"Location": shown.url})
+
+
+class JobFilter(Paging):
+    installation: Id | None = None
+    kind: Name | None = None
+    state: JobState | None = None
+
+
+@routes.get("/jobs", auth=READ, response=Page[JobDocument])
+def list_jobs(request: Request, query: Query[JobFilter]) -> Page[JobDocument]:
+    """List background work, newest first."""
+    team = request.auth.team(query.installation) if query.installation else None
+    jobs = request.auth.jobs().filter(
+        **given(installation=team, kind=query.kind, state=query.state)
+    )
+    return page(request, query, jobs.order_by("-pk"), partial(JobDocument.of, request))
+
+
+@routes.get("/jobs/{id}", auth=READ, response=JobDocument)
+def get_job(request: Request, id: Id) -> JobDocument:
+    """Get a job's progress or outcome."""
+    return JobDocument.of(request, one(request.auth.jobs().filter(pk=id), f"job {id}"))

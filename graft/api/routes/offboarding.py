@@ -1,0 +1,72 @@
+from typing import Any
+
+from django.http import HttpResponse, StreamingHttpResponse
+from ninja import Query
+from pydantic import Field
+
+from graft.api.access import UNTIED_WRITE, Request
+from graft.api.paging import Page, Paging, page
+from graft.api.routes.jobs import ACCEPTED, accepted
+from graft.api.routing import Input, Routes, given
+from graft.core.database import batched
+from graft.core.validation import Id, Name
+from pilots.models import PurgeReceipt
+from pilots.purge.job import start_purge
+from pilots.purge.operations import Purge, check_confirmation, preview_purge
+from pilots.records.files import format_record
+from pilots.records.store import BATCH_SIZE, export_records
+
+routes = Routes(tags=["Export and purge"])
+
+JSON_LINES = "application/jsonl"
+AS_JSON_LINES: dict[str, Any] = {"responses": {200: {"content": {JSON_LINES: {}}}}}
+
+
+class PurgeRequest(Input):
+    confirm: Name = Field(description="The team's account name.")
+    dry_run: bool = Field(False, description="Only count what would go.")
+    even_if_active: bool = Field(False, description="Though the App is still installed.")
+
+
+class ReceiptFilter(Paging):
+    installation: Id | None = None
+
+
+@routes.get(
+    "/installations/{id}/export", auth=UNTIED_WRITE, response=None, openapi_extra=AS_JSON_LINES
+)
+def export_installation(request: Request, id: Id) -> StreamingHttpResponse:
+    """Get all that is stored for a team, as records.
+
+    Unlike a report, it says who voted for what.
+    """
+    batches = batched(export_records(request.auth.team(id)), BATCH_SIZE)
+    chunks = ("".join(f"{format_record(record)}\n" for record in batch) for batch in batches)
+    return StreamingHttpResponse(chunks, content_type=JSON_LINES)
+
+
+@routes.post("/installations/{id}/purge", auth=UNTIED_WRITE, response={200: Purge, **ACCEPTED})
+def purge_installation(request: Request, id: Id, body: PurgeRequest) -> Purge | HttpResponse:
+    """Delete all that is stored about a team, for good.
+
+    A dry run answers 200 with the counts. Otherwise the finished job's `result` is the receipt.
+    """
+    team = request.auth.team(id)
+    if body.dry_run:
+        check_confirmation(team, body.confirm)
+        return preview_purge(team)
+    return accepted(request, start_purge(team, body.confirm, even_if_active=body.even_if_active))
+
+
+@routes.get("/purges", auth=UNTIED_WRITE, response=Page[Purge])
+def list_purges(request: Request, query: Query[ReceiptFilter]) -> Page[Purge]:
+    """List the receipts of purges, newest first."""
+    receipts = PurgeReceipt.objects.filter(**given(installation_id=query.installation))
+    return page(
+        request,
+        query,
+        receipts.order_by("-pk"),
+        lambda row: Purge(
+            installation=row.installation_id, counts=row.counts, purged_at=row.purged_at
+        ),
+    )

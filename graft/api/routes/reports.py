@@ -1,0 +1,176 @@
+from datetime import date, datetime
+from functools import partial
+from typing import Annotated, Any, Literal, Self
+
+from django.http import HttpResponse
+from ninja import Query
+from pydantic import Field
+
+from gate.allow_lists import MAX_USERS
+from gate.document import Report
+from gate.markdown.report import render
+from gate.models import Pilot, SavedReport, TeamBy
+from gate.report import build_report
+from gate.rule import Verdict
+from gate.saved import open_report, save_report
+from gate.scope import Scope, resolve_scope
+from graft.api.access import READ, WRITE, Caller, Request, one
+from graft.api.errors import JSON
+from graft.api.paging import Page, Paging, page
+from graft.api.routing import Date, Input, Routes, TeamIds, given, url_of
+from graft.core.errors import UsageError
+from graft.core.validation import Document, Id, Name
+
+routes = Routes(tags=["Gate"])
+
+MARKDOWN = "text/markdown"
+OR_MARKDOWN: dict[str, Any] = {
+    "responses": {200: {"content": {MARKDOWN: {"schema": {"type": "string"}}}}}
+}
+
+
+class ReportChoices(Input):
+    installation: TeamIds = Field([], description="A team's installation id, once for each team.")
+    pilot: Name | None = Field(None, description="Take what is not given from this pilot.")
+    since: Date | None = Field(None, description="The first day.")
+    until: Date | None = Field(None, description="The first day left out. By default, today.")
+    allow_list: Name | None = Field(None, description="Also count this list's people.")
+    allow: Annotated[list[Id], Field(max_length=MAX_USERS)] = Field(
+        [], description="The same, by user id."
+    )
+    team_by: TeamBy | None = Field(None, description="What counts as a team.")
+
+    def scope(self, caller: Caller) -> Scope:
+        if self.allow and self.allow_list:
+            raise UsageError("give allow or allowList, not both")
+        caller.named_teams(self.installation)
+        if self.pilot:
+            one(caller.pilots().filter(name__iexact=self.pilot), f"pilot {self.pilot!r}")
+        if name := self.allow_list:
+            one(caller.allow_lists().filter(name__iexact=name), f"allow-list {name!r}")
+        return resolve_scope(
+            installations=self.installation,
+            since=self.since,
+            until=self.until,
+            allow_list=self.allow_list,
+            allowed=self.allow or None,
+            team_by=self.team_by,
+            pilot=self.pilot,
+        )
+
+
+class Format(Input):
+    format: Literal["json", "markdown"] = "json"
+
+    def respond(self, report: Report) -> HttpResponse:
+        """With the very text that the command prints."""
+        if self.format == "markdown":
+            return HttpResponse(render(report), f"{MARKDOWN}; charset=utf-8")
+        return HttpResponse(report.as_json(), JSON)
+
+
+class ReportQuery(Format, ReportChoices):
+    pass
+
+
+class ReportToSave(ReportChoices):
+    note: Name | None = Field(None, description="What was decided.")
+
+
+class SavedReportFilter(Paging):
+    installation: Id | None = None
+    verdict: Verdict | None = None
+
+
+class PilotFilter(Paging):
+    installation: Id | None = None
+
+
+class SavedReportDocument(Document):
+    id: int
+    url: str = Field(description="Where the report itself is.")
+    installations: list[int]
+    pilot: str | None
+    since: date
+    until: date
+    verdict: Verdict
+    note: str
+    saved_by: str
+    saved_at: datetime
+
+    @classmethod
+    def of(cls, request: Request, saved: SavedReport) -> Self:
+        return cls(
+            id=saved.pk,
+            url=url_of(request, "get_saved_report", saved.pk),
+            installations=sorted(team.pk for team in saved.teams.all()),
+            **{key: saved.document[key] for key in ("pilot", "since", "until", "verdict")},
+            note=saved.note,
+            saved_by=saved.saved_by,
+            saved_at=saved.saved_at,
+        )
+
+
+class PilotDocument(Document):
+    name: str
+    installations: list[int]
+    since: date
+    allow_list: str | None
+    team_by: TeamBy
+
+    @classmethod
+    def of(cls, pilot: Pilot) -> Self:
+        return cls(
+            name=pilot.name,
+            installations=sorted(team.pk for team in pilot.teams.all()),
+            since=pilot.since,
+            allow_list=pilot.allow_list.name if pilot.allow_list else None,
+            team_by=TeamBy(pilot.team_by),
+        )
+
+
+@routes.get("/gate/report", auth=READ, response=Report, openapi_extra=OR_MARKDOWN)
+def get_report(request: Request, query: Query[ReportQuery]) -> HttpResponse:
+    """Say PASS, FAIL or INSUFFICIENT DATA from reviewers' votes.
+
+    Name a pilot, or at least one installation and `since`. The answer is 200 for every verdict.
+    """
+    return query.respond(build_report(query.scope(request.auth)))
+
+
+@routes.get("/gate/saved-reports", auth=READ, response=Page[SavedReportDocument])
+def list_saved_reports(
+    request: Request, query: Query[SavedReportFilter]
+) -> Page[SavedReportDocument]:
+    """List saved reports, newest first."""
+    team = request.auth.team(query.installation) if query.installation else None
+    reports = request.auth.saved_reports().filter(
+        **given(teams=team, document__verdict=query.verdict)
+    )
+    present = partial(SavedReportDocument.of, request)
+    return page(request, query, reports.prefetch_related("teams"), present)
+
+
+@routes.post("/gate/saved-reports", auth=WRITE, response={201: SavedReportDocument})
+def add_saved_report(request: Request, body: ReportToSave) -> HttpResponse:
+    """Save a report as the unchangeable record of a decision."""
+    saver = f"API token {request.auth.token.name}"
+    saved = save_report(body.scope(request.auth), saved_by=saver, note=body.note or "")
+    shown = SavedReportDocument.of(request, saved)
+    return HttpResponse(shown.model_dump_json(), JSON, 201, headers={"Location": shown.url})
+
+
+@routes.get("/gate/saved-reports/{id}", auth=READ, response=Report, openapi_extra=OR_MARKDOWN)
+def get_saved_report(request: Request, id: Id, query: Query[Format]) -> HttpResponse:
+    """Get a report as it was saved."""
+    saved = one(request.auth.saved_reports().filter(pk=id), f"saved report {id}")
+    return query.respond(open_report(saved))
+
+
+@routes.get("/pilots", auth=READ, response=Page[PilotDocument])
+def list_pilots(request: Request, query: Query[PilotFilter]) -> Page[PilotDocument]:
+    """List the pilots that a report can name."""
+    team = request.auth.team(query.installation) if query.installation else None
+    pilots = request.auth.pilots().filter(**given(teams=team))
+    pilots = pilots.select_related("allow_list").prefetch_related("teams")
+    return page(request, query, pilots, PilotDocument.of)

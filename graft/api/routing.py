@@ -1,0 +1,120 @@
+"""What every route shares: strict input, a stated scope and documented errors."""
+
+import inspect
+from codecs import BOM_UTF8
+from collections.abc import Callable
+from datetime import date
+from functools import wraps
+from typing import Annotated, Any, get_type_hints
+from urllib.parse import urljoin
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.datastructures import MultiValueDict
+from ninja import Router
+from ninja.parser import Parser
+from ninja.renderers import JSONRenderer
+from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+from pydantic_core import from_json, to_json
+
+from gate.scope import MAX_TEAMS
+from graft.api.access import BearerToken
+from graft.api.errors import Failure
+from graft.core.errors import UsageError
+from graft.core.validation import Document, Id
+from graft.core.window import parse_day
+
+NAMESPACE = "api"
+
+
+def _day(value: object) -> date:
+    # pydantic alone would also take a number, as seconds since 1970.
+    try:
+        return parse_day(str(value))
+    except UsageError as error:
+        raise ValueError(str(error)) from None
+
+
+Date = Annotated[date, BeforeValidator(_day)]
+TeamIds = Annotated[list[Id], Field(max_length=MAX_TEAMS)]
+
+
+class Input(Document):
+    """A body or a query. A misspelt key is refused, or it would be a silent default."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=False)
+
+
+class JsonParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return from_json(request.body.removeprefix(BOM_UTF8), allow_inf_nan=False)
+
+    def parse_querydict(
+        self, data: "MultiValueDict[str, str]", list_fields: list[str], request: HttpRequest
+    ) -> dict[str, Any]:
+        """As in a body, a key may be in camel case or in snake case."""
+        spelt = MultiValueDict({to_camel(key): values for key, values in data.lists()})
+        return super().parse_querydict(spelt, list_fields, request)
+
+
+class JsonRenderer(JSONRenderer):
+    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
+        """Write values as the commands' `--json` does. Django's encoder would round times."""
+        return to_json(data)
+
+
+class Routes(Router):
+    """Each route must give `auth` and `response`, and calls its input `query` or `body`."""
+
+    def add_api_operation(
+        self, path: str, methods: list[str], view_func: Callable[..., Any], **options: Any
+    ) -> None:
+        auth: BearerToken = options["auth"]
+        answers = options["response"]
+        answers = answers if isinstance(answers, dict) else {200: answers}
+        summary, _, more = inspect.cleandoc(view_func.__doc__ or "").partition("\n\n")
+        options |= {
+            "response": {**answers, frozenset(["default"]): Failure},
+            "operation_id": view_func.__name__,
+            "summary": summary.removesuffix("."),
+            "description": f"{more}\n\nNeeds {auth.needs}.".strip(),
+            "by_alias": True,
+            "openapi_extra": _documented_errors(options["openapi_extra"] or {}),
+        }
+        super().add_api_operation(path, methods, _known_parameters_only(view_func), **options)
+
+
+def _documented_errors(extra: dict[str, Any]) -> dict[str, Any]:
+    errors = {"default": {"description": "Any error"}}
+    return {**extra, "responses": {**extra.get("responses", {}), **errors}}
+
+
+def _known_parameters_only(view: Callable[..., Any]) -> Callable[..., Any]:
+    """django-ninja ignores the rest, and `?dryRun=true` must not start a real purge."""
+    query = get_type_hints(view).get("query")
+    known = [to_camel(name) for name in query.model_fields] if query else []
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> Any:
+        for key in request.GET:
+            if to_camel(key) not in known:
+                takes = ", ".join(known) or "none"
+                raise UsageError(f"unknown query parameter {key[:40]!r}: this route takes {takes}")
+        return view(request, **arguments)
+
+    return checked
+
+
+def absolute(request: HttpRequest, path: str) -> str:
+    return urljoin(settings.GRAFT_PUBLIC_URL or request.build_absolute_uri("/"), path)
+
+
+def url_of(request: HttpRequest, route: str, row_id: object) -> str:
+    return absolute(request, reverse(f"{NAMESPACE}:{route}", args=[row_id]))
+
+
+def given(**filters: object) -> dict[str, object]:
+    """The lookups whose value the caller sent."""
+    return {lookup: value for lookup, value in filters.items() if value is not None}
