@@ -1,10 +1,13 @@
-from django.contrib import admin
 from django.urls import path
 from django.views.generic import RedirectView
 
-admin.autodiscover()
+from graft.console.admin import site
+from pilots import webhooks
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
-    path("admin/", admin.site.urls),
+    path("webhooks/github", webhooks.github),
+    path("api/v1/", RedirectView.as_view(pattern_name="api:openapi-view")),
+    path("api/v1/", api.urls),
+    path("admin/", site.urls),
 ]

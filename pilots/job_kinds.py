@@ -1,4 +1,25 @@
-from pilots.jobs.kinds import register
+"""The background work of reading GitHub, and the purge."""
+
+from django.utils.module_loading import import_string
+
+from pilots.jobs.kinds import JobKind, register
+from pilots.models import Job
 from pilots.purge.job import PURGE
 
 register(PURGE)
+
+
+def _reading(name: str, label: str, cron: str | None = None, *, per_team: bool = True) -> None:
+    def run(job: Job) -> str:
+        # It brings in requests and jwt, which a command that only lists the kinds does not need.
+        outcome: str = import_string(f"pilots.sync.jobs.{name}")(job)
+        return outcome
+
+    register(JobKind(name, label, run, cron, needs_github=True, per_team=per_team))
+
+
+_reading("discover", "List the App's installations", "GRAFT_SYNC_CRON", per_team=False)
+_reading("sync", "Sync with GitHub", "GRAFT_SYNC_CRON")
+_reading("read", "Read pull requests with news")
+_reading("sweep", "Poll reactions", "GRAFT_FEEDBACK_POLL_CRON")
+_reading("reviewers", "Verify reviewers")

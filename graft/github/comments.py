@@ -1,7 +1,7 @@
 """Comments and review bodies, with their earlier revisions and their thumbs."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from pydantic import Field
@@ -13,6 +13,7 @@ from graft.github.pulls import PullRef, read_each
 from graft.github.values import ACCOUNT_FIELDS, Actor, Value
 
 BATCH_SIZE = 100
+SLIP = timedelta(seconds=2)
 
 
 class Revision(Value):
@@ -50,6 +51,11 @@ class Comment(Value):
         # GitHub sends the newest first, and only that order tells apart edits of one second.
         history = sorted(self.edits, key=lambda edit: edit.edited_at, reverse=True)[::-1]
         latest_at = self.last_edited_at or shown_at
+        # GitHub stamps a revision apart from its comment. A second's slip would double a card.
+        if len(history) > 1 and history[0].edited_at <= shown_at + SLIP:
+            history[0] = history[0].model_copy(update={"edited_at": shown_at})
+        if history and history[-1].text == self.body:
+            latest_at = history[-1].edited_at
         editors = {edit.edited_at: edit.editor for edit in history}
         latest = Revision(edited_at=latest_at, text=self.body).model_copy(
             update={"editor": editors.get(latest_at, self.author)}

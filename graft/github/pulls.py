@@ -30,6 +30,13 @@ class Listed(Value):
     updated_at: datetime
 
 
+class ListedPage(NamedTuple):
+    pulls: list[Listed]
+    next_cursor: str | None
+    unreadable: int
+    """How many GitHub left out, without even their numbers."""
+
+
 class Commit(Value):
     message: str = Field(repr=False)
     author_email: str | None = Field(
@@ -96,18 +103,18 @@ _CHANGED = f"""
 
 def changed_pulls(
     client: Client, repository_id: int, full_name: str, since: datetime, after: str | None = None
-) -> Iterator[tuple[list[Listed], str | None]]:
-    """Pages of those changed since then, latest first, each with the cursor of the next."""
+) -> Iterator[ListedPage]:
+    """Pages of those changed since then, latest first."""
     owner, _, name = full_name.partition("/")
     path = ["repository", "pullRequests"]
     for page in pages(client, _CHANGED, {"owner": owner, "name": name}, path, after=after):
         check_repository(page.data["repository"], repository_id)
-        listed = [Listed.parse(node) for node in page.whole()]
+        listed = [Listed.parse(node) for node in page.nodes if node]
         changed = [pull for pull in listed if pull.updated_at >= since]
-        if len(changed) < len(listed):
-            yield changed, None
+        is_last = len(changed) < len(listed)
+        yield ListedPage(changed, None if is_last else page.next_cursor, page.nodes.count(None))
+        if is_last:
             return
-        yield changed, page.next_cursor
 
 
 def read_pulls(client: Client, refs: Sequence[PullRef]) -> dict[PullRef, PullRequest | Unreadable]:

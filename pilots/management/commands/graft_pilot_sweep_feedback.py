@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from graft.core.command import GraftCommand
+from graft.core.terminal import progress_bar
+from pilots.management.options import add_installation, add_limits, limits_in
+from pilots.sync import summaries
+from pilots.sync.operations import perform, sweep
+
+
+class Command(GraftCommand):
+    help = "Poll the reactions on a team's open and recently closed pull requests."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_installation(parser)
+        add_limits(parser)
+
+    def handle(self, *, installation: int, **options: Any) -> None:
+        with progress_bar("Polling reactions") as progress:
+            counts = perform(sweep, installation, limits_in(options), progress)
+        self.stdout.write(summaries.of_sweep(counts))

@@ -1,0 +1,39 @@
+"""The flags that the commands which read GitHub share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from graft.core.command import argument, id_argument
+from graft.github.limits import PATIENT, Limits, parse_wait
+
+
+def add_installation(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--installation",
+        type=id_argument,
+        required=True,
+        metavar="N",
+        help="the team's installation id",
+    )
+
+
+def add_limits(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--max-requests",
+        type=id_argument,
+        metavar="N",
+        help="exit 3 rather than send more for one team (default: no limit)",
+    )
+    parser.add_argument(
+        "--max-wait",
+        type=argument(parse_wait),
+        default=PATIENT.max_wait,
+        metavar="TIME",
+        help="exit 3 rather than wait longer for a rate limit (default: 15m)",
+    )
+
+
+def limits_in(options: Mapping[str, Any]) -> Limits:
+    return Limits(options["max_requests"], options["max_wait"])

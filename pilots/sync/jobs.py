@@ -1,0 +1,66 @@
+"""The operations as jobs, which go in steps and hold no worker through a rate limit."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from django.utils import timezone
+
+from graft.core.window import parse_time
+from graft.core.wording import counted
+from graft.github.auth import installation_client
+from graft.github.errors import InstallationGone, RateLimited
+from graft.github.limits import IMPATIENT
+from pilots.jobs.kinds import Postponed, step_deadline
+from pilots.models import Installation, Job
+from pilots.sync import operations, summaries, teams
+from pilots.sync.run import Counts, Run, State
+
+BURST = timedelta(seconds=2)
+"""Opening a pull request sends several deliveries. A read waits this long for the rest."""
+
+
+def discover(job: Job) -> str:
+    try:
+        return f"found {counted(teams.discover(IMPATIENT), 'installation')}"
+    except RateLimited as limit:
+        raise Postponed(limit.until) from None
+
+
+def sync(job: Job) -> str:
+    return _step(job, operations.sync, summaries.of_sync)
+
+
+def read(job: Job) -> str:
+    if timezone.now() < job.created_at + BURST and not job.checkpoint:
+        job.checkpoint = State().model_dump(mode="json")
+        raise Postponed(job.created_at + BURST)
+    return _step(job, operations.read_news, summaries.of_read)
+
+
+def sweep(job: Job) -> str:
+    return _step(job, operations.sweep, summaries.of_sweep)
+
+
+def reviewers(job: Job) -> str:
+    """Its argument `since` is a date. Without it, every stored pull request is covered."""
+    since = parse_time(job.arguments.get("since", "1970-01-01"))
+    return _step(job, partial(operations.sync_reviewers, since=since), summaries.of_reviewers)
+
+
+def _step(job: Job, operation: Callable[[Run], None], summary: Callable[[Counts], str]) -> str:
+    assert job.installation is not None
+    state = State.model_validate(job.checkpoint)
+    try:
+        with installation_client(job.installation.pk, IMPATIENT) as client:
+            operation(Run(job.installation, client, state, step_deadline(), job.show_progress))
+    except RateLimited as limit:
+        raise Postponed(limit.until) from None
+    except InstallationGone:
+        discover(job)
+        if Installation.objects.live().filter(pk=job.installation.pk).exists():
+            raise
+        return "skipped: the App was uninstalled or suspended"
+    finally:
+        job.checkpoint, job.result = state.model_dump(mode="json"), state.counts.model_dump()
+    return summary(state.counts)

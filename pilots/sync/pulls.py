@@ -1,0 +1,122 @@
+"""Reads the live state of pull requests: author, provenance, reviewers, cards and votes."""
+
+import logging
+from collections.abc import Collection, Mapping
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from graft.github.errors import Missing, Unreadable
+from graft.github.pulls import PullRef, PullRequest, read_pulls
+from graft.github.values import GHOST_ID, Account
+from pilots.models import Change
+from pilots.records.changes import ChangeRecord
+from pilots.records.store import store_records
+from pilots.signals import pull_request_read
+from pilots.sync.provenance import author_kind
+from pilots.sync.reviewers import judge_reviewers
+from pilots.sync.run import Batch, Run
+from pilots.sync.threads import poll_threads
+
+GHOST = Account(id=GHOST_ID, login="ghost")
+
+logger = logging.getLogger(__name__)
+
+
+def read_batch(run: Run, batch: Batch) -> list[Change]:
+    """Read and store them, and return those that GitHub does not have.
+
+    Each stays owed a read until the very end, so that an interruption loses nothing.
+    """
+    began_at = timezone.now()
+    answers = read_pulls(run.client, list(batch))
+    pulls = {ref: pull for ref, pull in answers.items() if isinstance(pull, PullRequest)}
+    reviewers = judge_reviewers(run, batch, pulls)
+    with transaction.atomic():
+        stored = _store(batch, pulls)
+        store_records(reviewers)
+    for ref, change in stored.items():
+        pull_request_read.send(Change, change=change, pull=pulls[ref])
+    threads = poll_threads(run, {ref: batch[ref] for ref in pulls}).threads
+
+    failed = skip_unreadable(run, {**answers, **threads})
+    _finish(batch, failed, began_at)
+    run.counts.read += len(batch) - len(failed)
+    return [batch[ref] for ref, answer in answers.items() if isinstance(answer, Missing)]
+
+
+def skip_unreadable(run: Run, answers: Mapping[PullRef, object]) -> dict[PullRef, Unreadable]:
+    failed = {ref: answer for ref, answer in answers.items() if isinstance(answer, Unreadable)}
+    for ref, error in failed.items():
+        logger.warning("skipped #%d of repository %d: %s", ref.number, ref.repository_id, error)
+    run.counts.skipped += len(failed)
+    return failed
+
+
+def give_up_on(missing: Collection[Change]) -> None:
+    """Stop asking for pull requests that a readable repository does not have.
+
+    What is stored about one stays. A bare number goes, or coverage would wait for it for ever.
+    """
+    changes = Change.objects.filter(pk__in=[change.pk for change in missing])
+    changes.filter(opened_at=None, cards=None, displays=None, spend=None, verdicts=None).delete()
+    changes.update(read_due_at=None)
+
+
+def _store(batch: Batch, pulls: Mapping[PullRef, PullRequest]) -> Batch:
+    """Store each, unless another reader has stored a later state. Returns those stored."""
+    rows = {change.pk: change for change in _locked({ref: batch[ref] for ref in pulls})}
+    records, stored = [], {}
+    for ref, pull in pulls.items():
+        row = rows.get(batch[ref].pk)
+        if row is None or (row.updated_at and row.updated_at > pull.updated_at):
+            continue
+        records.append(_record(row, pull))
+        row.updated_at, row.repository = pull.updated_at, batch[ref].repository
+        for name in ChangeRecord.replaced:
+            setattr(row, name, getattr(records[-1], name))
+        stored[ref] = row
+    store_records(records)
+    Change.objects.bulk_update(stored.values(), ["updated_at"])
+    return stored
+
+
+def _record(row: Change, pull: PullRequest) -> ChangeRecord:
+    author = pull.author or _last_known_author(row)
+    opened_at = pull.created_at
+    return ChangeRecord(
+        repository=row.repository_id,
+        number=row.number,
+        author_id=author.id,
+        author_login=author.login,
+        author_kind=author_kind(author, pull.body, pull.commits),
+        head_sha=pull.head_sha,
+        opened_at=opened_at,
+        # A pull request that was imported into GitHub can seem to end before it began.
+        merged_at=pull.merged_at and max(pull.merged_at, opened_at),
+        closed_at=pull.closed_at and max(pull.closed_at, opened_at),
+    )
+
+
+def _last_known_author(row: Change) -> Account:
+    """Forgetting an author who deleted their account would let their own votes count."""
+    if row.author_id is None:
+        return GHOST
+    login = row.author_login
+    return Account(id=row.author_id, login=login, is_bot=login.endswith("[bot]"))
+
+
+@transaction.atomic
+def _finish(batch: Batch, failed: Collection[PullRef], began_at: datetime) -> None:
+    changes = Change.objects.filter(pk__in=list(_locked(batch).values_list("pk", flat=True)))
+    changes.update(read_at=began_at)
+    # News that came during the read may not have been in it.
+    done = changes.exclude(pk__in=[batch[ref].pk for ref in failed])
+    done.filter(read_due_at__lte=began_at).update(read_due_at=None)
+
+
+def _locked(batch: Batch) -> QuerySet[Change]:
+    changes = Change.objects.filter(pk__in=[change.pk for change in batch.values()])
+    return changes.select_for_update(no_key=True).order_by("repository_id", "number")

@@ -1,0 +1,81 @@
+"""Whose votes count on a pull request: those asked to review, or who did, with triage or higher."""
+
+import logging
+from collections.abc import Iterator, Mapping
+
+from graft.github.accounts import can_triage
+from graft.github.errors import Unreadable
+from graft.github.pulls import PullRef, Reviewing, read_reviewing
+from graft.github.values import Account
+from pilots.models import Reviewer
+from pilots.records.changes import ReviewerRecord
+from pilots.records.store import store_records
+from pilots.sync.run import Batch, Run
+
+DECIDING_STATES = {"APPROVED", "CHANGES_REQUESTED", "DISMISSED"}
+INSIDERS = {"OWNER", "MEMBER", "COLLABORATOR"}
+
+logger = logging.getLogger(__name__)
+
+
+def verify_reviewers(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unreadable]:
+    """Read and store the reviewers of these pull requests. Returns GitHub's answer for each."""
+    answers = read_reviewing(run.client, list(batch))
+    readable = {ref: found for ref, found in answers.items() if isinstance(found, Reviewing)}
+    if records := judge_reviewers(run, batch, readable):
+        store_records(records)
+    return answers
+
+
+def judge_reviewers(
+    run: Run, batch: Batch, pulls: Mapping[PullRef, Reviewing]
+) -> list[ReviewerRecord]:
+    """A record for each reviewer who is not yet verified. GitHub is asked about their role."""
+    verified = verified_reviewers(batch)
+    records = [
+        ReviewerRecord(
+            repository=ref.repository_id,
+            number=ref.number,
+            user_id=user.id,
+            verified=qualifies and _has_role(run, ref, user),
+        )
+        for ref, pull in pulls.items()
+        for user, qualifies in _candidates(pull, "members" in run.client.permissions)
+        if (batch[ref].pk, user.id) not in verified
+    ]
+    run.counts.verified += sum(record.verified for record in records)
+    return records
+
+
+def verified_reviewers(batch: Batch) -> set[tuple[int, int]]:
+    """Each as the pull request's primary key and the user's id."""
+    verified = Reviewer.objects.filter(change__in=batch.values(), verified=True)
+    return set(verified.values_list("change", "user_id"))
+
+
+def _candidates(pull: Reviewing, sees_members: bool) -> Iterator[tuple[Account, bool]]:
+    """Each reviewer, and whether a high enough role is all that they still need."""
+    requested = {request.requested_reviewer for request in pull.requests}
+    reviews = [review for review in pull.reviews if review.state in DECIDING_STATES]
+    # Without Members: read, GitHub passes off a private member as a mere contributor.
+    insiders = {
+        review.author
+        for review in reviews
+        if review.author_association in INSIDERS or not sees_members
+    }
+    for user in requested | {review.author for review in reviews}:
+        if user and not user.is_bot and user != pull.author:
+            yield user, user in requested or user in insiders
+
+
+def _has_role(run: Run, ref: PullRef, user: Account) -> bool:
+    key = ref.repository_id, user.id
+    if key not in run.can_triage:
+        try:
+            run.can_triage[key] = can_triage(run.client, ref.full_name, user)
+        except Unreadable as error:
+            # This says nothing of the user, who stays unverified and is asked about again.
+            logger.warning("no role for a reviewer in repository %d: %s", ref.repository_id, error)
+            run.can_triage[key] = False
+            run.counts.refused += 1
+    return run.can_triage[key]

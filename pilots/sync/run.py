@@ -1,0 +1,92 @@
+"""One visit to GitHub for one team, which a job may spread over several steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from graft.core.terminal import Progress, no_progress
+from graft.github.auth import InstallationClient
+from graft.github.pulls import PullRef
+from pilots.jobs.kinds import Postponed
+from pilots.models import Change, Installation
+
+BATCH_SIZE = 100
+
+Batch = dict[PullRef, Change]
+
+
+class Counts(BaseModel):
+    repositories: int = 0
+    read: int = 0
+    """Pull requests, as are `polled` and `skipped`."""
+    polled: int = 0
+    skipped: int = 0
+    votes: int = 0
+    """Those that were not stored before."""
+    verified: int = 0
+    """Reviewers, once for each pull request, who were not verified before."""
+    refused: int = 0
+    """Questions about a reviewer's role that GitHub would not answer."""
+
+
+class State(BaseModel):
+    """All that one step of a job hands to the next."""
+
+    started_at: datetime = Field(default_factory=timezone.now)
+    counts: Counts = Field(default_factory=Counts)
+    reached: dict[str, int] = {}
+    """The primary key of the last pull request done, in each stage."""
+    unlisted: dict[int, str] = {}
+    """Why a repository could not be listed, by its id."""
+
+
+@dataclass
+class Run:
+    team: Installation
+    client: InstallationClient
+    state: State = field(default_factory=State)
+    deadline: datetime | None = None
+    progress: Progress = no_progress
+    can_triage: dict[tuple[int, int], bool] = field(default_factory=dict)
+    """By repository and user, so that GitHub is asked once."""
+
+    @property
+    def counts(self) -> Counts:
+        return self.state.counts
+
+    @property
+    def changes(self) -> QuerySet[Change]:
+        """The pull requests that the team's installation can read."""
+        return Change.objects.filter(
+            repository__installation=self.team, repository__removed_at=None
+        ).select_related("repository")
+
+    def pause_if_due(self) -> None:
+        if self.deadline and timezone.now() >= self.deadline:
+            raise Postponed
+
+    def batches(
+        self, stage: str, changes: QuerySet[Change], *, newest_first: bool = False
+    ) -> Iterator[Batch]:
+        """Give each pull request once, going on from the last batch that was finished."""
+        order, beyond = ("-pk", "pk__lt") if newest_first else ("pk", "pk__gt")
+
+        def remaining() -> QuerySet[Change]:
+            reached = self.state.reached.get(stage)
+            return changes.filter(**({beyond: reached} if reached else {})).order_by(order)
+
+        done, total = 0, remaining().count()
+        while total and (batch := list(remaining()[:BATCH_SIZE])):
+            if done:
+                self.pause_if_due()
+            yield {
+                PullRef(change.repository_id, change.repository.full_name, change.number): change
+                for change in batch
+            }
+            self.state.reached[stage] = batch[-1].pk
+            done += len(batch)
+            self.progress(done, max(done, total))

@@ -1,0 +1,24 @@
+"""The line that sums up each operation, for its command and its job alike."""
+
+from pilots.sync.run import Counts
+
+
+def of_sync(counts: Counts) -> str:
+    return f"listed {counts.repositories} repositories, {of_read(counts)}"
+
+
+def of_read(counts: Counts) -> str:
+    return _ended(f"read {counts.read} PRs, {counts.votes} votes recorded", counts)
+
+
+def of_sweep(counts: Counts) -> str:
+    return f"polled {counts.polled} PRs, {counts.votes} votes recorded, {counts.skipped} skipped"
+
+
+def of_reviewers(counts: Counts) -> str:
+    return _ended(f"read {counts.read} PRs, {counts.verified} reviewers verified", counts)
+
+
+def _ended(line: str, counts: Counts) -> str:
+    refused = f", {counts.refused} role checks refused" if counts.refused else ""
+    return f"{line}, {counts.skipped} skipped{refused}"

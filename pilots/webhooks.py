@@ -1,0 +1,124 @@
+"""Takes GitHub's deliveries. Each is only a trigger: a job then reads the live state.
+
+That is why their order does not matter, and why nothing of a body is kept but its ids.
+"""
+
+import hmac
+import json
+import re
+from http import HTTPStatus
+from urllib.parse import parse_qsl
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from graft.core.errors import UsageError
+from graft.core.validation import Id, Number, explain
+from pilots.jobs.queue import start_job
+from pilots.models import Delivery, Installation, Repository
+from pilots.sync.news import request_reads
+
+MAX_BYTES = 25 * 1024 * 1024
+FORM = "application/x-www-form-urlencoded"
+
+ABOUT_TEAMS = {"installation", "installation_target"}
+ABOUT_REPOSITORIES = {"installation_repositories", "repository"}
+
+
+class Named(BaseModel):
+    """The ids that a delivery names."""
+
+    installation: Id | None = Field(None, validation_alias=AliasPath("installation", "id"))
+    repository: Id | None = Field(None, validation_alias=AliasPath("repository", "id"))
+    pull: Number | None = Field(None, validation_alias=AliasPath("pull_request", "number"))
+    issue: Number | None = Field(None, validation_alias=AliasPath("issue", "number"))
+    issue_as_pull: object = Field(None, validation_alias=AliasPath("issue", "pull_request"))
+
+    @property
+    def number(self) -> int | None:
+        return self.pull or (None if self.issue_as_pull is None else self.issue)
+
+
+@csrf_exempt
+@require_POST
+def github(request: HttpRequest) -> HttpResponse:
+    if not settings.GITHUB_WEBHOOK_SECRET:
+        return _reply(HTTPStatus.FORBIDDEN, "webhooks are off: GITHUB_WEBHOOK_SECRET is not set")
+    if not (signature := request.headers.get("X-Hub-Signature-256")):
+        return _reply(HTTPStatus.UNAUTHORIZED, "no signature: give the App's webhook a secret")
+    # `request.body` would stop at Django's limit for forms, which is a tenth of GitHub's.
+    if len(body := request.read(MAX_BYTES + 1)) > MAX_BYTES:
+        return _reply(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "the body is over the limit of 25 MiB")
+    digest = hmac.digest(settings.GITHUB_WEBHOOK_SECRET.encode(), body, "sha256")
+    if not hmac.compare_digest(signature.encode(), f"sha256={digest.hex()}".encode()):
+        return _reply(HTTPStatus.UNAUTHORIZED, "the signature does not match GITHUB_WEBHOOK_SECRET")
+    try:
+        guid, event = _header(request, "X-GitHub-Delivery"), _header(request, "X-GitHub-Event")
+        named = _parse(body, is_form=request.content_type == FORM)
+    except UsageError as error:
+        return _reply(HTTPStatus.BAD_REQUEST, str(error))
+    if receive(guid, event, named):
+        return _reply(HTTPStatus.ACCEPTED, "accepted")
+    return _reply(HTTPStatus.OK, "nothing to do: a repeat, or not about an enrolled team")
+
+
+def receive(guid: str, event: str, named: Named) -> bool:
+    """Store the delivery and queue its work, both or neither. Says whether it did."""
+    if named.installation is None:
+        return False
+    teams = Installation.objects.enrolled().filter(pk=named.installation, made_up=False)
+    repository = Repository.objects.active().filter(pk=named.repository, installation__in=teams)
+    is_known = repository.exists()
+    if not is_known and not teams.exists():
+        # Anyone can install the App. Such a team is listed, and that is all.
+        if event in ABOUT_TEAMS:
+            start_job("discover", None)
+        return event in ABOUT_TEAMS
+    try:
+        with transaction.atomic():
+            Delivery.objects.create(
+                guid=guid,
+                installation_id=named.installation,
+                event=event,
+                repository_id=named.repository,
+                number=named.number,
+            )
+            if event in ABOUT_TEAMS:
+                start_job("discover", None)
+            # A repository that is new to us may have been added by a delivery yet to come.
+            if event in ABOUT_TEAMS | ABOUT_REPOSITORIES or (named.number and not is_known):
+                start_job("sync", named.installation)
+            elif named.repository and named.number:
+                request_reads(named.installation, [(named.repository, named.number)])
+    except IntegrityError:
+        if teams.exists() and not Delivery.objects.filter(guid=guid).exists():
+            raise
+        return False
+    return True
+
+
+def _header(request: HttpRequest, name: str) -> str:
+    if not re.fullmatch(r"[!-~]{1,100}", value := request.headers.get(name, "")):
+        raise UsageError(f"{name} must be 1 to 100 printable characters")
+    return value
+
+
+def _parse(body: bytes, *, is_form: bool) -> Named:
+    try:
+        text = body.decode()
+        if is_form:
+            text = dict(parse_qsl(text, max_num_fields=10))["payload"]
+        return Named.model_validate(json.loads(text))
+    except ValidationError as error:
+        raise UsageError(f"the payload's {explain(error.errors()[0])}") from None
+    except (KeyError, ValueError, RecursionError):
+        raise UsageError("the body must be JSON, or a form with JSON in `payload`") from None
+
+
+def _reply(status: HTTPStatus, message: str) -> HttpResponse:
+    """GitHub shows the text beside the delivery, in the App's settings."""
+    return HttpResponse(f"{message}\n", "text/plain", status)
