@@ -16,6 +16,7 @@ from django.db import connection
 
 ROOT = Path(__file__).parents[2]
 GRAFT = [sys.executable, str(ROOT / "manage.py")]
+HURRIED = [sys.executable, "-m", "tests.support.hurried"]
 
 
 def eventually(condition, timeout=90):
@@ -40,12 +41,18 @@ def database_url():
     return urlsplit(os.environ["DATABASE_URL"])._replace(path=f"/{name}").geturl()
 
 
+def living():
+    """The parent of each process that has not exited."""
+    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True)
+    lines = map(str.split, listing.splitlines())
+    return {int(pid): int(parent) for pid, parent, state in lines if not state.startswith("Z")}
+
+
 def descendants(pid):
-    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True)
-    pairs = [tuple(map(int, line.split())) for line in listing.splitlines()]
+    parents = living()
     found = [pid]
     for parent in found:
-        found += [child for child, its_parent in pairs if its_parent == parent]
+        found += [child for child, its_parent in parents.items() if its_parent == parent]
     return found[1:]
 
 
@@ -82,12 +89,17 @@ class Processes:
 
     def __init__(self, folder):
         self.folder = folder
-        self.env = {**os.environ, "DATABASE_URL": database_url(), "PYTHONUNBUFFERED": "1"}
+        self.program = GRAFT
+        self.env = os.environ | {
+            "DATABASE_URL": database_url(),
+            "PYTHONPATH": str(ROOT),
+            "PYTHONUNBUFFERED": "1",
+        }
         self.started = []
 
     def run(self, *arguments, stdin="", **env):
         return subprocess.run(
-            [*GRAFT, *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             env=self.env | env,
             input=stdin,
             capture_output=True,
@@ -99,7 +111,7 @@ class Processes:
         log = self.folder / f"process-{len(self.started)}.log"
         with log.open("w") as output:
             process = subprocess.Popen(
-                [*GRAFT, *map(str, arguments)],
+                [*self.program, *map(str, arguments)],
                 env=self.env | env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

@@ -47,7 +47,8 @@ class Command(GraftCommand):
 
     def _announce(self, address: Address) -> None:
         url = settings.GRAFT_PUBLIC_URL
+        self.stdout.write(f"Listening on {address} until Ctrl-C")
         if not url and address.host not in LOOPBACK_HOSTS:
             self.stderr.write("Only requests for localhost are answered: set GRAFT_PUBLIC_URL.")
-        self.stdout.write(f"Listening on {address} until Ctrl-C")
+            address = address._replace(host="localhost")
         self.stdout.write(f"The console is at {url or f'http://{address}'}/")
