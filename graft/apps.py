@@ -1,5 +1,8 @@
+from typing import Any
+
 from django.apps import AppConfig
 from django.contrib.admin.apps import SimpleAdminConfig
+from django.db.models.signals import post_migrate
 
 
 class GraftConfig(AppConfig):
@@ -9,3 +12,17 @@ class GraftConfig(AppConfig):
 
 class ConsoleConfig(SimpleAdminConfig):
     default = False
+    default_site = "graft.console.site.ConsoleSite"
+
+    def ready(self) -> None:
+        super().ready()
+        # This app is listed after ours, so their permissions exist by the time its turn comes.
+        post_migrate.connect(_set_up_groups, sender=self)
+
+
+def _set_up_groups(*, apps: Any = None, **kwargs: Any) -> None:
+    from graft.console.groups import ensure_groups  # needs the models loaded
+
+    # `flush` passes no models, and a partial `migrate` may not have made the tables yet.
+    if apps is None or apps.all_models["auth"]:
+        ensure_groups()

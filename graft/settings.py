@@ -1,6 +1,7 @@
 """Django's settings. `docs/settings.md` describes each variable."""
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -104,7 +105,7 @@ INSTALLED_APPS = [
     "incidents.replay",
     "incidents",
     "pilots",
-    # The admin's pages are discovered by `graft.urls`, so that a command need not import them.
+    # The admin's pages are loaded by `graft.urls`, so that a command need not import them.
     "graft.apps.ConsoleConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -119,6 +120,7 @@ MIDDLEWARE = [
     "graft.probes.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "graft.api.errors.json_errors",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -133,22 +135,25 @@ WSGI_APPLICATION = "graft.wsgi.application"
 # Templates and styles stand beside the package in a checkout, and inside it in the wheel.
 _package = Path(__file__).resolve().parent
 _assets = _package if (_package / "templates").is_dir() else _package.parent
+# For the API's documentation page. As an installed app, ninja would slow every command's start.
+_ninja = Path(find_spec("ninja").origin).parent  # type: ignore[arg-type, union-attr]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_assets / "templates"],
+        "DIRS": [_assets / "templates", _ninja / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {"console": "graft.console.tags"},
         },
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_assets / "static"]
+STATICFILES_DIRS = [_assets / "static", _ninja / "static"]
 WHITENOISE_USE_FINDERS = True
 
 AUTHENTICATION_BACKENDS = [
@@ -167,10 +172,12 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_VERBOSE = False
+AXES_LOCKOUT_TEMPLATE = "console/locked_out.html"
 
 TIME_ZONE = "UTC"
 USE_TZ = True
 USE_I18N = False
+FORMAT_MODULE_PATH = "graft.console.formats"
 
 LOGGING = {
     "version": 1,

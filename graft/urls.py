@@ -1,6 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
+from graft.api.root import api
 from graft.console.admin import site
 from pilots import webhooks
 

@@ -13,8 +13,10 @@ from django.db.models import Model, QuerySet
 from gate.scope import MAX_TEAMS
 from graft.console.pages import sentence
 from graft.core.errors import UsageError
-from graft.core.ids import parse_id
+from graft.core.ids import MAX_NUMBER, parse_id
 from graft.core.window import parse_day
+
+MOST_LINES = 20
 
 
 def is_id(value: object) -> bool:
@@ -67,16 +69,38 @@ class DayField(forms.DateField):
             raise ValidationError(sentence(error)) from None
 
 
+class NameField(forms.CharField):
+    """A name that a command can take too."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=200, **options)
+
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        if not value.isprintable():
+            raise ValidationError("Use printable characters only.")
+
+
+class PullRequestField(forms.IntegerField):
+    widget = forms.TextInput({"inputmode": "numeric", "class": "short"})
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=1, max_value=MAX_NUMBER, **options)
+
+    def to_python(self, value: Any) -> int | None:
+        return super().to_python((value or "").strip().removeprefix("#"))
+
+
 class LinesField(forms.CharField):
-    """A list of texts, one to a line."""
+    """A list of names, one to a line."""
 
     widget = forms.Textarea({"rows": 2})
 
     def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
+        return "\n".join(value) if isinstance(value, list | tuple) else value
 
     def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return self.prepare_value(initial or []).split() != (data or "").split()  # type: ignore[no-any-return]
+        lines = [line for line in super().clean(value).splitlines() if line.strip()]
+        if len(lines) > MOST_LINES:
+            raise ValidationError(f"Give at most {MOST_LINES} lines.")
+        return list(map(NameField().clean, lines))

@@ -29,6 +29,7 @@ class Link(NamedTuple):
     current: bool = False
 
 
+RECORDS = Entry("All records", "stack", "pilots.Vote", "records")
 MENU = {
     "": [
         Entry("Home", "home", None, "index"),
@@ -48,16 +49,22 @@ MENU = {
         Entry("Model prices", "tag", "pilots.ModelPrice"),
         Entry("API tokens", "key", "graft.Token"),
         Entry("Users", "person", "auth.User"),
-        Entry("All records", "stack", "pilots.Vote", "records"),
+        RECORDS,
     ],
 }
-GATE_PAGES = ("gate_votes", "gate_coverage", "gate_save")
+PART_OF = {
+    "setup": "index",
+    "gate_votes": "gate",
+    "gate_coverage": "gate",
+    "gate_save": "gate",
+}
 
 SHELVES = {
     "Evidence": "pilots.Vote pilots.Card pilots.Display pilots.Reviewer pilots.Change "
     "pilots.PolicyVerdict pilots.Spend",
     "Teams": "pilots.Repository pilots.FormerName pilots.CardSource metrics.WorkingHours "
     "gate.AllowListEntry pilots.PurgeReceipt pilots.UnfinishedPurge",
+    "Access": "admin.LogEntry axes.AccessAttempt",
     "Measurements": "metrics.DailyCounts metrics.ReviewTimePR replay.ReplayResult",
 }
 OTHER_SHELF = "Operations"
@@ -82,12 +89,32 @@ def shelves(request: HttpRequest) -> dict[str, list[Link]]:
     shelf_of = {label: shelf for shelf, labels in SHELVES.items() for label in labels.split()}
     found: dict[str, list[Link]] = {shelf: [] for shelf in [*SHELVES, OTHER_SHELF]}
     for model in filter(admin.site.is_registered, apps.get_models()):
-        options = model._meta
-        if options.label not in in_menu and _may_view(request, model):
-            url = reverse(f"admin:{options.app_label}_{options.model_name}_changelist")
-            link = Link(capfirst(str(options.verbose_name_plural)), "", url)
-            found[shelf_of.get(options.label, OTHER_SHELF)].append(link)
+        label = model._meta.label
+        if label not in in_menu and _may_view(request, model):
+            found[shelf_of.get(label, OTHER_SHELF)].append(_list_link(model))
     return {shelf: sorted(links) for shelf, links in found.items() if links}
+
+
+def way_back(request: HttpRequest) -> Link | None:
+    """The list that the page belongs to."""
+    name = _url_name(request)
+    entry = _current_entry(request)
+    if entry is None or entry.view in ("index", "gate") or name == entry.url_name:
+        return None
+    if entry == RECORDS and not name.endswith("changelist"):
+        model = apps.get_model(*name.rpartition("_")[0].rsplit("_", 1))
+        return _list_link(model)
+    return Link(entry.label, "", reverse(f"admin:{entry.url_name}"))
+
+
+def _list_link(model: type[Model]) -> Link:
+    options = model._meta
+    url = reverse(f"admin:{options.app_label}_{options.model_name}_changelist")
+    return Link(capfirst(str(options.verbose_name_plural)), "", url)
+
+
+def _url_name(request: HttpRequest) -> str:
+    return (request.resolver_match and request.resolver_match.url_name) or ""
 
 
 def _entries() -> list[Entry]:
@@ -95,15 +122,15 @@ def _entries() -> list[Entry]:
 
 
 def _current_entry(request: HttpRequest) -> Entry | None:
-    name = (request.resolver_match and request.resolver_match.url_name) or ""
-    if name in GATE_PAGES:
-        name = "gate"
+    name = _url_name(request)
+    name = PART_OF.get(name, name)
     for entry in _entries():
         if name == entry.view or (
             not entry.view and name.startswith(entry.url_name.removesuffix("changelist"))
         ):
             return entry
-    return None
+    on_a_shelf = name.endswith(("_changelist", "_change", "_history", "_delete"))
+    return RECORDS if on_a_shelf else None
 
 
 def _may_view(request: HttpRequest, model: type[Model]) -> bool:

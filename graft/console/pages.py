@@ -9,7 +9,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
@@ -34,6 +34,11 @@ def require(request: HttpRequest, *permissions: str) -> None:
 def page(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
     context = {**admin.site.each_context(request), "title": title, **context}
     return TemplateResponse(request, f"console/{template}.html", context)
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """The data to bind a form to. Only a POST may change anything."""
+    return request.POST if request.method == "POST" else None
 
 
 def attachment(name: str, text: str) -> HttpResponse:

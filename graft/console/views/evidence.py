@@ -76,7 +76,9 @@ def votes(request: HttpRequest) -> HttpResponse:
         found, total = found.filter(standing=standing.value), counts.get(standing, 0)
 
     # Only the ids are sorted. The page's own rows are then read with their pull requests.
-    listing = _page(request, found.order_by("-voted_at", "-pk").values_list("pk", "standing"), total)
+    listing = _page(
+        request, found.order_by("-voted_at", "-pk").values_list("pk", "standing"), total
+    )
     standings = dict(listing)
     rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(standings)
     teams = {team.pk: team for team in choices.scope.teams}
@@ -93,7 +95,7 @@ def votes(request: HttpRequest) -> HttpResponse:
         tabs=[(kind.name.lower(), kind, counts[kind]) for kind in Standing if kind in counts],
         standing=name,
         filters=[
-            (key, narrowed[key].label, shown_as.get(key, {}).get(value, value))
+            (narrowed[key].label, shown_as.get(key, {}).get(value, value))
             for key, value in narrowed.narrowing().items()
         ],
     )

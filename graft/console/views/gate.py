@@ -13,7 +13,7 @@ from gate.markdown.report import render
 from gate.models import Pilot
 from gate.report import build_report
 from gate.saved import save_report
-from graft.console.pages import attachment, errors_on, page, record, require, url_of
+from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
 from graft.console.report import ReportView
 from graft.console.views.scope import ScopeForm
 
@@ -61,7 +61,7 @@ def save(request: HttpRequest) -> HttpResponse:
     choices = ScopeForm(request.GET)
     if not choices.is_valid():
         return back_to_gate(request)
-    form = NoteForm(request.POST if request.method == "POST" else None)
+    form = NoteForm(posted(request))
     if form.is_valid():
         with errors_on(form):
             saved = save_report(

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from django.template.response import TemplateResponse
 from django.urls import reverse
+from django.utils.http import urlencode
 
 from gate.models import Pilot
 from gate.report import judge
@@ -31,6 +32,7 @@ PERMISSIONS = ("gate.view_pilot", "pilots.view_installation")
 class Standing(NamedTuple):
     pilot: Pilot
     view: GateView | None = None
+    query: QueryDict | None = None
     problem: str = ""
     """Why there is no report, if the reason is not that the first day has yet to end."""
 
@@ -45,7 +47,7 @@ class Concern(NamedTuple):
 def home(request: HttpRequest) -> TemplateResponse:
     if not request.user.has_perms(PERMISSIONS):
         return page(request, "no_role", "Home")
-    latest_first = Pilot.objects.prefetch_related("teams").order_by("-since", "name")
+    latest_first = Pilot.objects.order_by("-since", "name")
     pilots = list(latest_first[: MOST_PILOTS + 1])
     if not pilots:
         return setup(request)
@@ -76,7 +78,8 @@ def _standing(pilot: Pilot) -> Standing:
     if pilot.since >= today():
         return Standing(pilot)
     try:
-        return Standing(pilot, GateView(judge(resolve_scope(pilot=pilot.name))))
+        view = GateView(judge(resolve_scope(pilot=pilot.name)))
+        return Standing(pilot, view, QueryDict(urlencode({"pilot": pilot.name})))
     except GraftError as error:
         return Standing(pilot, problem=sentence(error))
 

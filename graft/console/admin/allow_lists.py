@@ -1,0 +1,189 @@
+"""Allow-lists: pasted or uploaded, resolved, and downloaded."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.models import ADDITION, CHANGE
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.text import slugify
+
+from gate.allow_lists import allow_list_text, parse_users, save_allow_list
+from gate.models import AllowList, Pilot
+from gate.scope import reportable_teams
+from graft.console.admin.base import OwnPageAdmin
+from graft.console.fields import ManyRows, NameField, is_id
+from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
+from graft.core.errors import InvalidFile, Problem, UsageError
+from graft.core.files import decode
+from graft.core.wording import counted
+from graft.github.limits import IMPATIENT
+from pilots.allow_file import MAX_BYTES, parse_allow_list
+from pilots.doctor.wording import listed
+from pilots.models import Installation
+from pilots.sync.logins import resolve_logins
+
+TEXT = "the list"
+MOST_LOOK_UPS = 100
+"""Each is a request to GitHub, made while the browser waits."""
+MOST_PEOPLE_SHOWN = 200
+
+
+class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
+    name = NameField()
+    teams = ManyRows(
+        Installation.objects.all(),
+        (Pilot, "teams"),
+        help_text="The people below replace these teams’ part of the list. Other parts stay.",
+    )
+    people = forms.CharField(
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 10, "class": "code", "spellcheck": "false"}),
+        help_text="One to a line, as login:id or a user id. Text after # is a comment. "
+        "If you have only logins, “Look up logins” adds their ids.",
+    )
+    file = forms.FileField(
+        label="Or upload a file", required=False, help_text="It takes the place of the text above."
+    )
+
+    class Meta:
+        model = AllowList
+        fields = ["name"]
+
+    def clean(self) -> None:
+        super().clean()
+        with errors_on(self, "teams"):
+            reportable_teams([team.pk for team in self.cleaned_data.get("teams", ())])
+        if upload := self.cleaned_data.get("file"):
+            with errors_on(self, "file"):
+                if upload.size > MAX_BYTES:
+                    raise UsageError(f"the file is over the limit of {MAX_BYTES // 1024:,} KiB")
+                self._set_people(decode(upload.read(), "the file"))
+
+    def look_up(self) -> int:
+        text, teams = self.cleaned_data["people"], self.cleaned_data["teams"]
+        if len(_logins_alone(text)) > MOST_LOOK_UPS:
+            raise UsageError(f"look up at most {MOST_LOOK_UPS} logins at a time")
+        team = Installation.objects.live().filter(pk__in=teams).first() or teams[0]
+        limits = replace(IMPATIENT, max_requests=2 * MOST_LOOK_UPS)
+        resolved = resolve_logins(text, TEXT, team.pk, limits)
+        self._set_people(resolved.text)
+        return resolved.looked_up
+
+    @transaction.atomic
+    def store(self) -> AllowList:
+        text = self.cleaned_data["people"]
+        if lines := _logins_alone(text):
+            advice = "a login needs its user id; choose “Look up logins”"
+            raise InvalidFile(TEXT, [Problem(line, advice) for line in lines])
+        users = parse_users(text, TEXT)
+        if self.instance.pk:
+            self.instance.save()
+        return save_allow_list(self.instance.name, self.cleaned_data["teams"], users)
+
+    def _set_people(self, text: str) -> None:
+        """Show the text too, so that errors by line have lines to point at."""
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        self.data["people"] = self.cleaned_data["people"] = text  # type: ignore[index]
+
+
+def _logins_alone(text: str) -> list[int]:
+    return [entry.line for entry in parse_allow_list(text, TEXT) if entry.user_id is None]
+
+
+@admin.register(AllowList)
+class AllowListAdmin(OwnPageAdmin):
+    about = "People whose votes count although they are no verified reviewer of the pull request."
+    when_empty = "No allow-list yet. Without one, only verified reviewers’ votes count."
+    list_display = ["name", "people", "used_by"]
+    search_fields = ["name"]
+    ordering = ["name"]
+
+    def routes(self) -> dict[str, Callable[..., HttpResponse]]:
+        return {"<object_id>/edit/": self.edit, "<object_id>/download/": self.download}
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("gate.add_allowlist")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("gate.delete_allowlist")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[AllowList]:
+        rows: QuerySet[AllowList] = super().get_queryset(request).prefetch_related("pilots")
+        return rows.annotate(people=Count("entries__user_id", distinct=True))
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # The stock page would list each entry, and ask for a permission on them that nobody has.
+        [allow_list] = objs
+        users = [f"Pilot: {pilot}" for pilot in allow_list.pilots.all()]
+        return [str(allow_list)], {"people": allow_list.people}, set(), users
+
+    def people(self, allow_list: Any) -> str:
+        return f"{allow_list.people:,}"
+
+    def used_by(self, allow_list: AllowList) -> str:
+        return listed([pilot.name for pilot in allow_list.pilots.all()]) or "No pilot"
+
+    def show(self, request: HttpRequest, row: AllowList) -> HttpResponse:
+        teams = _teams_of(row).annotate(people=Count("allow_list_entries")).order_by("account")
+        people = row.entries.values("login", "user_id").distinct().order_by("login", "user_id")
+        context = {"allow_list": row, "teams": teams, "people": people[:MOST_PEOPLE_SHOWN]}
+        return page(request, "allow_list", row.name, **context)
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        require(request, "gate.add_allowlist")
+        form = AllowListForm(posted(request), request.FILES or None)
+        return self._form_page(request, form, "Add an allow-list", self.url("changelist"))
+
+    def edit(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        require(request, "gate.change_allowlist")
+        allow_list = self.row(request, object_id)
+        teams = _chosen_teams(request, allow_list)
+        initial = {"teams": teams, "people": allow_list_text(allow_list, teams)}
+        form = AllowListForm(
+            posted(request), request.FILES or None, instance=allow_list, initial=initial
+        )
+        return self._form_page(request, form, f"Edit {allow_list}", url_of(allow_list))
+
+    def download(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        allow_list = self.row(request, object_id)
+        text = allow_list_text(allow_list, _chosen_teams(request, allow_list))
+        return attachment(f"{slugify(allow_list.name) or 'allow-list'}.txt", text)
+
+    def _form_page(
+        self, request: HttpRequest, form: AllowListForm, title: str, back: str
+    ) -> HttpResponse:
+        if form.is_valid():
+            with errors_on(form, "people"):
+                if "look_up" in request.POST:
+                    found = counted(form.look_up(), "login")
+                    messages.success(request, f"Looked up {found}. Check the list, then save it.")
+                else:
+                    return self._save(request, form)
+        other = {"look_up": "Look up logins"}
+        return page(request, "form", title, form=form, submit="Save", other=other, back=back)
+
+    def _save(self, request: HttpRequest, form: AllowListForm) -> HttpResponse:
+        action = CHANGE if form.instance.pk else ADDITION
+        saved = form.store()
+        teams = counted(len(form.cleaned_data["teams"]), "team")
+        record(request, saved, f"Set the people of {teams}.", action)
+        messages.success(request, "The allow-list is saved.")
+        return redirect(url_of(saved))
+
+
+def _teams_of(allow_list: AllowList) -> QuerySet[Installation]:
+    return Installation.objects.filter(allow_list_entries__allow_list=allow_list).distinct()
+
+
+def _chosen_teams(request: HttpRequest, allow_list: AllowList) -> list[Installation]:
+    teams, only = _teams_of(allow_list), request.GET.get("team")
+    return list(teams.filter(pk=int(only)) if only and is_id(only) else teams)

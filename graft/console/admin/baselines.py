@@ -1,0 +1,129 @@
+"""Review-time runs: started as a job, and shown with shadow against baseline."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from gate.markdown.review_time import OBSTACLES
+from graft.console.admin.base import OwnPageAdmin, by_team
+from graft.console.fields import DayField, OneRow, is_id
+from graft.console.pages import errors_on, page, posted, record, require, url_of
+from graft.console.review_time import ReviewTimeView
+from graft.core.window import Window, today
+from metrics.models import ReviewTimePR, ReviewTimeRun
+from metrics.models.review_time import Period
+from metrics.review_time import summary
+from metrics.review_time.aggregates import Aggregates, by_author
+from metrics.review_time.baseline import queue_run
+from metrics.review_time.comparison import compare
+from metrics.review_time.plan import Plan
+from metrics.review_time.selection import Runs
+from metrics.review_time.wording import cell
+from pilots.models import Repository
+
+SUGGESTED_DAYS = 90
+
+
+class RunForm(forms.Form):
+    repository = OneRow(Repository.objects.all(), (ReviewTimeRun, "repository"))
+    period = forms.ChoiceField(choices=Period.choices)
+    since = DayField(label="Pull requests opened from")
+    until = DayField(label="Up to, not including")
+    base = forms.CharField(
+        label="Base branch", max_length=200, required=False, help_text="Empty means every branch."
+    )
+
+
+@admin.register(ReviewTimeRun)
+class RunAdmin(OwnPageAdmin):
+    heading = "Baselines"
+    about = "Review time before the pilot (baseline) and during it (shadow), by repository."
+    when_empty = "No run yet. Take a baseline of each repository, and a shadow run later."
+    add_label = "Measure review time"
+    list_display = ["repository", "kind", "since", "until", "prs", "median", "started_at"]
+    list_filter = [by_team("repository__installation"), "period"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("metrics.add_reviewtimerun")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ReviewTimeRun]:
+        return ReviewTimeRun.objects.finished().select_related("repository__installation")
+
+    @admin.display(description="period", ordering="period")
+    def kind(self, run: ReviewTimeRun) -> str:
+        return run.period.title()
+
+    @admin.display(description="pull requests")
+    def prs(self, run: ReviewTimeRun) -> str:
+        return f"{Aggregates.model_validate(run.aggregates).all.prs:,}"
+
+    @admin.display(description="median to approval")
+    def median(self, run: ReviewTimeRun) -> str:
+        spread = Aggregates.model_validate(run.aggregates).all.minutes_to_first_approval
+        return cell(spread.median, spread.n)
+
+    def show(self, request: HttpRequest, row: ReviewTimeRun) -> HttpResponse:
+        pair = _pair(row)
+        figures = summary.rows(
+            Aggregates.model_validate(row.aggregates), working=bool(row.schedule)
+        )
+        return page(
+            request,
+            "run",
+            f"{row.repository}: {row.period}",
+            run=row,
+            pair=pair,
+            obstacle=pair.obstacle and OBSTACLES[pair.obstacle].replace(" in this window", ""),
+            times=None if pair.obstacle else _compare(pair),
+            header=summary.HEADER,
+            figures=[(label.startswith(" "), label, cells) for label, *cells in figures],
+        )
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        require(request, "metrics.add_reviewtimerun")
+        initial: dict[str, Any] = {"since": today() - timedelta(SUGGESTED_DAYS), "until": today()}
+        if is_id(repository := request.GET.get("repository")):
+            initial["repository"] = repository
+        form = RunForm(posted(request), initial=initial)
+        if form.is_valid():
+            chosen = form.cleaned_data
+            with errors_on(form):
+                window = Window(chosen["since"], chosen["until"])
+                plan = Plan(window, Period(chosen["period"]), chosen["base"])
+                job = queue_run(chosen["repository"], plan)
+                record(request, chosen["repository"].installation, f"Started a job: {job.kind}.")
+                return redirect(url_of(job))
+        return page(
+            request,
+            "form",
+            self.add_label,
+            form=form,
+            lead="End the baseline on the pilot’s first day, and start the shadow run on it.",
+            submit="Start",
+            back=self.url("changelist"),
+        )
+
+
+def _pair(run: ReviewTimeRun) -> Runs:
+    """The run with the latest of the other period that it can be compared with."""
+    others = run.repository.review_time_runs.exclude(finished_at=None).exclude(period=run.period)
+    pairs = [
+        Runs(run.repository, *((run, other) if run.period == Period.BASELINE else (other, run)))
+        for other in list(others.defer("aggregates")) or [None]  # type: ignore[list-item]
+    ]
+    return min(pairs, key=lambda pair: bool(pair.obstacle))
+
+
+def _compare(pair: Runs) -> ReviewTimeView:
+    before, after = (
+        by_author(ReviewTimePR.objects.filter(run=run).timings())
+        for run in (pair.baseline, pair.shadow)
+    )
+    return ReviewTimeView({name: compare(before[name], after[name]) for name in before})

@@ -1,0 +1,63 @@
+"""Background work: its progress and outcome, and its schedules."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django_q.models import Schedule
+
+from graft.console import tags
+from graft.console.admin.base import ForSuperusers, OwnPageAdmin, ReadOnlyAdmin, by_team
+from graft.console.pages import page
+from pilots.jobs.kinds import job_kinds
+from pilots.models import Job, PurgeReceipt
+from pilots.models.work import JobState
+from pilots.purge.job import PURGE
+
+
+class KindFilter(admin.SimpleListFilter):
+    title = parameter_name = "kind"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> Iterable[tuple[Any, str]]:
+        return sorted((kind.name, kind.label) for kind in job_kinds().values())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(kind=self.value()) if self.value() in job_kinds() else queryset
+
+
+@admin.register(Job)
+class JobAdmin(OwnPageAdmin):
+    about = "Work that runs in the background, on a schedule or because someone asked."
+    when_empty = "No job has run yet."
+    list_display = ["title", "installation", "standing", "outcome", "created_at"]
+    list_select_related = ["installation"]
+    list_filter = [by_team("installation"), KindFilter, "state"]
+    ordering = ["-pk"]
+    sortable_by = ()
+
+    @admin.display(description="job")
+    def title(self, job: Job) -> str:
+        return tags.job_title(job.kind)
+
+    @admin.display(description="state")
+    def standing(self, job: Job) -> str:
+        return tags.badge(tags.tone(job.state), job.get_state_display())
+
+    def show(self, request: HttpRequest, row: Job) -> HttpResponse:
+        receipt = None
+        if row.kind == PURGE.name and row.state == JobState.DONE:
+            receipts = PurgeReceipt.objects.filter(installation_id=row.arguments["installation"])
+            receipt = receipts.first()
+        return page(request, "job", self.title(row), job=row, receipt=receipt)
+
+
+@admin.register(Schedule)
+class ScheduleAdmin(ForSuperusers, ReadOnlyAdmin):
+    """The settings own the schedules, and would undo an edit at the next start."""
+
+    heading = "Job schedules"
+    about = "They follow the `GRAFT_*_CRON` settings, and are set each time the server starts."
+    when_empty = "No schedule is set. `graft serve` sets them."
+    list_display = fields = ["name", "cron", "next_run"]

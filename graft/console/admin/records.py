@@ -1,0 +1,116 @@
+"""Evidence and the other stored rows, to read and never to edit."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from gate.models import AllowListEntry
+from graft.console import tags
+from graft.console.admin.base import OwnPageAdmin, ReadOnlyAdmin, by_team, is_autocomplete
+from graft.console.pages import page
+from incidents.replay.models import ReplayResult
+from metrics.models import DailyCounts, ReviewTimePR, WorkingHours
+from pilots import models
+
+
+class RecordAdmin(ReadOnlyAdmin):
+    """Newest first, by the primary key: any other order would sort the whole table."""
+
+    ordering = ["-pk"]
+    sortable_by = ()
+
+
+class EvidenceAdmin(RecordAdmin):
+    about = "Evidence is read-only for everyone, so that nobody edits their way to a PASS."
+    when_empty = "Nothing has come in yet. A sync, the bot’s events or an import brings it."
+    list_select_related: Any = ["change__repository"]
+    list_filter: Any = [by_team("change__repository__installation")]
+
+
+@admin.register(models.Vote)
+class VoteAdmin(EvidenceAdmin):
+    list_display = ["voted_at", "pull_request", "user_login", "verdict", "source"]
+    list_select_related = ["card__change__repository"]
+    list_filter = [by_team("card__change__repository__installation"), "verdict", "source"]
+
+    def pull_request(self, vote: models.Vote) -> str:
+        return str(vote.card.change)
+
+
+@admin.register(models.Card)
+class CardAdmin(EvidenceAdmin):
+    list_display = ["created_at", "change", "status", "verifier", "risk", "model"]
+    list_filter = [*EvidenceAdmin.list_filter, "status", "verifier"]
+
+
+@admin.register(models.Display)
+class DisplayAdmin(EvidenceAdmin):
+    list_display = ["shown_at", "change", "status", "watched"]
+
+
+@admin.register(models.Reviewer)
+class ReviewerAdmin(EvidenceAdmin):
+    list_display = ["user_id", "change", "verified"]
+
+
+@admin.register(models.PolicyVerdict)
+class PolicyVerdictAdmin(EvidenceAdmin):
+    list_display = ["evaluated_at", "change", "verdict", "worked_out"]
+
+
+@admin.register(models.Spend)
+class SpendAdmin(EvidenceAdmin):
+    list_display = ["spent_at", "change", "model", "input_tokens", "output_tokens", "cost"]
+
+    def cost(self, call: models.Spend) -> str:
+        return "unpriced" if call.cost_usd is None else tags.usd(call.cost_usd)
+
+
+@admin.register(models.Change)
+class ChangeAdmin(EvidenceAdmin):
+    list_display = ["__str__", "author_login", "author_kind", "opened_at", "merged_at"]
+    list_select_related = ["repository"]
+    list_filter = [by_team("repository__installation"), "author_kind"]
+
+
+@admin.register(models.Repository)
+class RepositoryAdmin(ReadOnlyAdmin):
+    list_display = ["full_name", "installation", "default_branch", "synced_through", "removed_at"]
+    list_select_related = ["installation"]
+    list_filter = [by_team("installation")]
+    search_fields = ["full_name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[models.Repository]:
+        rows = super().get_queryset(request)
+        if is_autocomplete(request):
+            return rows.filter(installation__in=models.Installation.objects.enrolled())
+        return rows
+
+
+@admin.register(models.PurgeReceipt)
+class PurgeReceiptAdmin(OwnPageAdmin):
+    about = "All that is left of a purged team: its id, how many rows went, and when."
+    when_empty = "No team has been purged."
+    list_display = ["__str__", "purged_at"]
+
+    def show(self, request: HttpRequest, row: models.PurgeReceipt) -> HttpResponse:
+        return page(request, "receipt", "Purge receipt", receipt=row)
+
+
+for model, columns, related in [
+    (models.FormerName, "full_name repository", "repository"),
+    (models.CardSource, "login installation marker", "installation"),
+    (models.UnfinishedPurge, "installation", "installation"),
+    (models.Delivery, "received_at installation event number", "installation"),
+    (models.Heartbeat, "cluster beat_at", ""),
+    (WorkingHours, "installation days hours time_zone", "installation"),
+    (DailyCounts, "day repository", "repository"),
+    (ReviewTimePR, "number run author_kind state review_rounds", "run__repository"),
+    (ReplayResult, "name run status", "run"),
+    (AllowListEntry, "user_id login allow_list installation", "allow_list installation"),
+]:
+    admin.site.register(
+        model, RecordAdmin, list_display=columns.split(), list_select_related=related.split()
+    )

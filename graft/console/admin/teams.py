@@ -1,0 +1,92 @@
+"""Teams: found and enrolled, looked after, and purged."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from graft.console import tags
+from graft.console.admin.base import OwnPageAdmin, Tool, is_autocomplete
+from graft.console.views import enrolment, team, team_settings
+from pilots.models import Installation
+from pilots.models.teams import InstallationState
+
+
+@admin.register(Installation)
+class TeamAdmin(OwnPageAdmin):
+    about = "A team is one installation of the GitHub App. Nothing is read until it is enrolled."
+    when_empty = "No team yet. Install the App on GitHub, then look for installations."
+    list_display = ["name", "number", "standing", "repository_count", "last_sync"]
+    search_fields = ["account"]
+    ordering = ["account", "id"]
+
+    def routes(self) -> dict[str, Callable[..., HttpResponse]]:
+        return {
+            "find/": enrolment.find,
+            "enrol/": enrolment.enrol_team,
+            "<object_id>/start/": self._of_a_team(team.start),
+            "<object_id>/bot/": self._of_a_team(team_settings.card_source),
+            "<object_id>/hours/": self._of_a_team(team_settings.working_hours),
+        }
+
+    def _of_a_team(
+        self, view: Callable[[HttpRequest, Installation], HttpResponse]
+    ) -> Callable[[HttpRequest, str], HttpResponse]:
+        @wraps(view)
+        def by_id(request: HttpRequest, object_id: str) -> HttpResponse:
+            return view(request, self.row(request, object_id))
+
+        return by_id
+
+    def tools(self, request: HttpRequest) -> list[Tool]:
+        if not request.user.has_perm("pilots.change_installation"):
+            return []
+        return [
+            Tool("Enrol by id", self.url("enrol_team")),
+            Tool("Look for installations", self.url("find"), post=True),
+        ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Installation]:
+        if is_autocomplete(request):
+            return Installation.objects.enrolled()
+        active = Count("repositories", filter=Q(repositories__removed_at=None))
+        return Installation.objects.annotate(active_repositories=active)
+
+    @admin.display(description="team", ordering="account")
+    def name(self, row: Installation) -> str:
+        return str(row)
+
+    @admin.display(description="installation")
+    def number(self, row: Installation) -> str:
+        return str(row.pk)
+
+    @admin.display(description="state")
+    def standing(self, row: Installation) -> str:
+        if row.purge_started_at:
+            return tags.badge("bad", "Being purged")
+        if row.state != InstallationState.ACTIVE:
+            return tags.badge("bad", f"{row.get_state_display()} on GitHub")
+        return (
+            tags.badge("good", "Enrolled")
+            if row.enrolled_at
+            else tags.badge("idle", "Not enrolled")
+        )
+
+    @admin.display(description="repositories")
+    def repository_count(self, row: Any) -> str:
+        return f"{row.active_repositories:,}"
+
+    @admin.display(ordering="synced_at")
+    def last_sync(self, row: Installation) -> str:
+        return tags.ago(row.synced_at)
+
+    def show(self, request: HttpRequest, row: Installation) -> HttpResponse:
+        return team.show(request, row, self.standing(row))
+
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        return enrolment.purge(request, self.row(request, object_id))

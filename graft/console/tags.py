@@ -1,0 +1,143 @@
+"""The templates' tags and filters."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from graft.console import charts, github_links, navigation, pages
+from graft.core import wording
+from graft.core.stats import MIN_CELL
+from pilots.jobs.kinds import job_kinds
+
+register = template.Library()
+
+TONES = {
+    "good": "OK PASS done matched",
+    "bad": "FAIL failed missed",
+    "warn": "WARN no_report",
+    "wait": "INSUFFICIENT_DATA queued running waiting",
+}
+_TONE_OF = {state: tone for tone, states in TONES.items() for state in states.split()}
+
+register.filter("counted", wording.counted)
+register.filter("url_of", pages.url_of)
+register.filter("ticks", charts.accuracy_ticks)
+register.simple_tag(navigation.menu, name="menu")
+register.simple_tag(navigation.way_back, name="way_back")
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    sprite = static("console/icons.svg")
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name
+    )
+
+
+@register.simple_tag
+def badge(tone: str, text: object) -> SafeString:
+    """Each tone has a shape as well as a colour."""
+    return format_html('<span class="badge {}">{}{}</span>', tone, icon(tone), text)
+
+
+@register.filter
+def tone(state: str) -> str:
+    return _TONE_OF.get(state, "idle")
+
+
+@register.filter
+def percent(fraction: float | None) -> str:
+    return "–" if fraction is None else wording.percent(fraction)
+
+
+@register.filter
+def percent_of(part: int, whole: int) -> str:
+    return percent(part / whole if whole else None)
+
+
+@register.filter
+def usd(amount: Decimal) -> str:
+    return f"${amount:,.{2 if amount >= 1 or not amount else 2 - amount.adjusted()}f}"
+
+
+@register.filter
+def large_enough(n: int) -> bool:
+    return n >= MIN_CELL
+
+
+@register.filter
+def ago(moment: Any) -> str:
+    if not moment:
+        return "never"
+    words = naturaltime(moment)
+    roughly = f"{words.partition(',')[0]} ago" if "," in words else words
+    return format_html('<time datetime="{0}" title="{0}">{1}</time>', f"{moment:%FT%TZ}", roughly)
+
+
+@register.filter
+def with_code(text: str) -> SafeString:
+    """Set what stands between backticks as code."""
+    parts = enumerate(text.split("`"))
+    marked = ((format_html("<code>{}</code>", part) if odd % 2 else part,) for odd, part in parts)
+    return format_html_join("", "{}", marked)
+
+
+@register.filter
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@register.filter
+def job_title(kind: str) -> str:
+    known = job_kinds().get(kind)
+    return known.label if known else kind
+
+
+@register.simple_tag
+def pull_request(repository: Any, number: int | None, named: bool = False) -> str:
+    if not number:
+        return "–"
+    text = f"{repository.full_name if named else ''}#{number}"
+    url = github_links.pull_request_url(repository, number)
+    return format_html('<a href="{}" rel="noreferrer">{}</a>', url, text) if url else text
+
+
+@register.simple_tag(takes_context=True)
+def votes(
+    context: Mapping[str, Any], count: int, by: str = "", label: str = "", **narrow: Any
+) -> str:
+    """A count that leads to its votes. A saved report's do not: the rows may have changed."""
+    if not (count and context.get("scope_query")):
+        return f"{count:,}"
+    query = context["scope_query"].copy()
+    narrow = {"standing": "counted", **narrow, by: label}
+    query.update({name: value for name, value in narrow.items() if value})
+    return format_html(
+        '<a href="{}">{}</a>', reverse("admin:gate_votes", query=query), f"{count:,}"
+    )
+
+
+@register.inclusion_tag("console/charts/interval.html")
+def interval(
+    value: float | None,
+    lower: float,
+    upper: float,
+    scale: charts.Scale,
+    target: float | None = charts.TARGET,
+) -> dict[str, Any]:
+    if value is None:
+        return {}
+    marks = {"value": value, "lower": lower, "upper": upper, "target": target}
+    return {"at": {name: scale.at(mark) for name, mark in marks.items() if mark is not None}}
+
+
+@register.inclusion_tag("console/charts/meter.html")
+def meter(have: float, need: float, look: str = "") -> dict[str, Any]:
+    return {"width": charts.Scale(0, need).at(have) if need else 0, "look": look}

@@ -1,0 +1,125 @@
+"""A team's page: its health, its days and its jobs."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from graft.console import charts
+from graft.console.pages import page, record, require, url_of
+from graft.core.window import Window, today
+from metrics.counts import Counts
+from metrics.rollup import daily_counts
+from pilots.doctor.diagnosis import diagnose
+from pilots.jobs.kinds import JobKind, job_kinds
+from pilots.jobs.queue import start_job
+from pilots.jobs.schedules import has_github_app
+from pilots.models import Installation
+from pilots.models.spend import to_usd
+
+CHART_DAYS = 28
+MOST_JOBS = 6
+MOST_REPOSITORIES = 25
+
+
+class Button(NamedTuple):
+    kind: str
+    label: str
+    does: str
+
+
+BUTTONS = [
+    Button("sync", "Sync", "Read the pull requests that changed."),
+    Button("sweep", "Sweep", "Read the thumbs on recent cards."),
+    Button("reviewers", "Reviewers", "Check again who reviewed."),
+    Button("rollup", "Roll up", "Count the charts’ days afresh."),
+]
+
+
+def show(request: HttpRequest, team: Installation, standing: str) -> HttpResponse:
+    if not team.enrolled_at:
+        return page(request, "team_listed", str(team), team=team, standing=standing)
+    kinds = job_kinds()
+    jobs = list(team.jobs.order_by("-pk")[:MOST_JOBS])
+    return page(
+        request,
+        "team",
+        str(team),
+        team=team,
+        standing=standing,
+        diagnosis=diagnose(team),
+        charts=_charts(team),
+        chart_days=CHART_DAYS,
+        repositories=list(team.repositories.active()[:MOST_REPOSITORIES]),
+        jobs=jobs,
+        is_busy=any(not job.finished_at for job in jobs),
+        buttons=[(button, _obstacle(team, kinds[button.kind])) for button in BUTTONS],
+        unreadable=_obstacle(team, kinds["baseline"]),
+    )
+
+
+@require_POST
+def start(request: HttpRequest, team: Installation) -> HttpResponse:
+    require(request, "pilots.add_job")
+    if request.POST.get("kind") not in [button.kind for button in BUTTONS]:
+        raise BadRequest("unknown kind of job")
+    kind = job_kinds()[request.POST["kind"]]
+    if obstacle := _obstacle(team, kind):
+        messages.error(request, obstacle)
+    else:
+        days = {"since": str(_window().since), "until": str(_window().until)}
+        start_job(kind.name, team.pk, days if kind.name == "rollup" else None)
+        record(request, team, f"Started a job: {kind.name}.")
+        messages.success(request, f"Started: {kind.label}.")
+    return redirect(url_of(team))
+
+
+def _obstacle(team: Installation, kind: JobKind) -> str:
+    """Why this kind of job cannot run for the team."""
+    if not kind.teams().filter(pk=team.pk).exists():
+        if team.made_up and not team.purge_started_at:
+            return "A made-up team is never read from GitHub."
+        return "This team is not taking part."
+    if kind.needs_github and not has_github_app():
+        return "The App’s credentials are not set."
+    return ""
+
+
+def _window() -> Window:
+    return Window(today() - timedelta(CHART_DAYS), today())
+
+
+def _charts(team: Installation) -> list[charts.Columns]:
+    window = _window()
+    counted = {day.day: day.counts for day in daily_counts([team], window)}
+    if not counted:
+        return []
+    days = {day: counted.get(day, Counts()) for day in window.dates()}
+
+    def chart(
+        title: str,
+        series: Sequence[str],
+        values: Callable[[Counts], Sequence[float]],
+        show: Callable[[float], str] = "{:,.0f}".format,
+    ) -> charts.Columns:
+        return charts.columns(title, series, {day: values(c) for day, c in days.items()}, show)
+
+    return [
+        chart(
+            "Pull requests opened",
+            ["By agents", "By others"],
+            lambda c: [c.prs_opened_agent, c.prs_opened - c.prs_opened_agent],
+        ),
+        chart("Cards", ["Unavailable", "Usable"], lambda c: [c.cards_unavailable, c.cards_ok]),
+        chart(
+            "Pull requests merged",
+            ["Policy would approve", "The rest"],
+            lambda c: [c.merged_would_approve, max(0, c.prs_merged - c.merged_would_approve)],
+        ),
+        chart("Cost", ["Priced calls"], lambda c: [float(to_usd(c.cost_nanos))], "${:,.2f}".format),
+    ]

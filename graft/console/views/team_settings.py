@@ -1,0 +1,103 @@
+"""What a coordinator tells the console about a team: its bot, and its working hours."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from graft.console.fields import LinesField, NameField
+from graft.console.pages import errors_on, page, posted, record, require, url_of
+from graft.core.errors import UsageError
+from graft.core.wording import counted
+from metrics.models import WorkingHours
+from metrics.review_time.working_hours import clear_schedule, runs_under_other_hours, set_schedule
+from pilots.card_presets import PRESETS
+from pilots.models import CardSource, Installation
+from pilots.records.store import store_records
+from pilots.records.teams import CardSourceRecord
+
+
+class CardSourceForm(forms.Form):
+    login = NameField(label="Bot account", help_text="Its login, such as review-bot[bot].")
+    marker = NameField(help_text="A comment or review by that account with this text is a card.")
+    pending_markers = LinesField(
+        required=False, help_text="Text that shows the bot is still at work. One to a line."
+    )
+    unavailable_markers = LinesField(
+        required=False, help_text="Text that shows the bot failed or skipped. One to a line."
+    )
+
+
+class WorkingHoursForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = WorkingHours
+        fields = ["days", "hours", "time_zone", "holidays"]
+        widgets = {"holidays": forms.Textarea({"rows": 3})}
+
+
+def card_source(request: HttpRequest, team: Installation) -> HttpResponse:
+    require(request, "pilots.change_cardsource")
+    stored = CardSource.objects.filter(installation=team)
+    if "clear" in request.POST:
+        stored.delete()
+        return _done(request, team, "Stopped watching the bot.")
+    current = stored.values(*CardSourceForm.base_fields).first()
+    preset = PRESETS.get(request.GET.get("preset", ""))
+    form = CardSourceForm(posted(request), initial=preset._asdict() if preset else current)
+    if form.is_valid():
+        with errors_on(form):
+            if not team.enrolled_at or team.purge_started_at:
+                raise UsageError("this team is not taking part")
+            store_records([CardSourceRecord(installation=team.pk, **form.cleaned_data)])
+            return _done(request, team, "Named the bot.")
+    return page(
+        request,
+        "card_source",
+        f"Name the bot of {team}",
+        form=form,
+        presets=PRESETS,
+        lead="A bot that reports nothing itself is watched on GitHub. Say how to know its cards.",
+        submit="Save",
+        other={"clear": "Stop watching"} if current else {},
+        back=url_of(team),
+    )
+
+
+def working_hours(request: HttpRequest, team: Installation) -> HttpResponse:
+    require(request, "metrics.change_workinghours")
+    if "clear" in request.POST:
+        clear_schedule(team)
+        return _hours_changed(request, team, "Cleared the working hours.")
+    current = WorkingHours.objects.filter(installation=team).first()
+    form = WorkingHoursForm(posted(request), instance=current)
+    if form.is_valid():
+        with errors_on(form):
+            set_schedule(team, form.instance.schedule)
+            return _hours_changed(request, team, "Set the working hours.")
+    return page(
+        request,
+        "form",
+        f"Working hours of {team}",
+        form=form,
+        lead="Runs taken from now on show working time beside elapsed time.",
+        submit="Save",
+        other={"clear": "Clear the hours"} if current else {},
+        back=url_of(team),
+    )
+
+
+def _hours_changed(request: HttpRequest, team: Installation, what: str) -> HttpResponse:
+    response = _done(request, team, what)
+    if others := runs_under_other_hours(team):
+        messages.warning(
+            request,
+            f"Taken under other hours: {counted(others, 'run')}. "
+            "To compare one with a new run, take it again.",
+        )
+    return response
+
+
+def _done(request: HttpRequest, team: Installation, what: str) -> HttpResponse:
+    record(request, team, what)
+    messages.success(request, what)
+    return redirect(url_of(team))
