@@ -40,4 +40,5 @@ def matches(globs: Sequence[str], path: str) -> bool:
 
 @lru_cache(maxsize=512)
 def _compile(globs: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(globs)
+    # To git, `a/**/` is the folders in `a`, as `a/*/` is. pathspec would add the files beside them.
+    return GitIgnoreSpec.from_lines(re.sub(r"(?<![^/])\*\*/$", "*/", glob) for glob in globs)

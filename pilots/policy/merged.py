@@ -1,6 +1,5 @@
 """Works out the policy's verdict on merged pull requests for which the bot reported none."""
 
-import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
@@ -23,11 +22,10 @@ from pilots.policy.schema import MAX_BYTES, POLICY_PATH, Policy, Risk, parse_pol
 from pilots.policy.verdict import Facts, decide
 from pilots.records.evidence import VerdictRecord
 from pilots.records.store import store_records
+from pilots.sync.provenance import agents_named
 
 K = TypeVar("K")
 V = TypeVar("V")
-
-_AGENT_TRAILER = re.compile(r"^[ \t]*graft-agent:(.*)", re.IGNORECASE | re.MULTILINE)
 
 
 class WorkedOut(NamedTuple):
@@ -135,7 +133,7 @@ def _risks(changes: Sequence[Change]) -> dict[tuple[int, str], Risk | None]:
 
 def _facts(change: Change, work: MergedWork, risk: Risk | None) -> Facts:
     author = AuthorKind(change.author_kind) if change.author_kind else None
-    agents = {name.strip() for text in work.texts for name in _AGENT_TRAILER.findall(text)} - {""}
+    agents = agents_named(work.texts)
     return Facts(
         paths=work.paths,
         all_paths=work.all_paths,

@@ -7,13 +7,14 @@ from pilots.policy.globs import matches
 
 NAMES = ["docs", "a.md", "src", ".env"]
 PATHS = ["/".join(parts) for depth in (1, 2, 3) for parts in product(NAMES, repeat=depth)]
+GLOBS = """
+    docs docs/ /docs /docs/ docs/* docs/** docs/*/ docs/**/ **/docs **/docs/** docs/**/*.md
+    *.md /*.md docs/*.md */docs * ** */ **/ /**/ **/docs/**/ docs/**/* **/docs/ /* docs/**.md
+    ?.md [a-c].md .* src/docs DOCS
+"""
 
 
-@pytest.mark.parametrize(
-    "glob",
-    "docs docs/ /docs /docs/ docs/* docs/** docs/*/ docs/**/ **/docs **/docs/** docs/**/*.md "
-    "*.md /*.md docs/*.md */docs * ** ?.md [a-c].md .* src/docs DOCS".split(),  # noqa: SIM905
-)
+@pytest.mark.parametrize("glob", GLOBS.split())
 def test_a_pattern_matches_the_paths_that_git_would_ignore(glob, tmp_path):
     git = ["git", "-C", tmp_path, "-c", "core.ignoreCase=false", "-c", "core.excludesFile="]
     subprocess.run([*git, "init", "--quiet", "--template="], check=True)
