@@ -12,7 +12,7 @@ from graft.core.errors import GraftError, NotFound, UsageError
 from graft.core.terminal import Progress, no_progress
 from graft.core.window import Window
 from graft.github.auth import InstallationClient, installation_client, token_client
-from graft.github.errors import Missing, RateLimited
+from graft.github.errors import Missing, RateLimited, Unavailable
 from graft.github.history import Batch, History, through_graphql, through_rest
 from graft.github.limits import IMPATIENT, PATIENT, Limits
 from incidents.detection import record_labelled
@@ -27,6 +27,8 @@ from pilots.jobs.kinds import Postponed, step_deadline
 from pilots.jobs.queue import start_job
 from pilots.models import Installation, Job, Repository
 from pilots.sync.provenance import author_kind
+
+OUTAGE_WAITS = [timedelta(minutes=minutes) for minutes in (1, 5, 30)]
 
 
 def take_run(
@@ -67,11 +69,20 @@ def run_baseline_job(job: Job) -> str:
             _step(job, run, plan)
     except RateLimited as limit:
         raise Postponed(limit.until) from None
-    except GraftError:
+    except GraftError as error:
+        if isinstance(error, Unavailable) and (delay := _wait_after_outage(job, run)):
+            raise Postponed(timezone.now() + delay) from None
         runs.abandon_run(run)
         raise
     job.result = {"run": run.pk, "prs": run.prs.count(), "requests": run.requests}
     return f"measured {job.result['prs']:,} pull requests"
+
+
+def _wait_after_outage(job: Job, run: ReviewTimeRun) -> timedelta | None:
+    """Longer for each outage at the same page, and None once it is time to give up."""
+    earlier = job.checkpoint["outages"] if job.checkpoint.get("cursor") == run.cursor else 0
+    job.checkpoint = {"cursor": run.cursor, "outages": earlier + 1}
+    return OUTAGE_WAITS[earlier] if earlier < len(OUTAGE_WAITS) else None
 
 
 def _step(job: Job, run: ReviewTimeRun, plan: Plan) -> None:
@@ -79,10 +90,13 @@ def _step(job: Job, run: ReviewTimeRun, plan: Plan) -> None:
     _require_readable(run.repository)
     with _app(run.repository, plan, IMPATIENT.max_wait) as client:
         client.requests = run.requests  # the limit is on the whole run
-        for batch in _store_pages(client, run):
-            job.show_progress(_days_read(batch, plan.window), plan.window.days)
-            if batch.next_cursor and timezone.now() >= deadline:
-                raise Postponed
+        try:
+            for batch in _store_pages(client, run):
+                job.show_progress(_days_read(batch, plan.window), plan.window.days)
+                if batch.next_cursor and timezone.now() >= deadline:
+                    raise Postponed
+        finally:
+            ReviewTimeRun.objects.filter(pk=run.pk).update(requests=client.requests)
 
 
 def dry_run(

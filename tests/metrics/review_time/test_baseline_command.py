@@ -88,7 +88,9 @@ def test_a_token_needs_no_app_and_no_database_and_sends_only_gets(github, proces
 
 
 @pytest.mark.parametrize(("auth", "requests"), [("app", 1 + 2), ("token", 1 + 60)])
-def test_it_counts_its_requests_and_stops_at_the_first_older_one(github, api, baseline, auth, requests):
+def test_it_counts_its_requests_and_stops_at_the_first_older_one(
+    github, api, baseline, auth, requests
+):
     reviewed_pulls(api, 150, "2026-01-01T00:00:00Z")
     reviewed_pulls(api, 60)
     assert baseline("--auth", auth, "--json").json()["requests"] == len(github.requests) == requests
@@ -135,15 +137,22 @@ def test_a_rate_limit_within_max_wait_is_waited_out(github, api, baseline):
 
 def test_a_pull_request_that_github_cannot_give_is_never_passed_over(github, api, baseline):
     partial = {
-        "data": {"repository": {"databaseId": 10, "pullRequests": {"nodes": [None], "pageInfo": {"hasNextPage": False}}}},
-        "errors": [{"type": "SERVICE_UNAVAILABLE", "path": ["repository", "pullRequests", "nodes", 0]}],
+        "data": {
+            "repository": {
+                "databaseId": 10,
+                "pullRequests": {"nodes": [None], "pageInfo": {"hasNextPage": False}},
+            }
+        },
+        "errors": [
+            {"type": "SERVICE_UNAVAILABLE", "path": ["repository", "pullRequests", "nodes", 0]}
+        ],
     }
     github.fail(Reply(200, partial), when="pullRequests")
     assert baseline().code == 3
     assert nothing_is_stored()
 
 
-def test_a_killed_run_is_never_used(github, processes):
+def test_a_killed_run_is_never_used(github, graft, processes):
     def hold(request):
         eventually(lambda: started and started[0].process.poll() is not None)
 
@@ -155,7 +164,12 @@ def test_a_killed_run_is_never_used(github, processes):
     started.append(processes.start("baseline", *OCTOBER, **github.env))
     eventually(ReviewTimePR.objects.exists)
     started[0].kill()
-    assert not ReviewTimeRun.objects.finished().exists()
+    assert ReviewTimePR.objects.count() == 2
+    window = ["--since", "2026-11-01", "--until", "2026-12-01"]
+    report = graft("graft_gate_report", "--installation", rows.TEAM, *window, "--json").json()
+    assert report["reviewTime"]["repositories"] == []
+    assert report["escapedDefects"]["baseline"] is None
+    assert "review_time" not in graft("graft_export", "--installation", rows.TEAM).out
 
 
 def test_an_old_unfinished_run_is_cleared_away(api, baseline):
@@ -222,7 +236,9 @@ def test_a_missing_permission_is_named(api, baseline):
     assert nothing_is_stored()
 
 
-@pytest.mark.parametrize("change", [{"enrolled_at": None}, {"state": "suspended"}, {"made_up": True}])
+@pytest.mark.parametrize(
+    "change", [{"enrolled_at": None}, {"state": "suspended"}, {"made_up": True}]
+)
 def test_a_team_that_is_not_taking_part_is_not_read(github, api, baseline, change):
     Installation.objects.update(**change)
     assert (baseline().code, baseline("--dry-run").code, github.requests) == (2, 2, [])

@@ -65,6 +65,16 @@ def test_an_outage_costs_none_of_the_pages_already_read(three_pages, github):
     queue()
     assert run_due_jobs(skip_waits=True)[0].result["prs"] == 8
     assert sum("pullRequests" in request.query for request in github.requests) == 3 + 4
+    assert ReviewTimeRun.objects.get().requests == len(github.requests)
+
+
+def test_an_outage_that_lasts_fails_the_job_and_leaves_no_run(three_pages, github):
+    github.fail(Reply(500), when="pullRequests", after=1, times=999)
+    queue()
+    [job] = run_due_jobs(skip_waits=True)
+    assert job.state == "failed"
+    assert "HTTP 500" in job.outcome
+    assert not ReviewTimeRun.objects.exists()
 
 
 def test_the_request_limit_spans_the_steps_and_a_failed_job_leaves_no_run(three_pages, github):

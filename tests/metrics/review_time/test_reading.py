@@ -86,7 +86,11 @@ def test_bots_and_agent_logins_neither_start_nor_stop_the_clock(github, api, mea
         pull.request_review(machine, at(1))
         pull.review(machine, at=at(2))
     [pr] = measure()
-    assert (pr["startBasis"], pr["minutesToFirstApproval"], pr["botApprovals"]) == ("opened", None, 2)
+    assert (pr["startBasis"], pr["minutesToFirstApproval"], pr["botApprovals"]) == (
+        "opened",
+        None,
+        2,
+    )
 
 
 def test_an_agents_work_is_known_by_its_provenance(github, api, measure):

@@ -65,7 +65,9 @@ def test_changing_the_hours_leaves_stored_runs_alone_and_says_so(hours, baseline
 
 
 def test_a_form_gets_each_mistake_beside_its_field(api):
-    row = WorkingHours(installation_id=rows.TEAM, days="Funday", time_zone="Berlin", holidays="soon")
+    row = WorkingHours(
+        installation_id=rows.TEAM, days="Funday", time_zone="Berlin", holidays="soon"
+    )
     with pytest.raises(ValidationError) as raised:
         row.full_clean()
     assert raised.value.message_dict.keys() == {"days", "time_zone", "holidays"}
