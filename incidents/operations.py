@@ -101,7 +101,9 @@ def link_culprit(incident_id: UUID, culprit_pr: int) -> Incident:
             raise UsageError(f"that is recorded already, as incident {twin.pk}")
         if incident.fix_pr:
             report = Incident(culprit_pr=culprit_pr, fix_pr=incident.fix_pr)
-            merge_into(incident, report, naming(incident.repository, [culprit_pr], None), timed=False)
+            merge_into(
+                incident, report, naming(incident.repository, [culprit_pr], None), timed=False
+            )
         incident.culprit_pr = culprit_pr
         incident.save()
     return incident

@@ -82,14 +82,21 @@ class Source:
     """Rows, the columns that put each in a repository and a day, and what is counted of them."""
 
     rows: QuerySet[Any]
-    repository: str
     time: str
     counters: Mapping[str, Aggregate]
+    change: str | None = "change"
+    """The column of its pull request. Rows that have none name their repository themselves."""
+
+    @property
+    def repository(self) -> str:
+        return "change__repository" if self.change == "change" else "repository_id"
 
     def within(self, repositories: Collection[int], window: Window) -> QuerySet[Any]:
-        return self.rows.filter(
-            window.holds(self.time), **{f"{self.repository}__in": repositories}
-        ).order_by()
+        ours = Q(repository_id__in=repositories)
+        if self.change:
+            # A subquery has SQLite visit rows in stored order, in half the time of a join.
+            ours = Q(**{f"{self.change}__in": Change.objects.filter(ours)})
+        return self.rows.filter(window.holds(self.time), ours).order_by()
 
     def total(
         self, repositories: Collection[int], window: Window, *names: str, **extra: Aggregate
@@ -102,27 +109,27 @@ class Source:
 
 def opened() -> Source:
     counters = {"prs_opened": Count("*"), **_each("prs_opened", "author_kind", AuthorKind)}
-    return Source(Change.objects.filter(by_counted_author()), "repository", "opened_at", counters)
+    return Source(Change.objects.filter(by_counted_author()), "opened_at", counters, change="pk")
 
 
 def merged() -> Source:
     counters = {"prs_merged": Count("*"), **_each("prs_merged", "author_kind", AuthorKind)}
-    return Source(Change.objects.filter(by_counted_author()), "repository", "merged_at", counters)
+    return Source(Change.objects.filter(by_counted_author()), "merged_at", counters, change="pk")
 
 
 def abandoned() -> Source:
     changes = Change.objects.filter(by_counted_author(), merged_at=None)
-    return Source(changes, "repository", "closed_at", {"prs_closed_unmerged": Count("*")})
+    return Source(changes, "closed_at", {"prs_closed_unmerged": Count("*")}, change="pk")
 
 
 def cards() -> Source:
     counters = _each("cards", "status", CardStatus) | _each("verifier", "verifier", VerifierStatus)
-    return Source(Card.objects.all(), "change__repository", "created_at", counters)
+    return Source(Card.objects.all(), "created_at", counters)
 
 
 def displays() -> Source:
     counters = _each("displays", "status", DisplayStatus)
-    return Source(Display.objects.all(), "change__repository", "shown_at", counters)
+    return Source(Display.objects.all(), "shown_at", counters)
 
 
 def spend() -> Source:
@@ -138,7 +145,7 @@ def spend() -> Source:
             Cast("input_tokens", BigIntegerField()) + F("output_tokens"), filter=unpriced
         ),
     }
-    return Source(Spend.objects.all(), "change__repository", "spent_at", counters)
+    return Source(Spend.objects.all(), "spent_at", counters)
 
 
 def verdicts() -> Source:
@@ -153,7 +160,7 @@ def verdicts() -> Source:
         by_counted_author("change__author_login"), ~Exists(better), head_sha=F("change__head_sha")
     )
     counters = _each("merged", "verdict", PolicyOutcome)
-    return Source(final, "change__repository", "change__merged_at", counters)
+    return Source(final, "change__merged_at", counters)
 
 
 def incidents() -> Source:
@@ -161,14 +168,14 @@ def incidents() -> Source:
         "incidents": Count("*"),
         "incidents_unlinked": Count("pk", filter=Q(culprit_pr=None)),
     }
-    return Source(Incident.objects.counted(), "repository", "occurred_at", counters)
+    return Source(Incident.objects.counted(), "occurred_at", counters, change=None)
 
 
 def deliveries(repositories: Collection[int]) -> Source:
     # The teams are named only because deliveries are indexed by team.
     teams = Repository.objects.filter(pk__in=repositories).values("installation")
     received = Delivery.objects.filter(installation__in=teams)
-    return Source(received, "repository_id", "received_at", {"deliveries": Count("*")})
+    return Source(received, "received_at", {"deliveries": Count("*")}, change=None)
 
 
 def count_by_day(repositories: Collection[int], window: Window) -> dict[tuple[int, date], Counts]:

@@ -94,7 +94,8 @@ def side_metrics(teams: Sequence[Installation], window: Window) -> SideMetrics:
     """Call it inside `snapshot()`, or a merge between two of its reads could skew a share."""
     owned = Repository.objects.filter(installation__in=teams)
     repositories = list(owned.values_list("pk", flat=True))
-    baselines = [runs.baseline for runs in runs_for_report(teams, window) if runs.baseline]
+    chosen = (runs.baseline for runs in runs_for_report(teams, window))
+    baselines = [run for run in chosen if run and run.merged]
     escaped = escaped_defects(repositories, window, baselines)
     return SideMetrics(
         policy=_policy(repositories, window, escaped.pilot.merged),

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from graft.core.markdown import table
+from graft.core.wording import counted, percent
 from metrics.escaped import DefectRate, EscapedDefects
-from metrics.side import Cost, Policy, SideMetrics, Verifier
+from metrics.side import SYNC, Cost, Policy, SideMetrics, Verifier
 
 STANDINGS = {True: "met", False: "missed", None: "open until the rest have a verdict"}
 
@@ -26,13 +27,13 @@ def render(side: SideMetrics) -> str:
 
 
 def _policy(policy: Policy) -> Iterator[str]:
-    merged = _count(policy.merged, "merged pull request")
+    merged = counted(policy.merged, "merged pull request")
     if policy.would_approve_share is None:
         lack = f"no verdict on {merged}" if policy.merged else "nothing was merged"
         yield f"No data: {lack}. `{policy.supplied_by}` reads merges and works out their verdicts."
         return
     yield (
-        f"The policy would have approved {_percent(policy.would_approve, policy.merged)} of "
+        f"The policy would have approved {percent(policy.would_approve / policy.merged)} of "
         f"{merged}. Target of {policy.target:.0%}: **{STANDINGS[policy.meets_target]}**."
     )
     verdicts = {
@@ -45,8 +46,13 @@ def _policy(policy: Policy) -> Iterator[str]:
     }
     yield table(
         ["At the merged head", "Pull requests", "Share"],
-        ([name, f"{n:,}", _percent(n, policy.merged)] for name, n in verdicts.items() if n),
+        ([name, f"{n:,}", percent(n / policy.merged)] for name, n in verdicts.items() if n),
     )
+    if policy.no_policy or policy.policy_invalid:
+        yield (
+            "A merge with no valid `graft.yaml` on its base branch counts as not approved. "
+            "`graft policy check FILE` checks one."
+        )
 
 
 def _verifier(verifier: Verifier) -> Iterator[str]:
@@ -68,14 +74,15 @@ def _verifier(verifier: Verifier) -> Iterator[str]:
         )
         if whole
     ]
-    yield f"- Unavailable: {' and '.join(failures) or 'no data, as there are no cards'}."
+    lack = f"no data. `{SYNC}` reads a watched bot's cards"
+    yield f"- Unavailable: {' and '.join(failures) or lack}."
 
 
 def _cost(cost: Cost) -> Iterator[str]:
     if cost.per_pr_usd is not None and cost.total_usd is not None:
         yield (
             f"{_usd(cost.per_pr_usd)} per pull request: {_usd(cost.total_usd)} "
-            f"over {_count(cost.priced_prs, 'pull request')} with a priced call."
+            f"over {counted(cost.priced_prs, 'pull request')} with a priced call."
         )
     else:
         yield (
@@ -84,8 +91,8 @@ def _cost(cost: Cost) -> Iterator[str]:
         )
     if cost.unpriced_calls:
         yield (
-            f"Unpriced, and left out: {cost.unpriced_calls:,} of {_count(cost.calls, 'call')}, "
-            f"with {_count(cost.unpriced_tokens, 'token')}. Add the model's price in the console "
+            f"Unpriced, and left out: {cost.unpriced_calls:,} of {counted(cost.calls, 'call')}, "
+            f"with {counted(cost.unpriced_tokens, 'token')}. Add the model's price in the console "
             "for the calls still to come."
         )
 
@@ -107,7 +114,7 @@ def _escaped(escaped: EscapedDefects) -> Iterator[str]:
     notes = []
     if escaped.supplied_by:
         notes.append(f"No data for the pilot: nothing was merged. Run `{escaped.supplied_by}`.")
-    elif not escaped.pilot.incidents:
+    elif not all(rate.incidents for rate in rates.values()):
         notes.append("Only recorded incidents count: label their fixes, or `graft incident add`.")
     if escaped.unlinked:
         notes.append(f"With no culprit yet, and counted: {escaped.unlinked:,}.")
@@ -123,18 +130,8 @@ def _per_hundred(rate: DefectRate) -> str:
     return f"{rate.per100:.2f} ({rate.lower:.2f} to {rate.upper:.2f})"
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _part(part: int, whole: int, noun: str) -> str:
-    return f"{_percent(part, whole)} ({part:,} of {_count(whole, noun)})"
-
-
-def _percent(part: int, whole: int) -> str:
-    """Rounded down, so that a share just short of its target never reads as reaching it."""
-    tenths = 1000 * part // whole
-    return f"{tenths / 10:.1f}%" if tenths or not part else "under 0.1%"
+    return f"{percent(part / whole)} ({part:,} of {counted(whole, noun)})"
 
 
 def _usd(amount: Decimal) -> str:

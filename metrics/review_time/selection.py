@@ -45,7 +45,8 @@ def runs_for_report(teams: Sequence[Installation], window: Window) -> list[Runs]
     """The finished runs of each repository that has one to offer, by name, in one query.
 
     The shadow run is the one that covers most of the window, and of those the latest. The
-    baseline is the latest that can be compared with it, or else the latest.
+    baseline is the latest that can be compared with it, or else the latest. One that ends before
+    the window goes first: a later one may be the pilot itself, taken without `--period shadow`.
     """
     runs = (
         ReviewTimeRun.objects.finished()
@@ -63,5 +64,7 @@ def runs_for_report(teams: Sequence[Installation], window: Window) -> list[Runs]
 def _choose(repository: Repository, latest_first: Sequence[ReviewTimeRun], window: Window) -> Runs:
     shadows = (run for run in latest_first if run.period == Period.SHADOW and run.days_read(window))
     shadow = max(shadows, key=lambda run: run.days_read(window), default=None)
-    pairs = [Runs(repository, run, shadow) for run in latest_first if run.period == Period.BASELINE]
+    baselines = [run for run in latest_first if run.period == Period.BASELINE]
+    baselines.sort(key=lambda run: run.until > window.since)
+    pairs = [Runs(repository, run, shadow) for run in baselines]
     return min(pairs, key=lambda pair: bool(pair.obstacle), default=Runs(repository, None, shadow))

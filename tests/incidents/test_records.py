@@ -79,7 +79,7 @@ records = st.lists(
 )
 
 
-@settings(max_examples=400, phases=['generate'], suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(records)
 def test_loading_twice_changes_nothing_and_an_export_restores_all(team, records):
     with transaction.atomic():

@@ -92,7 +92,11 @@ class Command(GraftCommand):
                 )
             elif dry_run:
                 run = baseline.dry_run(
-                    _stored(repo), plan, schedule=working_hours, max_wait=max_wait, progress=progress
+                    _stored(repo),
+                    plan,
+                    schedule=working_hours,
+                    max_wait=max_wait,
+                    progress=progress,
                 )
             elif working_hours:
                 raise UsageError(
