@@ -1,0 +1,235 @@
+"""Which comments are cards, and what each showed when."""
+
+from datetime import timedelta
+
+import pytest
+
+from pilots.card_presets import PRESETS
+from pilots.models import Card, CardSource, Change, Display
+from pilots.records.teams import CardSourceRecord
+from pilots.sync.sources import status_of
+from tests.support import rows
+from tests.support.github.published import schema_mistakes
+from tests.support.jobs import run_due_jobs
+from tests.support.live import CARD, FAILED, WORKING, ago, card_source, stored_votes
+
+FIRST, SECOND, THIRD = ago(hours=9), ago(hours=5), ago(hours=3)
+
+
+def displays():
+    return list(Display.objects.order_by("shown_at").values_list("shown_at", "status"))
+
+
+def test_each_revision_between_two_polls_is_a_display(pull, bot, sync):
+    comment = pull.comment(bot, WORKING, FIRST)
+    comment.edit(f"Summary\r\n{CARD.upper()}", SECOND)
+    comment.edit(FAILED, THIRD)
+    sync()
+
+    assert displays() == [(FIRST, "pending"), (SECOND, "ok"), (THIRD, "unavailable")]
+    assert sorted(Card.objects.values_list("status", "watched")) == [
+        ("ok", True),
+        ("unavailable", True),
+    ]
+
+
+def test_a_review_body_is_a_card_once_it_is_submitted(pull, bot, ann, sync):
+    pull.review(bot, "COMMENTED", FIRST, CARD).react(ann, "+1", SECOND)
+    pull.review(bot, "PENDING", THIRD, CARD)
+    sync()
+
+    assert displays() == [(FIRST, "ok")]
+    assert stored_votes() == [(FIRST, "ann", "up")]
+
+
+def test_only_the_bots_marked_comments_are_cards(github, pull, bot, ann, sync):
+    pull.comment(ann, f"> {CARD}", FIRST)
+    pull.comment(github.user("lint"), CARD, FIRST)
+    pull.comment(github.bot("other"), CARD, FIRST)
+    pull.comment(bot, "Thanks!", FIRST).edit("Thank you!", SECOND)
+    sync()
+
+    assert displays() == []
+
+
+@pytest.mark.parametrize(
+    ("named", "login"),
+    [("lint", "lint"), ("@Lint[BOT]", "lint"), ("Copilot", "copilot-pull-request-reviewer")],
+)
+def test_the_bot_may_be_named_as_people_see_it(github, pull, sync, named, login):
+    rows.load(card_source(login=named))
+    pull.comment(github.bot(login), CARD, FIRST)
+    sync()
+
+    assert displays() == [(FIRST, "ok")]
+
+
+def test_the_bot_is_followed_through_a_rename(github, pull, bot, card, sync, sweep):
+    sync()
+    bot.login = "linter"
+    pull.comment(github.bot("lint", 901), CARD, SECOND)
+    pull.comment(bot, CARD, THIRD)
+    sweep()
+    sweep()
+
+    assert displays() == [(FIRST, "ok"), (THIRD, "ok")]
+    assert CardSource.objects.get().login == "linter[bot]"
+
+
+def test_cards_outlive_the_bots_account(card, bot, ann, sync, sweep):
+    sync()
+    bot.deleted = True
+    card.react(ann, "+1", SECOND)
+    sweep()
+
+    assert stored_votes() == [(FIRST, "ann", "up")]
+
+
+def test_a_persons_edit_is_no_new_card(card, ann, sync):
+    card.edit(f"{CARD} [x]", SECOND, by=ann)
+    card.react(ann, "+1", ago(hours=4))
+    card.edit("I have rewritten this", THIRD, by=ann)
+    sync()
+
+    assert displays() == [(FIRST, "ok"), (THIRD, "pending")]
+    assert stored_votes() == [(FIRST, "ann", "up")]
+
+
+def test_an_edit_in_the_second_of_a_poll_replaces_its_display(pull, bot, sync, sweep):
+    comment = pull.comment(bot, WORKING, FIRST)
+    sync()
+    comment.edit(CARD, FIRST)
+    sweep()
+
+    assert displays() == [(FIRST, "ok")]
+
+
+def test_stamps_that_slip_by_a_second_double_no_card(card, sync, sweep):
+    sync()
+    card.edit(f"{CARD} mended", SECOND)
+    card.edits[0].edited_at += timedelta(seconds=1)
+    card.last_edited_at += timedelta(seconds=1)
+    sweep()
+
+    assert displays() == [(FIRST, "ok"), (SECOND, "ok")]
+
+
+def test_erasing_a_revision_that_was_seen_erases_no_complaint(card, ann, sync, sweep):
+    card.react(ann, "-1", ago(hours=8))
+    sync()
+    card.edit(f"{CARD} mended", SECOND)
+    card.edits[0].erase()
+    sweep()
+
+    assert stored_votes() == [(FIRST, "ann", "down")]
+
+
+def test_a_thumb_on_a_revision_erased_unseen_goes_to_no_other_card(card, ann, sync):
+    card.edit(f"{CARD} second", SECOND).erase()
+    card.react(ann, "-1", ago(hours=4))
+    card.edit(f"{CARD} third", THIRD)
+    sync()
+
+    assert stored_votes() == []
+
+
+def test_revisions_that_github_has_forgotten_are_kept(card, ann, sync, sweep):
+    card.edit(f"{CARD} second", SECOND)
+    card.react(ann, "-1", ago(hours=4))
+    sync()
+    for n in range(100):
+        card.edit(WORKING, THIRD + timedelta(seconds=n))
+    sweep()
+
+    assert stored_votes() == [(SECOND, "ann", "down")]
+
+
+def test_every_list_is_read_to_its_end(github, api, pull, bot, sync):
+    github.page_size = 2
+    for n in range(5):
+        user = api.member(f"user{n}")
+        pull.comment(user, "Looks good", FIRST)
+        pull.request_review(user, FIRST)
+        pull.review(api.member(f"approver{n}"), at=FIRST)
+        pull.push("More", at=FIRST)
+        pull.labels.append(f"label{n}")
+    pull.push("Last\n\nGraft-Agent: claude", at=FIRST)
+    comment = pull.comment(bot, WORKING, FIRST)
+    for n in range(5):
+        comment.edit(f"{CARD} {n}", SECOND + timedelta(minutes=n))
+        comment.react(github.user(f"user{n}"), "+1", SECOND + timedelta(minutes=n, seconds=30))
+
+    counts = sync()
+
+    assert (counts.votes, counts.verified, Card.objects.count()) == (5, 10, 5)
+    assert len({created_at for created_at, *_ in stored_votes()}) == 5
+    assert Change.objects.get().author_kind == "agent"
+
+
+def test_every_query_is_valid_by_githubs_published_schema(github, api, pull, bot, sync, sweep):
+    test_every_list_is_read_to_its_end(github, api, pull, bot, sync)
+    review = pull.review(bot, "COMMENTED", THIRD, CARD)
+    for n in range(3):
+        review.edit(f"{CARD} {n}", THIRD + timedelta(minutes=n))
+        review.react(github.user(f"stranger{n}"), "+1", ago(hours=1))
+    api.pull(2, at=FIRST, too_heavy=True)
+    pull.merge(ago(minutes=5))
+    sweep()
+    sync()
+
+    assert schema_mistakes(github.queries) == []
+
+
+class TestChangingTheSource:
+    def test_naming_the_bot_late_finds_its_cards_on_closed_ones_too(self, api, bot, ann, sync):
+        CardSource.objects.all().delete()
+        old = api.pull(1, at=ago(days=30))
+        old.comment(bot, CARD, ago(days=30)).react(ann, "+1", ago(days=29))
+        old.close(ago(days=28))
+        sync()
+        rows.load(card_source())
+        sync()
+
+        assert stored_votes() == [(ago(days=30), "ann", "up")]
+
+    def test_a_new_marker_corrects_what_was_stored(self, card, ann, sync, sweep):
+        card.edit(f"{CARD} Thinking…", SECOND)
+        card.react(ann, "+1", THIRD)
+        sync()
+        rows.load(card_source(pending_markers=["thinking…"]))
+        sweep()
+
+        assert displays() == [(FIRST, "ok"), (SECOND, "pending")]
+        assert (Card.objects.count(), stored_votes()) == (1, [])
+
+    def test_two_bots_votes_are_never_mixed(self, github, pull, card, ann, sync, sweep):
+        card.react(ann, "+1", ago(hours=8))
+        pull.comment(github.bot("other"), CARD, SECOND).react(ann, "-1", THIRD)
+        sync()
+        rows.load(card_source(login="other[bot]"))
+        sweep()
+        run_due_jobs(skip_waits=True)
+
+        assert stored_votes() == [(SECOND, "ann", "down")]
+
+    def test_removing_it_keeps_what_is_stored(self, card, ann, sync):
+        card.react(ann, "+1", ago(hours=8))
+        sync()
+        CardSource.objects.all().delete()
+        card.edit(f"{CARD} mended", ago(minutes=2))
+        card.react(ann, "-1", ago(minutes=1))
+        sync()
+
+        assert stored_votes() == [(FIRST, "ann", "up")]
+
+
+@pytest.mark.parametrize("preset", PRESETS.values(), ids=PRESETS)
+def test_each_preset_is_a_valid_source_whose_markers_do_not_shadow_each_other(preset):
+    keys = {**preset._asdict(), "login": preset.login or "own"}
+    del keys["label"]
+    source = CardSourceRecord(installation=1, **keys).row({})
+
+    assert status_of(source, preset.marker) == "ok"
+    for status in ("pending", "unavailable"):
+        for marker in keys[f"{status}_markers"]:
+            assert status_of(source, f"{preset.marker}\n{marker}") == status

@@ -1,0 +1,159 @@
+import pytest
+
+from pilots.jobs.queue import start_job
+from pilots.models import Reviewer
+from tests.support import rows
+from tests.support.github.protocol import Reply
+from tests.support.github.server import secondary_limit
+from tests.support.github.world import TEAM
+from tests.support.jobs import run_due_jobs
+from tests.support.live import CARD, ago
+
+AT = ago(hours=8)
+
+
+def verified():
+    return set(Reviewer.objects.filter(verified=True).values_list("user_id", flat=True))
+
+
+@pytest.mark.parametrize(
+    ("role", "counts"),
+    [
+        ("read", False),
+        ("triage", True),
+        ("maintain", True),
+        (("security lead", "triage"), True),
+        (("auditor", "read"), False),
+        ("", False),
+    ],
+)
+def test_a_requested_reviewer_needs_triage_or_higher(api, pull, sync, role, counts):
+    pull.request_review(api.member("bob", role, id=202), AT)
+    sync()
+
+    assert list(Reviewer.objects.values_list("user_id", "verified")) == [(202, counts)]
+
+
+@pytest.mark.parametrize(
+    ("state", "association", "role", "counts"),
+    [
+        ("APPROVED", "OWNER", "admin", True),
+        ("CHANGES_REQUESTED", "MEMBER", "write", True),
+        ("DISMISSED", "COLLABORATOR", "triage", True),
+        ("COMMENTED", "MEMBER", "write", False),
+        ("PENDING", "MEMBER", "write", False),
+        ("APPROVED", "CONTRIBUTOR", "write", False),
+        ("APPROVED", "MEMBER", "read", False),
+    ],
+)
+def test_an_unasked_review_must_be_an_insiders_decision(
+    api, pull, sync, state, association, role, counts
+):
+    pull.review(api.member("bob", role), state, AT, association=association)
+    sync()
+    sync()
+
+    assert bool(verified()) == counts
+
+
+def test_without_members_the_role_decides_for_a_private_member(github, api, pull, ann, sync):
+    del api.team.permissions["members"]
+    api.public = True
+    pull.request_review(TEAM, AT)
+    pull.review(ann, at=AT)
+    pull.review(github.user("stranger"), at=AT, association="NONE")
+    sync()
+
+    assert verified() == {201}
+
+
+def test_bots_and_deleted_accounts_are_no_reviewers(api, pull, bot, ann, sync):
+    api.roles[bot] = "write"
+    for account in (bot, ann):
+        pull.request_review(account, AT)
+        pull.review(account, at=AT)
+    ann.deleted = True
+
+    assert sync().read == 1
+    assert not Reviewer.objects.exists()
+
+
+@pytest.mark.parametrize(("own", "other"), [("write", "read"), ("read", "admin")])
+def test_a_login_that_changes_hands_lends_nobody_its_role(github, api, pull, sync, own, other):
+    bob = api.member("bob", own, id=202)
+    pull.request_review(bob, AT)
+
+    def change_hands(request):
+        bob.login = "robert"
+        api.member("bob", other, id=303)
+
+    github.fail(change_hands, when="/permission")
+    sync()
+
+    assert verified() == ({202} if own == "write" else set())
+
+
+def test_each_user_is_asked_about_once_and_stays_verified(github, api, ann, sync):
+    pulls = [api.pull(at=AT) for _ in range(3)]
+    for pull in pulls:
+        pull.review(ann, at=AT)
+    sync()
+    del api.roles[ann]
+    pulls[0].push("More", at=ago(minutes=1))
+
+    assert sync().read == 1
+    assert Reviewer.objects.filter(verified=True).count() == 3
+    assert sum(request.path.endswith("/permission") for request in github.requests) == 1
+
+
+def test_a_rate_limit_is_waited_out_and_not_taken_for_a_no(github, pull, ann, sync):
+    pull.review(ann, at=AT)
+    github.fail(secondary_limit(retry_after=3), when="/permission")
+    sync()
+
+    assert verified() == {201}
+
+
+def test_a_refusal_is_reported_and_asked_again_though_long_closed(github, graft, api, bot, ann):
+    old = api.pull(1, at=ago(days=30))
+    old.review(ann, at=ago(days=30))
+    old.comment(bot, CARD, ago(days=30)).react(ann, "+1", ago(days=30))
+    old.close(ago(days=29))
+    github.fail(Reply(403, {"message": "Must have push access"}), when="/permission")
+
+    assert "1 role checks refused" in graft("graft_pilot_sync").out
+    assert verified() == set()
+    graft("graft_pilot_sync")
+    assert verified() == {201}
+
+
+def test_a_vote_found_by_a_sweep_gets_its_reviewers_verified(pull, card, ann, sync, sweep):
+    sync()
+    pull.review(ann, at=AT)
+    card.react(ann, "+1", AT)
+    sweep()
+
+    assert verified() == {201}
+
+
+class TestBackfill:
+    @pytest.fixture(autouse=True)
+    def imported(self, api, ann):
+        rows.load(rows.repository())
+        for number, opened_at in enumerate(["2026-10-31T23:59:59Z", "2026-11-01T00:00:00Z"], 1):
+            rows.load(rows.change(number, opened_at=opened_at))
+            api.pull(number, at=opened_at).review(ann)
+        rows.load(rows.change(3))
+
+    def test_the_command_covers_those_opened_since_a_day(self, graft):
+        result = graft("graft_pilot_sync_reviewers", "--installation", 1, "--since", "2026-11-01")
+
+        assert result.out == "read 1 PRs, 1 reviewers verified, 1 skipped\n"
+        assert Reviewer.objects.get(verified=True).change.number == 2
+
+    @pytest.mark.parametrize(("arguments", "count"), [({"since": "2026-11-01"}, 1), ({}, 2)])
+    def test_the_job_does_the_same(self, arguments, count):
+        start_job("reviewers", rows.TEAM, arguments)
+        [job] = run_due_jobs()
+
+        assert (job.state, job.result["verified"]) == ("done", count)
