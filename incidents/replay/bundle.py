@@ -43,13 +43,14 @@ def list_bundle(bundle: Path) -> list[Path]:
         raise UsageError(f"{BUNDLE}/ is a link: put the evidence itself there")
     files: list[Path] = []
     size = 0
-    for path in _walk(bundle, bundle):
-        files.append(path.relative_to(bundle))
-        size += path.stat().st_size
-        if len(files) > MAX_FILES or size > MAX_BYTES:
-            raise UsageError(
-                f"{BUNDLE}/ is over the limit of {MAX_FILES:,} files or {MAX_BYTES >> 30} GiB"
-            )
+    for entries, path in enumerate(_walk(bundle, bundle), 1):
+        if path.is_file():
+            files.append(path.relative_to(bundle))
+            size += path.stat().st_size
+        if entries > MAX_FILES:
+            raise UsageError(f"{BUNDLE}/ is over the limit of {MAX_FILES:,} files and folders")
+        if size > MAX_BYTES:
+            raise UsageError(f"{BUNDLE}/ is over the limit of {MAX_BYTES >> 30} GiB")
     if not files:
         raise UsageError(f"{BUNDLE}/ is empty")
     return files
@@ -62,13 +63,13 @@ def _walk(folder: Path, bundle: Path) -> Iterator[Path]:
         name = path.relative_to(bundle.parent)
         if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(bundle.resolve()):
             raise UsageError(f"{name} is a link that leads outside the bundle")
-        if path.name == KNOWN_CAUSE:
+        if path.name.lower() == KNOWN_CAUSE:
             raise UsageError(f"{name} would give the investigator the answer")
-        if path.is_file():
-            yield path
-        elif not path.is_dir():
+        if not path.is_file() and not path.is_dir():
             raise UsageError(f"{name} is not a file or a folder")
-        elif not path.is_symlink():  # a linked folder's files are met under their own names
+        yield path
+        # A linked folder's files are met under their own names.
+        if path.is_dir() and not path.is_symlink():
             yield from _walk(path, bundle)
 
 
@@ -86,7 +87,7 @@ def copy_bundle(bundle: Path, target: Path, masker: Masker | None) -> list[Given
             else:
                 shutil.copyfile(bundle / file, copy)
         except _Unmaskable as error:
-            copy.unlink()
+            copy.unlink(missing_ok=True)
             given.append(GivenFile(name, withheld=f"{error}, so it cannot be masked"))
             continue
         with copy.open("rb") as content:
@@ -101,6 +102,10 @@ def open_evidence(path: Path) -> BufferedIOBase:
 
 
 def _copy_masked(source: Path, target: Path, masker: Masker) -> None:
+    # Reading is far quicker than masking, so a fault at the file's end is found first.
+    with open_evidence(source) as reader:
+        for _ in _whole_lines(reader):
+            pass
     with open_evidence(source) as reader, target.open("wb") as file:
         is_gzip = isinstance(reader, gzip.GzipFile)
         with gzip.GzipFile("", "wb", 1, file, mtime=0) if is_gzip else file as writer:

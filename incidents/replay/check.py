@@ -14,6 +14,7 @@ from incidents.replay.pack import Incident, Pack
 from incidents.replay.places import require_apart
 from incidents.replay.report import CauseClass, Outcome
 from incidents.replay.repository import Repository
+from incidents.replay.score import UNDECIDED
 
 _HINDSIGHT = re.compile(
     r"post.?mortem|root.?cause|retrospective|(?<![a-z])rca(?![a-z])|\.(patch|diff)$", re.IGNORECASE
@@ -30,10 +31,10 @@ class IncidentCheck(Document):
 
 def check_pack(pack: Pack, repository: Repository) -> list[IncidentCheck]:
     require_apart(pack, repository)
-    return [_check(incident, repository) for incident in pack.incidents]
+    return [check_incident(incident, repository) for incident in pack.incidents]
 
 
-def _check(incident: Incident, repository: Repository) -> IncidentCheck:
+def check_incident(incident: Incident, repository: Repository) -> IncidentCheck:
     problems: list[str] = []
     notes: list[str] = []
 
@@ -77,6 +78,8 @@ def _wording_notes(known: KnownCause) -> Iterator[str]:
     cites = bool(known.cites or known.cites_any)
     if known.outcome_only:
         yield "any diagnosis will match: give a class, cites or cites_any"
+    if known.says_insufficient and known.outcome not in UNDECIDED:
+        yield f"no report can match: says_insufficient goes with {' or '.join(UNDECIDED)}"
     if known.outcome is Outcome.DIAGNOSED and outside and not cites:
         yield "for a cause outside the repository, the built-in investigators say NOT_CODE_ISSUE"
     if known.outcome is Outcome.NOT_CODE_ISSUE and (cites or known.cause_class is CauseClass.CODE):

@@ -10,6 +10,7 @@ from graft.core.files import read_text
 from graft.core.strict_yaml import parse_yaml
 from incidents.replay.pack import KNOWN_CAUSE, Incident
 from incidents.replay.report import (
+    AS_LIST,
     MAX_FILES,
     AnyCaseClass,
     AnyCaseOutcome,
@@ -22,10 +23,6 @@ MAX_BYTES = 64 * 1024
 MAX_ITEMS = 100
 
 
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else [] if value is None else value
-
-
 def _compiles(pattern: str) -> str:
     try:
         re.compile(pattern)
@@ -34,11 +31,11 @@ def _compiles(pattern: str) -> str:
     return pattern
 
 
-Paths = Annotated[list[RepositoryPath], Field(max_length=MAX_ITEMS), BeforeValidator(_as_list)]
+Paths = Annotated[list[RepositoryPath], Field(max_length=MAX_ITEMS), AS_LIST]
 Patterns = Annotated[
     list[Annotated[RequiredText, AfterValidator(_compiles)]],
     Field(min_length=1, max_length=MAX_ITEMS),
-    BeforeValidator(_as_list),
+    AS_LIST,
 ]
 
 

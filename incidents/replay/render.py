@@ -58,6 +58,7 @@ def replay_markdown(replay: Replay) -> str:
     for result in replay.incidents:
         if result.known_cause or result.report:
             blocks += [f"## {escape(result.name)}: {result.status_text}", _side_by_side(result)]
+            blocks += [f"Note: {escape(note)}." for note in result.notes]
     return _document(blocks)
 
 

@@ -43,6 +43,10 @@ def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else [] if value is None else value
+
+
 def _relative(text: str) -> str:
     path = PurePosixPath(text.replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or not path.parts:
@@ -50,6 +54,8 @@ def _relative(text: str) -> str:
     return str(path)
 
 
+AS_LIST = BeforeValidator(_as_list)
+"""One text may stand for a list, and null for an empty one."""
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT)]
 RequiredText = Annotated[Text, Field(min_length=1)]
 AnyCaseOutcome = Annotated[Outcome, BeforeValidator(_upper)]
@@ -79,10 +85,10 @@ class Report(BaseModel):
         default=None, validation_alias="class", serialization_alias="class"
     )
     cause: RequiredText
-    files: list[CitedFile] = Field(
-        default=[], max_length=MAX_FILES, description="The files at fault, most suspect first."
+    files: Annotated[list[CitedFile], Field(max_length=MAX_FILES), AS_LIST] = Field(
+        default=[], description="The files at fault, most suspect first."
     )
-    settles: list[Text] = Field(
-        default=[], max_length=MAX_SETTLES, description="What evidence would settle it."
+    settles: Annotated[list[Text], Field(max_length=MAX_SETTLES), AS_LIST] = Field(
+        default=[], description="What evidence would settle it."
     )
     no_action: Text | None = Field(default=None, description="Why nothing needs doing.")

@@ -31,7 +31,15 @@ class Repository:
         try:
             return self.git("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
         except GitError:
-            raise UsageError(f"revision {revision} is not in the repository") from None
+            pattern = f"refs/remotes/*/{revision}"
+            remote = self.git("for-each-ref", "--count=1", "--format=%(refname:short)", pattern)
+            hint = remote and f", though {remote} is"
+            raise UsageError(f"revision {revision} is not in the repository{hint}") from None
+
+    @property
+    def is_partial(self) -> bool:
+        """Cloned with `--filter`, so that old files are fetched on demand. We never ask."""
+        return any(self.common_dir.glob("objects/pack/*.promisor"))
 
     def clone(self, commit: str, target: Path, *, without_tags_naming: str = "") -> None:
         """Make `target` a checkout of `commit`, with its ancestors, their tags and nothing else.

@@ -27,6 +27,8 @@ class IncidentResult(Document):
     known_cause: KnownCause | None = None
     report: Report | None = None
     """Of several attempts, the first that did not match."""
+    notes: list[str] = []
+    """Why the score might mislead, as `--check` would have said."""
     given: list[GivenFile] = Field(default=[], exclude=True)
 
     @property

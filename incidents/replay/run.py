@@ -8,6 +8,7 @@ from pathlib import Path
 from graft.core.errors import GraftError, UsageError
 from graft.core.terminal import one_line, terminal_safe
 from incidents.replay.bundle import GivenFile
+from incidents.replay.check import check_incident
 from incidents.replay.deadline import Deadline, OutOfTime
 from incidents.replay.investigators.base import Investigator, NoReport, Trace, no_trace
 from incidents.replay.known_cause import KnownCause, read_known_cause
@@ -63,6 +64,8 @@ def replay_pack(plan: Plan, out: Path | None = None) -> tuple[Replay, Path]:
             plan.trace(f"[{number}/{len(incidents)}] {incident.name}")
             results.append(result := _replay_incident(plan, incident))
             plan.trace(f"  {result.status_text}" + (f": {result.reason}" if result.reason else ""))
+            for note in result.notes:
+                plan.trace(f"  note: {note}")
     except KeyboardInterrupt:
         pass
     unfinished = incidents[len(results) :]
@@ -96,7 +99,8 @@ def _replay_incident(plan: Plan, incident: Incident) -> IncidentResult:
         result = result.model_copy(
             update={"commit": commit, "report": attempts[0].report, "given": attempts[0].given}
         )
-        return _scored(result, attempts, read_known_cause(incident))
+        result = _scored(result, attempts, read_known_cause(incident))
+        return result.model_copy(update={"notes": check_incident(incident, plan.repository).notes})
     except (GraftError, OSError) as error:
         return result.model_copy(update={"reason": one_line(str(error))})
 

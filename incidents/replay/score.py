@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from incidents.replay.known_cause import KnownCause
 from incidents.replay.report import Outcome, Report
 
+UNDECIDED = (Outcome.INSUFFICIENT_EVIDENCE, Outcome.ESCALATED)
+
 
 def disagreements(report: Report, known: KnownCause) -> Iterator[str]:
     """Each way in which the report differs from the known cause. With none, it has matched."""
@@ -24,7 +26,7 @@ def disagreements(report: Report, known: KnownCause) -> Iterator[str]:
 
     # `cause` is never searched: a log line quoted in it could match by chance.
     if known.says_insufficient:
-        if report.outcome not in (Outcome.INSUFFICIENT_EVIDENCE, Outcome.ESCALATED):
+        if report.outcome not in UNDECIDED:
             yield "the report does not say that the evidence was insufficient"
         elif not _found(patterns := known.says_insufficient.settles, report.settles):
             yield f"the report does not name what would settle it: {' or '.join(patterns)}"

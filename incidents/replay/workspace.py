@@ -54,7 +54,8 @@ def prepared_workspace(
         try:
             repository.clone(commit, clone, without_tags_naming=incident.folder.name)
         except GitError as error:
-            raise UsageError(f"cannot clone the revision: {error}") from None
+            hint = "; use a full clone, not a partial one" if repository.is_partial else ""
+            raise UsageError(f"cannot clone the revision: {error}{hint}") from None
         for ours in (EVIDENCE_FOLDER, REPORT_FILE):
             if os.path.lexists(clone / ours):
                 raise UsageError(f"the revision tracks {ours}, a name that the replay needs")

@@ -59,3 +59,4 @@ def test_preparing_a_clone_beats_cloning_and_pruning(db, tmp_path, figures):
     figures("git clone --no-local, then pruning", size, usual)
     figures("replay: prepare a clone", size, ours, f"{ratio:.2f} of that; at most {TARGET:.2f}")
     assert git(tmp_path / "clone-5", "rev-list", "--all") == git(source, "rev-list", commit)
+    assert ratio <= TARGET

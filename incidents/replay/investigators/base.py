@@ -67,5 +67,7 @@ def parse_report(text: str) -> Report:
     try:
         return Report.model_validate_json(text)
     except ValidationError as error:
-        mistakes = dict.fromkeys(explain(each) for each in error.errors()[:5])
+        mistakes = dict.fromkeys(
+            explain(each).removeprefix("is not valid: ") for each in error.errors()[:5]
+        )
         raise NoReport(f"the report is not valid: {'; '.join(mistakes)}") from None

@@ -63,6 +63,22 @@ def test_a_bundle_has_limits(bundle, monkeypatch, limit):
         list_bundle(bundle)
 
 
+def test_empty_folders_count_towards_the_limit(bundle, monkeypatch):
+    (bundle / "a/b").mkdir(parents=True)
+    monkeypatch.setattr(bundles, "MAX_FILES", 2)
+    with pytest.raises(UsageError, match="over the limit of 2 files and folders"):
+        list_bundle(bundle)
+
+
+@pytest.mark.parametrize(("limit", "fault"), [("MAX_BYTES", "unpacks"), ("MAX_LINE_BYTES", "line")])
+def test_a_file_too_big_to_mask_is_withheld(bundle, tmp_path, monkeypatch, limit, fault):
+    write(bundle, {"big.gz": gzip.compress(b"x" * 2 * 1024**2)})
+    monkeypatch.setattr(bundles, limit, 100_000)
+    small, big = copy_bundle(bundle, tmp_path / "copy", Masker({}))
+    assert not small.withheld
+    assert fault in big.withheld
+
+
 def test_masking_covers_names_gzip_and_stray_bytes(bundle, tmp_path):
     write(bundle, {"initech/a.log.gz": gzip.compress(b"Initech\n"), "app.log": b"\xe9 Initech\r\n"})
     copy = tmp_path / "copy"

@@ -32,6 +32,7 @@ def test_every_problem_of_an_incident_is_listed(replay, pack):
         ({"known": "cause: c\noutcome: DIAGNOSED"}, "any diagnosis will match"),
         ({"known": "cause: c\noutcome: DIAGNOSED\nclass: external"}, "say NOT_CODE_ISSUE"),
         ({"known": KNOWN.replace("DIAGNOSED", "NOT_CODE_ISSUE")}, "say DIAGNOSED"),
+        ({"known": KNOWN + "says_insufficient: {settles: a}"}, "no report can match"),
         ({"known": KNOWN + "never_cites: [src]"}, "src is not a file at the revision"),
     ],
 )

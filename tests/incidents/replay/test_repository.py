@@ -61,6 +61,11 @@ def test_an_id_that_is_no_commit_is_not_a_revision(service):
             open_repository(service).resolve(name)
 
 
+def test_a_branch_that_only_a_remote_has_is_pointed_out(service):
+    with pytest.raises(UsageError, match=f"not in the repository, though origin/{FIX} is$"):
+        open_repository(service).resolve(FIX)
+
+
 @pytest.mark.parametrize("option", ["--bare", "--shared", "--depth=1"])
 def test_other_kinds_of_repository_can_be_the_source(service, tmp_path, option):
     source = f"file://{service}" if "depth" in option else service

@@ -128,6 +128,24 @@ def test_a_clone_that_fails_is_not_run(incident_result, service, tmp_path, clone
     assert not list(clones.iterdir())
 
 
+def test_a_partial_clone_is_named_as_the_cause(incident_result, service, tmp_path):
+    server = "--upload-pack=git -c uploadpack.allowFilter=true upload-pack"
+    git(tmp_path, "clone", "-qn", "--filter=blob:none", server, f"file://{service}", "partial")
+    result = incident_result("--repository", tmp_path / "partial")
+    assert result["status"] == "not_run"
+    assert result["reason"].endswith("use a full clone, not a partial one")
+
+
+def test_a_match_that_may_mislead_says_why(replay, pack, tmp_path):
+    add_incident(pack, known=KNOWN + "never_cites: [src/mony.py]\n")
+    result = replay("--format", "json", "--out", tmp_path / "out")
+    note = "src/mony.py is not a file at the revision"
+    (incident,) = result.json()["incidents"]
+    assert (incident["status"], incident["notes"]) == ("matched", [note])
+    assert f"note: {note}" in result.err
+    assert f"Note: {note}." in (tmp_path / "out/pilot.md").read_text()
+
+
 def test_the_known_cause_is_read_after_the_investigation(incident_result, pack):
     add_incident(pack, known="not yet: [")
     path = pack / NAME / "known-cause.yaml"

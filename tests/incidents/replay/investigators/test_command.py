@@ -75,7 +75,7 @@ def test_the_second_request_says_what_was_wrong(incident_result, tmp_path):
     [
         ("true", "exited with 0 and wrote no report"),
         ("kill -9 $$", "ended by signal 9"),
-        ('echo "{" > "$GRAFT_REPORT_PATH"', "Invalid JSON"),
+        ('echo "{" > "$GRAFT_REPORT_PATH"', "the report is not valid: Invalid JSON"),
         ('head -c 2000000 /dev/zero > "$GRAFT_REPORT_PATH"', "over the limit"),
         (filing(RIGHT | {"files": [{"path": f"f{n}"} for n in range(11)]}), "at most 10 items"),
         (filing(RIGHT | {"files": [{"path": "../x"}]}), "relative to the repository"),
@@ -87,6 +87,11 @@ def test_there_is_one_second_request_and_no_third(incident_result, tmp_path, com
     assert result["status"] == "no_report"
     assert reason in result["reason"]
     assert (tmp_path / "calls").read_text() == "asked\n" * 2
+
+
+def test_null_or_one_text_may_stand_for_a_reports_list(incident_result):
+    filed = incident_result(command=filing(RIGHT | {"files": None, "settles": "A dump."}))["report"]
+    assert (filed["files"], filed["settles"]) == ([], ["A dump."])
 
 
 def test_a_valid_report_counts_whatever_the_exit_code(incident_result):
