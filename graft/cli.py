@@ -17,6 +17,8 @@ MOST_WORDS = 4
 
 
 def main() -> None:
+    # Records and reports are UTF-8, whatever the locale.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Another Django project's setting, left in the shell, must not choose our database.
     os.environ["DJANGO_SETTINGS_MODULE"] = "graft.settings"
     try:

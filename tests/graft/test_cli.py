@@ -5,6 +5,7 @@ import pytest
 from django.core.management import get_commands
 
 from graft.cli import join_command
+from tests.support import rows
 from tests.support.processes import ROOT
 
 OURS = sorted(name for name in get_commands() if name.startswith("graft_"))
@@ -54,3 +55,9 @@ def test_a_report_starts_without_the_slow_libraries(processes):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "gate.report" in imported
     assert not imported & {"requests", "ninja", "rich", "jwt", "yaml", "graft.console"}
+
+
+def test_an_export_is_utf_8_in_any_locale(processes):
+    rows.load(rows.installation(account="Zoë"))
+    done = processes.run("export", "--installation", 1, PYTHONIOENCODING="ascii")
+    assert '"account":"Zoë"' in done.stdout
