@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django_q.tasks import async_task
 
 from pilots.jobs.broker import Broker
@@ -18,16 +18,29 @@ def start_job(
     """Queue the work, or return the job that is already queued for the same."""
     arguments = dict(arguments or {})
     identity = json.dumps([kind, installation_id, arguments], sort_keys=True)
+    key = hashlib.sha256(identity.encode()).hexdigest()
+    # The lock keeps a worker from starting the job before the caller's news is committed.
+    queued = Job.objects.select_for_update().filter(key=key, state=JobState.QUEUED)
     with transaction.atomic():
-        # The lock keeps a worker from starting the job before the caller's news is committed.
-        job, created = Job.objects.select_for_update().get_or_create(
-            key=hashlib.sha256(identity.encode()).hexdigest(),
-            state=JobState.QUEUED,
-            defaults={"kind": kind, "installation_id": installation_id, "arguments": arguments},
-        )
-        if created:
-            dispatch(job)
+        # `get_or_create` would fail if another caller's job were both queued and started meanwhile.
+        while (job := queued.first()) is None:
+            job = Job(key=key, kind=kind, installation_id=installation_id, arguments=arguments)
+            if _insert(job):
+                dispatch(job)
+                break
     return job
+
+
+def _insert(job: Job) -> bool:
+    """False if the same work has just been queued."""
+    try:
+        with transaction.atomic():
+            job.save()
+    except IntegrityError as error:
+        if "one_job_queued" not in str(error):
+            raise
+        return False
+    return True
 
 
 def dispatch(job: Job) -> None:

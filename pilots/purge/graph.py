@@ -1,18 +1,20 @@
 """A team's rows, found by following cascades from its installation. A new model needs nothing."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, reduce
 from operator import or_
 from typing import Any
 
-from django.db import IntegrityError, OperationalError, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 from django.db.models import CASCADE, ForeignKey, Model, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
+from graft.core.database import stream
 from pilots.models import Installation, UnfinishedPurge
 
 PARENTS_A_BATCH = 500
 LEAVES_A_BATCH = 5000
-TRIES = 5
 
 
 @cache
@@ -60,25 +62,41 @@ def delete_below(model: type[Model], keys: list[Any]) -> Iterator[int]:
     for link in links_to(model):
         if link.model is UnfinishedPurge:
             continue  # It goes last, with the installation.
-        manager = link.model._base_manager
-        found = manager.filter(**{f"{link.name}__pk__in": keys}).order_by()
+        rows = link.model._base_manager.order_by()
+        found = rows.filter(**{f"{link.name}__pk__in": _listed(keys)}).values_list("pk")
         if links_to(link.model):
-            while batch := list(found.values_list("pk", flat=True)[:PARENTS_A_BATCH]):
+            while batch := [pk for (pk,) in stream(found[:PARENTS_A_BATCH])]:
                 yield from delete_below(link.model, batch)
-                yield _delete(manager.filter(pk__in=batch))
+                yield _delete(rows.filter(pk__in=_listed(batch)))
         elif found.exists():
             deleted = LEAVES_A_BATCH
             while deleted == LEAVES_A_BATCH:
-                deleted = _delete(manager.filter(pk__in=found.values("pk")[:LEAVES_A_BATCH]))
+                deleted = _delete(rows.filter(pk__in=found[:LEAVES_A_BATCH]))
                 yield deleted
+
+
+def _listed(keys: list[Any]) -> RawSQL:
+    """Keys as the driver gave them. Django would take longer to convert them than to delete."""
+    return RawSQL(", ".join(["%s"] * len(keys)), keys)
 
 
 def _delete(rows: QuerySet[Any]) -> int:
     # On PostgreSQL, a write that began before the purge may add a row below these, or deadlock.
-    for _ in range(TRIES - 1):
-        try:
-            with transaction.atomic():
-                return rows.only("pk").delete()[0]
-        except (IntegrityError, OperationalError):
-            continue
-    return rows.only("pk").delete()[0]
+    for attempt in (_delete_childless, _cascade, _cascade):
+        with suppress(IntegrityError, OperationalError), transaction.atomic():
+            return attempt(rows)
+    return _cascade(rows)
+
+
+def _delete_childless(rows: QuerySet[Any]) -> int:
+    """`delete()` would load each row and look below it again, which doubles a purge's time."""
+    meta = rows.model._meta
+    table, pk = map(connection.ops.quote_name, (meta.db_table, meta.pk.column))
+    select, parameters = rows.values("pk").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {table} WHERE {pk} IN ({select})", parameters)
+        return int(cursor.rowcount)
+
+
+def _cascade(rows: QuerySet[Any]) -> int:
+    return rows.delete()[0]

@@ -100,7 +100,8 @@ def _clear_shared(team: Installation) -> dict[str, int]:
 
 def _lock(team: Installation) -> bool:
     """Keep a second purge of the team waiting. False if one has finished meanwhile."""
-    return Installation.objects.select_for_update().filter(pk=team.pk).first() is not None
+    same_purge = Installation.objects.filter(pk=team.pk, purge_started_at=team.purge_started_at)
+    return same_purge.select_for_update().first() is not None
 
 
 @transaction.atomic

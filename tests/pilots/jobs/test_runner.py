@@ -1,6 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 from django_q.models import OrmQ
 
@@ -192,3 +194,26 @@ def test_a_worker_that_was_given_up_on_cannot_finish_the_job(kind):
     start_job("test", rows.TEAM)
 
     assert [job.state for job in run_due_jobs()] == ["waiting"]
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
+def test_work_is_queued_behind_a_rival_request_that_has_already_started(transactional_db):
+    def elsewhere(work):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(lambda: (work(), connection.close())).result()
+
+    def rival(execute, sql, *rest):
+        if sql.startswith('INSERT INTO "pilots_job"') and not lost:
+            lost.append(sql)
+            elsewhere(lambda: start_job("test", None))
+            try:
+                return execute(sql, *rest)
+            finally:
+                elsewhere(lambda: Job.objects.update(state="running"))
+        return execute(sql, *rest)
+
+    lost = []
+    with connection.execute_wrapper(rival):
+        start_job("test", None)
+
+    assert [job.state for job in Job.objects.order_by("pk")] == ["running", "queued"]

@@ -83,7 +83,9 @@ def log(admin_user):
 
 
 def census():
-    return {model: model._base_manager.count() for model in apps.get_models()}
+    return {
+        model: model._base_manager.count() for model in apps.get_models() if not model._meta.proxy
+    }
 
 
 def test_the_team_goes_and_the_other_stays_as_it_was(purge):
@@ -193,7 +195,7 @@ def test_once_begun_it_takes_no_record_and_runs_no_job(team):
     begin_purge(team, NAME)
 
     with pytest.raises(NotFound):
-        rows.load(rows.vote(user_id=9))
+        rows.load(rows.change(9))
     job = team.jobs.get(state="queued")
     run_job(job.pk)
     job.refresh_from_db()
