@@ -87,7 +87,8 @@ class Routes(Router):
 
 
 def _documented_errors(extra: dict[str, Any]) -> dict[str, Any]:
-    errors = {"default": {"description": "Any error"}}
+    too_long = {"description": "From the web server, for a URL of over 4,000 characters"}
+    errors = {414: {**too_long, "content": {"text/html": {}}}, "default": {"description": "Error"}}
     return {**extra, "responses": {**extra.get("responses", {}), **errors}}
 
 

@@ -1,44 +1,54 @@
-from datetime import date
-
 from django.http import HttpResponse
 from pydantic import Field
 
-from graft.api.access import WRITE, Request
+from graft.api.access import UNTIED_WRITE, WRITE, Request
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Date, Input, Routes
 from graft.core.validation import Id
+from graft.core.window import midnight
 from pilots.jobs.queue import start_job
+from pilots.models import Installation
+from pilots.sync.listing import go_back_to
 from pilots.sync.teams import live_team
 
 routes = Routes(tags=["Installations"])
 
 
 class SyncRequest(Input):
-    since: Date | None = Field(None, description="By default, from where the last sync ended.")
+    since: Date | None = Field(None, description="Also read all that has changed from this day.")
 
 
 class ReviewersRequest(Input):
     since: Date = Field(description="For pull requests opened from this day.")
 
 
+@routes.post("/discover", auth=UNTIED_WRITE, response=ACCEPTED)
+def discover_installations(request: Request) -> HttpResponse:
+    """Bring the list of the App's installations up to date."""
+    return accepted(request, start_job("discover", None))
+
+
 @routes.post("/installations/{id}/sync", auth=WRITE, response=ACCEPTED)
 def sync_installation(request: Request, id: Id, body: SyncRequest | None = None) -> HttpResponse:
-    """Read a team's repositories and changed pull requests from GitHub."""
-    return _start(request, "sync", id, body.since if body else None)
+    """Read what has changed on GitHub since a team's last sync."""
+    team = _live(request, id)
+    if body and body.since:
+        go_back_to(team, midnight(body.since))
+    return accepted(request, start_job("sync", team.pk))
 
 
 @routes.post("/installations/{id}/sync-reviewers", auth=WRITE, response=ACCEPTED)
 def sync_reviewers(request: Request, id: Id, body: ReviewersRequest) -> HttpResponse:
-    """Read and verify the reviewers of a team's pull requests."""
-    return _start(request, "reviewers", id, body.since)
+    """Verify the reviewers of a team's stored pull requests."""
+    job = start_job("reviewers", _live(request, id).pk, {"since": str(body.since)})
+    return accepted(request, job)
 
 
 @routes.post("/installations/{id}/sweep-feedback", auth=WRITE, response=ACCEPTED)
 def sweep_feedback(request: Request, id: Id) -> HttpResponse:
-    """Poll the reactions on a team's cards now."""
-    return _start(request, "sweep", id)
+    """Poll the reactions on a team's open and recently closed pull requests."""
+    return accepted(request, start_job("sweep", _live(request, id).pk))
 
 
-def _start(request: Request, kind: str, id: int, since: date | None = None) -> HttpResponse:
-    team = live_team(request.auth.team(id).pk)
-    return accepted(request, start_job(kind, team.pk, {"since": str(since)} if since else None))
+def _live(request: Request, id: int) -> Installation:
+    return live_team(request.auth.team(id).pk)

@@ -1,0 +1,91 @@
+"""Each route of the REST API, in this process. MB is the most that the request allocated."""
+
+import tracemalloc
+from functools import partial
+
+from gate.allow_lists import save_allow_list
+from gate.models import SavedReport
+from graft.core.wording import counted
+from metrics.models import ReviewTimeRun
+from metrics.rollup import roll_up
+from pilots.events import MAX_EVENTS
+from pilots.models import Installation, Job
+from tests.support import bulk, review_times, rows
+from tests.support.api import Caller, calls, furnish, routes, undone
+from tests.support.measure import cost_of_call, scaled
+
+VOTES = scaled(100_000)
+LISTED = scaled(2000)
+MOST_SECONDS = 0.3
+MOST_MEGABYTES = 50
+WHOLE_TEAM = {"get_report", "add_saved_report", "export_installation"}
+"""They read all of a team's votes, so their time is measured against no fixed target."""
+
+
+def fill():
+    bulk.fill(VOTES)
+    acme = furnish(1)
+    team = Installation.objects.by_id(1)
+    roll_up([team], bulk.WINDOW)
+    save_allow_list(acme.account, [team], {n + 1: f"user{n}" for n in range(LISTED)})
+    rows.load(
+        *(rows.incident(repository=acme.repository, fix_pr=n + 10) for n in range(LISTED)),
+        *review_times.run(
+            "shadow", review_times.approved(*range(LISTED)), repository=acme.repository
+        ),
+    )
+    acme.run = ReviewTimeRun.objects.get(period="shadow").pk
+    Job.objects.bulk_create(
+        Job(installation=team, kind="sync", key=str(n), state="done") for n in range(LISTED * 10)
+    )
+    document = SavedReport.objects.get().document
+    for _ in range(100):
+        SavedReport.objects.create(document=document, saved_by="ann").teams.add(team)
+    return acme
+
+
+def full_batch(repository):
+    kinds = [rows.card, rows.display, partial(rows.vote, source="button"), rows.spend, rows.verdict]
+    numbers = range(10**6, 10**6 + MAX_EVENTS // len(kinds))
+    return {"events": [kind(n, repository=repository) for n in numbers for kind in kinds]}
+
+
+def send(caller, call):
+    with undone():
+        response = caller.call(call)
+        assert response.status_code < 300, response.text
+        for _ in getattr(response, "streaming_content", ()):
+            pass
+
+
+def peak_megabytes(function):
+    tracemalloc.start()
+    try:
+        function()
+        return tracemalloc.get_traced_memory()[1] / 2**20
+    finally:
+        tracemalloc.stop()
+
+
+def test_each_route(db, figures):
+    acme = fill()
+    operator, bot = Caller("write"), Caller("ingest", team=1)
+    days = {"since": str(bulk.WINDOW.since), "until": str(bulk.WINDOW.until)}
+    missed = []
+    for call in calls(acme):
+        size = counted(VOTES, "vote")
+        if call.route == "send_events":
+            call.body, size = full_batch(acme.repository), counted(MAX_EVENTS, "event")
+        elif call.route in ("get_report", "list_daily_metrics", "add_saved_report"):
+            (call.body or call.query).update(days, installation=[1, 2])
+        request = partial(send, bot if call.needs == "ingest" else operator, call)
+
+        cost = cost_of_call(request, repeat=1 if call.route == "export_installation" else 3)
+        cost.megabytes = peak_megabytes(request)
+
+        timed = call.route not in WHOLE_TEAM
+        target = f"under {f'{MOST_SECONDS} s and ' * timed}{MOST_MEGABYTES} MB"
+        figures(" ".join(routes()[call.route]), size, cost, target)
+        if cost.megabytes >= MOST_MEGABYTES or (timed and cost.seconds >= MOST_SECONDS):
+            missed.append(call.route)
+    assert missed == []
