@@ -1,12 +1,22 @@
 """The figures of a set of pull requests."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from graft.core.stats import percentile
 from graft.core.validation import Document
 from metrics.review_time.timing import StartBasis, State, Timing
 from pilots.models.changes import AuthorKind
+
+DURATIONS = (
+    "minutes_to_first_approval",
+    "minutes_to_merge",
+    "working_minutes_to_first_approval",
+    "working_minutes_to_merge",
+)
+SAMPLED = ("author_kind", "state", "review_rounds", *DURATIONS)
 
 
 class Spread(Document):
@@ -52,18 +62,56 @@ class Aggregates(Document):
     human: Figures
 
 
+class Fate(NamedTuple):
+    state: str
+    approved: bool
+    reviewed: bool
+
+
+class Sample(NamedTuple):
+    """What a comparison needs of some pull requests."""
+
+    fates: Counter[Fate]
+    minutes: dict[str, list[float]]
+    """For each of `DURATIONS`, the values that there are, in order."""
+
+
 def aggregate(timings: Sequence[Timing]) -> Aggregates:
-    return Aggregates(**{name: _figures(group) for name, group in by_author(timings).items()})
+    figures = {
+        name: _figures(sample, [pr for pr in timings if name in ("all", pr.author_kind)])
+        for name, sample in by_author(timings).items()
+    }
+    return Aggregates(**figures)
 
 
-def by_author(timings: Sequence[Timing]) -> dict[str, Sequence[Timing]]:
-    kinds = {kind: [pr for pr in timings if pr.author_kind == kind] for kind in AuthorKind.values}
-    return {"all": timings, **kinds}
+def by_author(timings: Iterable[Timing]) -> dict[str, Sample]:
+    return samples(map(attrgetter(*SAMPLED), timings))
+
+
+def samples(rows: Iterable[tuple[Any, ...]]) -> dict[str, Sample]:
+    """Fold rows of the `SAMPLED` fields into samples of all, agents' and humans' pull requests."""
+    # A report may read a million, so each row only adds its durations to one flat list.
+    alike: dict[tuple[str, str, bool, bool], list[float | None]] = defaultdict(list)
+    for row in rows:
+        alike[row[0], row[1], row[3] is not None, row[2] > 0] += row[3:]
+
+    found = {
+        name: Sample(Counter(), {duration: [] for duration in DURATIONS})
+        for name in ("all", *AuthorKind.values)
+    }
+    for (kind, state, approved, reviewed), flat in alike.items():
+        columns = [known(flat[index :: len(DURATIONS)]) for index in range(len(DURATIONS))]
+        for sample in (found["all"], found[kind]):
+            sample.fates[Fate(state, approved, reviewed)] += len(flat) // len(DURATIONS)
+            for minutes, column in zip(sample.minutes.values(), columns, strict=True):
+                minutes += column
+                minutes.sort()
+    return found
 
 
 def known(values: Iterable[float | None]) -> list[float]:
     """The values that there are, in order."""
-    return sorted(value for value in values if value is not None)
+    return sorted([value for value in values if value is not None])
 
 
 def spread(ordered: Sequence[float]) -> Spread:
@@ -73,13 +121,15 @@ def spread(ordered: Sequence[float]) -> Spread:
     return Spread(n=len(ordered), median=median, p75=p75, p90=p90)
 
 
-def outcomes(timings: Sequence[Timing]) -> Outcomes:
-    states = Counter(pr.state for pr in timings)
-    unapproved = Counter(pr.state for pr in timings if pr.minutes_to_first_approval is None)
-    unreviewed = Counter(pr.state for pr in timings if not pr.review_rounds)
+def outcomes(sample: Sample) -> Outcomes:
+    states, unapproved, unreviewed = Counter[str](), Counter[str](), Counter[str]()
+    for fate, count in sample.fates.items():
+        states[fate.state] += count
+        unapproved[fate.state] += 0 if fate.approved else count
+        unreviewed[fate.state] += 0 if fate.reviewed else count
     return Outcomes(
-        prs=len(timings),
-        approved=len(timings) - unapproved.total(),
+        prs=states.total(),
+        approved=states.total() - unapproved.total(),
         waiting=unapproved[State.OPEN],
         never_reviewed=unreviewed[State.MERGED] + unreviewed[State.CLOSED],
         merged=states[State.MERGED],
@@ -89,16 +139,11 @@ def outcomes(timings: Sequence[Timing]) -> Outcomes:
     )
 
 
-def _figures(timings: Sequence[Timing]) -> Figures:
+def _figures(sample: Sample, timings: Sequence[Timing]) -> Figures:
     bases = Counter(pr.start_basis for pr in timings)
     return Figures(
-        **dict(outcomes(timings)),
-        minutes_to_first_approval=spread(known(pr.minutes_to_first_approval for pr in timings)),
-        minutes_to_merge=spread(known(pr.minutes_to_merge for pr in timings)),
-        working_minutes_to_first_approval=spread(
-            known(pr.working_minutes_to_first_approval for pr in timings)
-        ),
-        working_minutes_to_merge=spread(known(pr.working_minutes_to_merge for pr in timings)),
+        **dict(outcomes(sample)),
+        **{duration: spread(minutes) for duration, minutes in sample.minutes.items()},
         review_rounds=spread(known(pr.review_rounds or None for pr in timings)),
         self_approvals=sum(pr.self_approvals for pr in timings),
         bot_approvals=sum(pr.bot_approvals for pr in timings),

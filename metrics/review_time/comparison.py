@@ -4,17 +4,24 @@ from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
 from math import hypot
-from operator import attrgetter
 from typing import Literal
 
+from graft.core.database import stream
 from graft.core.stats import MIN_CELL, Interval, wilson
 from graft.core.validation import Document
 from graft.core.window import Window
 from metrics.models import ReviewTimePR, ReviewTimeRun
-from metrics.review_time.aggregates import Outcomes, Spread, by_author, known, outcomes, spread
+from metrics.review_time.aggregates import (
+    SAMPLED,
+    Outcomes,
+    Sample,
+    Spread,
+    outcomes,
+    samples,
+    spread,
+)
 from metrics.review_time.bootstrap import median_change
 from metrics.review_time.selection import Obstacle, Runs, runs_for_report
-from metrics.review_time.timing import Timing
 from pilots.models import Installation
 
 AGENT_TARGET = -0.5
@@ -98,7 +105,7 @@ def compare_review_time(teams: Sequence[Installation], window: Window) -> Review
     shadow = ReviewTimePR.objects.filter(
         window.holds("opened_at"), run__in=[runs.shadow for runs in pairs]
     )
-    before, after = by_author(baseline.timings()), by_author(shadow.timings())
+    before, after = (samples(stream(prs.values_list(*SAMPLED))) for prs in (baseline, shadow))
     groups = {name: compare(before[name], after[name]) for name in before}
     return ReviewTime(
         all=groups["all"],
@@ -109,10 +116,9 @@ def compare_review_time(teams: Sequence[Installation], window: Window) -> Review
     )
 
 
-def compare(baseline: Sequence[Timing], shadow: Sequence[Timing]) -> Comparison:
+def compare(baseline: Sample, shadow: Sample) -> Comparison:
     def shift(duration: str) -> Shift:
-        minutes = attrgetter(duration)
-        return _shift(known(map(minutes, baseline)), known(map(minutes, shadow)))
+        return _shift(baseline.minutes[duration], shadow.minutes[duration])
 
     before, after = outcomes(baseline), outcomes(shadow)
     return Comparison(

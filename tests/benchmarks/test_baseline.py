@@ -23,7 +23,7 @@ pytestmark = pytest.mark.django_db
 def test_requests_for_each_pull_request(github, graft, settings, figures, auth, target):
     settings.GRAFT_BASELINE_GITHUB_TOKEN = PERSONAL_TOKEN
     rows.load(rows.installation(), rows.repository())
-    api, size = github.team().repository(), max(scaled(1000), 500)
+    api, size = github.team().repository(), max(scaled(1000), 600)
     apart = timedelta(days=90) / size
     reviewed_pulls(api, 200, "2026-01-01T00:00:00Z")
     pulls = reviewed_pulls(api, size, "2026-08-01T00:00:00Z", apart)

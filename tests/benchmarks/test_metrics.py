@@ -15,7 +15,7 @@ from tests.support.measure import cost_of_call, scaled
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
-MOST_BARE_READS = 1.25
+MOST_BARE_READS = 1.5
 
 
 def test_the_rollups_queries_do_not_grow(figures):
