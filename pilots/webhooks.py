@@ -10,7 +10,7 @@ from http import HTTPStatus
 from urllib.parse import parse_qsl
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
@@ -19,7 +19,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from graft.core.errors import UsageError
 from graft.core.validation import Id, Number, explain
 from pilots.jobs.queue import start_job
-from pilots.models import Delivery, Installation, Repository
+from pilots.models import Delivery, Installation
 from pilots.sync.news import request_reads
 
 MAX_BYTES = 25 * 1024 * 1024
@@ -70,10 +70,8 @@ def receive(guid: str, event: str, named: Named) -> bool:
     """Store the delivery and queue its work, both or neither. Says whether it did."""
     if named.installation is None:
         return False
-    teams = Installation.objects.enrolled().filter(pk=named.installation, made_up=False)
-    repository = Repository.objects.active().filter(pk=named.repository, installation__in=teams)
-    is_known = repository.exists()
-    if not is_known and not teams.exists():
+    is_known = _knows_repository(named)
+    if not is_known and not _is_enrolled(named.installation):
         # Anyone can install the App. Such a team is listed, and that is all.
         if event in ABOUT_TEAMS:
             start_job("discover", None)
@@ -95,10 +93,30 @@ def receive(guid: str, event: str, named: Named) -> bool:
             elif named.repository and named.number:
                 request_reads(named.installation, [(named.repository, named.number)])
     except IntegrityError:
-        if teams.exists() and not Delivery.objects.filter(guid=guid).exists():
+        if _is_enrolled(named.installation) and not Delivery.objects.filter(guid=guid).exists():
             raise
         return False
     return True
+
+
+def _is_enrolled(installation_id: int) -> bool:
+    return Installation.objects.enrolled().filter(pk=installation_id, made_up=False).exists()
+
+
+def _knows_repository(named: Named) -> bool:
+    """Whether it is an enrolled team's. In the ORM this took a quarter of a delivery's time."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """
+            SELECT 1 FROM pilots_repository AS repository
+            JOIN pilots_installation AS team ON team.id = repository.installation_id
+            WHERE repository.id = %s AND repository.removed_at IS NULL AND team.id = %s
+                AND team.enrolled_at IS NOT NULL AND team.purge_started_at IS NULL
+                AND NOT team.made_up
+            """,
+            [named.repository, named.installation],
+        )
+        return cursor.fetchone() is not None
 
 
 def _header(request: HttpRequest, name: str) -> str:

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from graft.github.errors import TooHeavy, Unreadable
 from graft.github.paging import blame
 from graft.github.pulls import Listed, changed_pulls
-from pilots.models import Installation, Repository
+from pilots.models import Change, Installation, Repository
 from pilots.records.changes import UnreadChangeRecord
 from pilots.records.store import store_records
 from pilots.sync.run import Run
@@ -26,9 +26,11 @@ logger = logging.getLogger(__name__)
 
 
 class _Listing(BaseModel):
-    """What `Repository.listing` holds."""
+    """What `Repository.listing` holds. All but the first are set only while one is under way."""
 
-    since: datetime
+    horizon: datetime = Field(default_factory=lambda: timezone.now() - FIRST_SYNC_REACH)
+    """A pull request that last changed before this is not read."""
+    since: datetime | None = None
     began_at: datetime | None = None
     cursor: str | None = None
 
@@ -39,13 +41,14 @@ def list_changes(run: Run) -> None:
     for repository in repositories.exclude(pk__in=run.state.unlisted):
         try:
             # An interrupted listing is finished first, and leaves the time since for a second.
-            while repository.listing or not _listed_since(repository, run.state.started_at):
+            while not _is_listed(repository, run.state.started_at):
                 _list_once(run, repository)
         except (TooHeavy, Unreadable) as error:
             run.state.unlisted[repository.pk] = str(blame(run.client, error))
             logger.warning("repository %d was not listed: %s", repository.pk, error)
             # The cursor may be what GitHub objects to.
-            _save(repository, _Listing(since=_listing_of(repository).since))
+            listing = _Listing.model_validate(repository.listing)
+            _save(repository, _Listing(horizon=listing.horizon, since=listing.since))
     run.counts.repositories = repositories.count() - len(run.state.unlisted)
 
 
@@ -53,64 +56,77 @@ def list_changes(run: Run) -> None:
 def go_back_to(team: Installation, since: datetime) -> None:
     """Have the next sync read all that has changed since then, even what it has read before."""
     for repository in team.repositories.active():
-        has_begun = repository.listing or repository.synced_through
-        usual = _listing_of(repository).since if has_begun else since
-        _save(repository, _Listing(since=min(since, usual)))
+        listing = _Listing.model_validate(repository.listing or {"horizon": since})
+        start = min(since, _usual_start(repository, listing))
+        _save(repository, _Listing(horizon=min(since, listing.horizon), since=start))
         repository.changes.filter(updated_at__gte=since).update(updated_at=None)
 
 
-def _listed_since(repository: Repository, moment: datetime) -> bool:
-    return repository.synced_through is not None and repository.synced_through >= moment
+def _is_listed(repository: Repository, up_to: datetime) -> bool:
+    through = repository.synced_through
+    return through is not None and through >= up_to and "since" not in repository.listing
 
 
-def _listing_of(repository: Repository) -> _Listing:
-    if repository.listing:
-        return _Listing.model_validate(repository.listing)
-    if repository.synced_through:
-        return _Listing(since=repository.synced_through - OVERLAP)
-    return _Listing(since=timezone.now() - FIRST_SYNC_REACH)
+def _usual_start(repository: Repository, listing: _Listing) -> datetime:
+    through = repository.synced_through
+    return listing.since or (through - OVERLAP if through else listing.horizon)
 
 
 def _list_once(run: Run, repository: Repository) -> None:
-    listing = _listing_of(repository)
+    listing = _Listing.model_validate(repository.listing)
+    since = listing.since = _usual_start(repository, listing)
     listing.began_at = listing.began_at or max(timezone.now(), run.state.started_at)
     pages = changed_pulls(
-        run.client, repository.pk, repository.full_name, listing.since, listing.cursor
+        run.client, repository.pk, repository.full_name, listing.horizon, listing.cursor
     )
     for page in pages:
-        listing.cursor = page.next_cursor
         with transaction.atomic():
-            _mark_owed(repository, page.pulls)
-            if not listing.cursor:
+            known = _mark_owed(repository, page.pulls)
+            # Time alone does not end it: a change that was listed late is still picked up.
+            caught_up = any(pull.updated_at < since for pull in known)
+            if caught_up or not page.next_cursor:
                 repository.synced_through = listing.began_at
-            _save(repository, listing if listing.cursor else None)
+                listing = _Listing(horizon=listing.horizon)
+            else:
+                listing.cursor = page.next_cursor
+            _save(repository, listing)
         run.counts.skipped += page.unreadable
         run.pause_if_due()
+        if caught_up:
+            return
 
 
-def _mark_owed(repository: Repository, pulls: Sequence[Listed]) -> None:
+def _mark_owed(repository: Repository, pulls: Sequence[Listed]) -> list[Listed]:
+    """Mark those with a change that is not yet known, and return the others."""
     stored = repository.changes.filter(number__in=[pull.number for pull in pulls])
-    seen = {
-        number: updated_at
-        for number, updated_at, read_at in stored.values_list("number", "updated_at", "read_at")
-        if updated_at and read_at and read_at >= updated_at + SAME_MOMENT
-    }
+    rows = {change.number: change for change in stored}
     now = timezone.now()
-    store_records(
-        UnreadChangeRecord(
-            repository=repository.pk,
-            number=pull.number,
-            seen_at=pull.created_at,
-            opened_at=pull.created_at,
-            read_due_at=now,
-        )
-        for pull in pulls
-        if pull.number not in seen or pull.updated_at > seen[pull.number]
-    )
+    known, records = [], []
+    for pull in pulls:
+        if (row := rows.get(pull.number)) and (row.read_due_at or _was_read(row, pull)):
+            known.append(pull)
+        else:
+            records.append(
+                UnreadChangeRecord(
+                    repository=repository.pk,
+                    number=pull.number,
+                    seen_at=pull.created_at,
+                    opened_at=pull.created_at,
+                    read_due_at=now,
+                )
+            )
+    store_records(records)
+    return known
 
 
-def _save(repository: Repository, listing: _Listing | None) -> None:
-    repository.listing = listing.model_dump(mode="json") if listing else {}
+def _was_read(row: Change, pull: Listed) -> bool:
+    if row.updated_at is None or row.read_at is None:
+        return False
+    return row.updated_at >= pull.updated_at and row.read_at >= row.updated_at + SAME_MOMENT
+
+
+def _save(repository: Repository, listing: _Listing) -> None:
+    repository.listing = listing.model_dump(mode="json", exclude_none=True)
     Repository.objects.filter(pk=repository.pk).update(
         listing=repository.listing, synced_through=repository.synced_through
     )

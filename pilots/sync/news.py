@@ -6,7 +6,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from pilots.jobs.queue import start_job
-from pilots.models import Change
+from pilots.models import Change, Job
+from pilots.models.work import JobState
 from pilots.records.base import upsert
 
 
@@ -22,4 +23,10 @@ def request_reads(installation_id: int, pulls: Iterable[tuple[int, int]]) -> Non
     ]
     with transaction.atomic(savepoint=False):
         upsert(changes, ["repository_id", "number"], ["read_due_at"])
-        start_job("read", installation_id)
+        # In a burst the job is nearly always queued already, and this is the cheapest way to see
+        # that while locking it, so that no worker starts it before the news is committed.
+        queued = Job.objects.filter(
+            state=JobState.QUEUED, kind="read", installation=installation_id
+        )
+        if not queued.update(kind="read"):
+            start_job("read", installation_id)

@@ -1,5 +1,6 @@
 """What reading GitHub costs in requests, and how many deliveries the endpoint takes."""
 
+import math
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ from http.client import HTTPConnection
 import pytest
 from django.db import connection
 
+from pilots.jobs.queue import start_job
 from pilots.models import Change, Delivery, Job, Vote
 from pilots.sync.operations import perform, sweep, sync
 from tests.support import rows
@@ -67,30 +69,27 @@ def test_intake_with_workers_busy(github, processes, figures):
     padding = {"sender": {"text": "x" * 25_000}}  # about the size of GitHub's own
     news = [delivery(news_of(pulls[n % len(pulls)]) | padding) for n in range(size)]
 
-    def send(deliveries):
-        statuses = []
+    def send(delivered):
+        """On a connection of its own, as GitHub does."""
         with closing(HTTPConnection(server.url.removeprefix("http://"))) as line:
-            for body, headers in deliveries:
-                line.request("POST", "/webhooks/github", body, headers)
-                response = line.getresponse()
-                response.read()
-                statuses.append(response.status)
-        return statuses
+            line.request("POST", "/webhooks/github", *delivered)
+            return line.getresponse().status
 
+    # The stand-in shares this machine. A pause for the network keeps it from taking a whole core.
+    github.fail(lambda request: time.sleep(0.05), times=math.inf)
     github.requests.clear()
-    send(delivery(news_of(pull)) for pull in pulls)
+    start_job("sweep", rows.TEAM)
     eventually(lambda: github.requests)
     with ThreadPoolExecutor(SENDERS) as pool:
         start, before = time.perf_counter(), len(github.requests)
-        answers = pool.map(send, [news[n::SENDERS] for n in range(SENDERS)])
-        statuses = Counter(status for answer in answers for status in answer)
+        statuses = Counter(pool.map(send, news))
         rate, meanwhile = size / (time.perf_counter() - start), len(github.requests) - before
 
     note = f"{rate:,.0f} a second, {size - statuses[202]} failed; at least 250 on SQLite"
     figures("webhook intake, workers busy", f"{size:,} deliveries", note=note)
     assert statuses == {202: size}
     assert meanwhile, "the workers were idle"
-    assert Delivery.objects.count() == size + len(pulls)
+    assert Delivery.objects.count() == size
     eventually(lambda: not Change.objects.exclude(read_due_at=None).exists(), timeout=300)
     assert not Job.objects.filter(state="failed").exists()
     assert rate >= 250 or connection.vendor != "sqlite"

@@ -11,6 +11,7 @@ from pilots.jobs.queue import start_job
 from pilots.jobs.schedules import wanted_schedules
 from pilots.models import Change, Installation, Job, PolicyVerdict, Repository
 from pilots.models.changes import OWED_A_READ
+from pilots.sync import pulls
 from pilots.sync.news import request_reads
 from tests.support import rows
 from tests.support.github.protocol import Reply
@@ -80,6 +81,17 @@ class TestSync:
         graft("graft_pilot_sync", "--since", ago(days=100).date())
         assert (Change.objects.count(), len(stored_votes())) == (2, 1)
 
+    def test_it_stops_at_what_it_knows_and_not_before(self, github, api, sync, small_batches):
+        for days in range(20, 28):
+            api.pull(at=ago(days=days))
+        sync()
+        for days in range(1, 4):
+            api.pull(at=ago(days=days))  # as a replica that lagged for days would list them
+        github.requests.clear()
+
+        assert sync().read == 3
+        assert sum("UPDATED_AT" in request.query for request in github.requests) == 2
+
     def test_a_recent_since_leaves_no_gap(self, graft, api, sync):
         sync()
         Repository.objects.update(synced_through=ago(days=9))
@@ -102,6 +114,9 @@ class TestSync:
         api.pulls[2].error, api.pulls[3].too_heavy = "INTERNAL", True
         counts = sync()
         assert (counts.read, counts.skipped, owed()) == (2, 2, [2, 3])
+        due = Change.objects.get(number=2).read_due_at
+        sync()
+        assert Change.objects.get(number=2).read_due_at == due, "the doctor goes by its age"
 
         api.pulls[2].error, api.pulls[3].too_heavy = None, False
         sync()
@@ -235,8 +250,6 @@ class TestJobs:
         assert (job.state, owed()) == ("done", [])
 
     def test_news_that_comes_during_a_read_is_read_afterwards(self, api, pull, sync, monkeypatch):
-        from pilots.sync import pulls
-
         sync()
         poll_threads = pulls.poll_threads
 

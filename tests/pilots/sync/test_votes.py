@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from graft.github.comments import Comment
 from pilots.models import Card, Change, Display, Vote
+from pilots.sync import threads
 from pilots.sync.displays import Shown
 from pilots.sync.votes import Board, ballots
 from tests.support import rows
@@ -140,8 +141,6 @@ def test_a_bot_that_seeds_both_thumbs_is_known_for_a_bot(github, pull, sync):
 
 
 def test_an_older_answer_does_not_undo_a_newer_one(github, card, ann, sync, sweep, monkeypatch):
-    from pilots.sync import threads
-
     sync()
     read_threads = threads.read_threads
 
