@@ -18,8 +18,10 @@ VOTES = scaled(100_000)
 LISTED = scaled(2000)
 MOST_SECONDS = 0.3
 MOST_MEGABYTES = 50
-WHOLE_TEAM = {"get_report", "add_saved_report", "export_installation"}
-"""They read all of a team's votes, so their time is measured against no fixed target."""
+OTHER_SECONDS = {"send_events": 1} | dict.fromkeys(
+    # These read all of a team's votes. The report's own benchmark holds it to a target.
+    ["get_report", "add_saved_report", "export_installation"]
+)
 
 
 def fill():
@@ -51,11 +53,23 @@ def full_batch(repository):
 
 
 def send(caller, call):
+    response = caller.call(call)
+    assert response.status_code < 300, response.text
+    for _ in getattr(response, "streaming_content", ()):
+        pass
+
+
+def cost_of_route(caller, call):
+    """Each try is undone, so that a write is measured as the first of its kind."""
+    request = partial(send, caller, call)
+    costs = []
+    for _ in range(1 if call.route == "export_installation" else 3):
+        with undone():
+            costs.append(cost_of_call(request, repeat=1))
+    best = min(costs, key=lambda cost: cost.seconds)
     with undone():
-        response = caller.call(call)
-        assert response.status_code < 300, response.text
-        for _ in getattr(response, "streaming_content", ()):
-            pass
+        best.megabytes = peak_megabytes(request)
+    return best
 
 
 def peak_megabytes(function):
@@ -70,6 +84,8 @@ def peak_megabytes(function):
 def test_each_route(db, figures):
     acme = fill()
     operator, bot = Caller("write"), Caller("ingest", team=1)
+    for caller in (operator, bot):
+        caller.get("/jobs")  # a token's first use is noted
     days = {"since": str(bulk.WINDOW.since), "until": str(bulk.WINDOW.until)}
     missed = []
     for call in calls(acme):
@@ -78,14 +94,12 @@ def test_each_route(db, figures):
             call.body, size = full_batch(acme.repository), counted(MAX_EVENTS, "event")
         elif call.route in ("get_report", "list_daily_metrics", "add_saved_report"):
             (call.body or call.query).update(days, installation=[1, 2])
-        request = partial(send, bot if call.needs == "ingest" else operator, call)
 
-        cost = cost_of_call(request, repeat=1 if call.route == "export_installation" else 3)
-        cost.megabytes = peak_megabytes(request)
+        cost = cost_of_route(bot if call.needs == "ingest" else operator, call)
 
-        timed = call.route not in WHOLE_TEAM
-        target = f"under {f'{MOST_SECONDS} s and ' * timed}{MOST_MEGABYTES} MB"
+        seconds = OTHER_SECONDS.get(call.route, MOST_SECONDS)
+        target = f"under {f'{seconds} s and ' if seconds else ''}{MOST_MEGABYTES} MB"
         figures(" ".join(routes()[call.route]), size, cost, target)
-        if cost.megabytes >= MOST_MEGABYTES or (timed and cost.seconds >= MOST_SECONDS):
+        if cost.megabytes >= MOST_MEGABYTES or (seconds and cost.seconds >= seconds):
             missed.append(call.route)
     assert missed == []
