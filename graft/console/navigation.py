@@ -101,16 +101,23 @@ def way_back(request: HttpRequest) -> Link | None:
     entry = _current_entry(request)
     if entry is None or entry.view in ("index", "gate") or name == entry.url_name:
         return None
-    if entry == RECORDS and not name.endswith("changelist"):
-        model = apps.get_model(*name.rpartition("_")[0].rsplit("_", 1))
+    if entry == RECORDS and not name.endswith("changelist") and (model := _model_of(name)):
         return _list_link(model)
     return Link(entry.label, "", reverse(f"admin:{entry.url_name}"))
 
 
 def _list_link(model: type[Model]) -> Link:
-    options = model._meta
-    url = reverse(f"admin:{options.app_label}_{options.model_name}_changelist")
-    return Link(capfirst(str(options.verbose_name_plural)), "", url)
+    heading = getattr(admin.site.get_model_admin(model), "heading", "")
+    label = heading or capfirst(str(model._meta.verbose_name_plural))
+    return Link(label, "", reverse(f"admin:{_prefix(model)}changelist"))
+
+
+def _model_of(url_name: str) -> type[Model] | None:
+    return next((model for model in apps.get_models() if url_name.startswith(_prefix(model))), None)
+
+
+def _prefix(model: type[Model]) -> str:
+    return f"{model._meta.app_label}_{model._meta.model_name}_"
 
 
 def _url_name(request: HttpRequest) -> str:
@@ -129,8 +136,7 @@ def _current_entry(request: HttpRequest) -> Entry | None:
             not entry.view and name.startswith(entry.url_name.removesuffix("changelist"))
         ):
             return entry
-    on_a_shelf = name.endswith(("_changelist", "_change", "_history", "_delete"))
-    return RECORDS if on_a_shelf else None
+    return RECORDS if _model_of(name) else None
 
 
 def _may_view(request: HttpRequest, model: type[Model]) -> bool:

@@ -32,17 +32,17 @@ STEPS = {
         "Not clearly bad",
         f"From {rule.EARLY_FAIL_VOTES} votes, the interval must reach {rule.TARGET_PERCENT}%.",
     ),
-    Step.MINIMUMS: ("Enough evidence", "All five minimums are met."),
+    Step.MINIMUMS: ("Enough evidence", "All five minimums must be met."),
     Step.COVERAGE: (
         "Coverage",
-        f"{rule.COVERAGE_PERCENT}% of pull requests have a card and provenance.",
+        f"{rule.COVERAGE_PERCENT}% of pull requests need a card and provenance.",
     ),
     Step.ACCURACY: (
         "Accuracy",
-        f"{rule.TARGET_PERCENT}%, and under {rule.POINT_ESTIMATE_VOTES} votes an interval "
-        f"from {rule.LOWER_BOUND_FLOOR:.0%} up.",
+        f"At least {rule.TARGET_PERCENT}%, and surely {rule.LOWER_BOUND_FLOOR:.0%} while under "
+        f"{rule.POINT_ESTIMATE_VOTES} votes.",
     ),
-    Step.LEAVE_ONE_OUT: ("No single voice", "It holds without the most active voter."),
+    Step.LEAVE_ONE_OUT: ("No single voice", "It must hold without the most active voter."),
 }
 
 

@@ -121,8 +121,8 @@ class AllowListAdmin(OwnPageAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         # The stock page would list each entry, and ask for a permission on them that nobody has.
         [allow_list] = objs
-        users = [f"Pilot: {pilot}" for pilot in allow_list.pilots.all()]
-        return [str(allow_list)], {"people": allow_list.people}, set(), users
+        users = [f"the pilot {pilot}" for pilot in allow_list.pilots.all()]
+        return [], {}, set(), users
 
     def people(self, allow_list: Any) -> str:
         return f"{allow_list.people:,}"

@@ -79,6 +79,7 @@ class IncidentAdmin(OwnPageAdmin):
     about = "Escaped defects: merged pull requests that turned out to break something."
     when_empty = "No incident is recorded. Add one here, or label its fix on GitHub."
     add_label = "Add incident"
+    ordering = ["-occurred_at"]
     list_display = ["occurred_at", "repository", "culprit", "fix", "severity", "source"]
     list_filter = [by_team("repository__installation"), SeverityFilter, CulpritFilter]
 

@@ -31,7 +31,7 @@ class NoteForm(forms.Form):
 
 def show(request: HttpRequest) -> HttpResponse:
     require(request, "gate.view_pilot")
-    pilots = list(Pilot.objects.order_by("-since", "name")[:MOST_PILOT_TABS])
+    pilots = list(Pilot.objects.all()[:MOST_PILOT_TABS])
     if pilots and not request.GET:
         return redirect(f"{request.path}?{urlencode({'pilot': pilots[0].name})}")
     form = ScopeForm(request.GET or None)

@@ -47,8 +47,7 @@ class Concern(NamedTuple):
 def home(request: HttpRequest) -> TemplateResponse:
     if not request.user.has_perms(PERMISSIONS):
         return page(request, "no_role", "Home")
-    latest_first = Pilot.objects.order_by("-since", "name")
-    pilots = list(latest_first[: MOST_PILOTS + 1])
+    pilots = list(Pilot.objects.all()[: MOST_PILOTS + 1])
     if not pilots:
         return setup(request)
     teams = list(Installation.objects.exclude(enrolled_at=None)[: MOST_TEAMS + 1])
@@ -103,7 +102,7 @@ def _loose_ends(request: HttpRequest, teams: Sequence[Installation]) -> Iterator
         yield Concern(
             Status.WARN,
             f"{counted(unlinked, 'incident')} with no culprit",
-            "Link each to the pull request that caused it.",
+            "Link the pull request that was at fault.",
             f"{reverse('admin:incidents_incident_changelist')}?culprit=unlinked",
         )
     if not all(team.made_up for team in teams) and (step := setup_guide(request).next_step):

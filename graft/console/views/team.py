@@ -34,7 +34,7 @@ class Button(NamedTuple):
 
 
 BUTTONS = [
-    Button("sync", "Sync", "Read the pull requests that changed."),
+    Button("sync", "Sync", "Read changed pull requests."),
     Button("sweep", "Sweep", "Read the thumbs on recent cards."),
     Button("reviewers", "Reviewers", "Check again who reviewed."),
     Button("rollup", "Roll up", "Count the charts’ days afresh."),
@@ -121,5 +121,10 @@ def _charts(team: Installation) -> list[charts.Columns]:
             ["Policy would approve", "The rest"],
             lambda c: [c.merged_would_approve, max(0, c.prs_merged - c.merged_would_approve)],
         ),
-        chart("Cost", ["Priced calls"], lambda c: [float(to_usd(c.cost_nanos))], "${:,.2f}".format),
+        chart(
+            "Cost in USD",
+            ["Priced calls"],
+            lambda c: [float(to_usd(c.cost_nanos))],
+            "${:,.2f}".format,
+        ),
     ]

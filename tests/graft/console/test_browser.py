@@ -1,0 +1,139 @@
+"""The console as people use it: a real server, its job cluster, and Chromium."""
+
+import json
+import os
+import shutil
+
+import pytest
+from django.conf import global_settings
+from playwright.sync_api import expect, sync_playwright
+
+from graft.demo.fill import fill_pilot
+from tests.support import console
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = [
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+PATIENCE_MS = 60_000
+
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH"
+)
+
+
+class Visitor:
+    """One person's browser. It notes each script error, failed request and outside request."""
+
+    def __init__(self, browser, url, role, **screen):
+        self.page = page = browser.new_context(base_url=url, **screen).new_page()
+        self.trouble = []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", self.trouble.append)
+        page.on("console", lambda line: line.type == "error" and self.trouble.append(line.text))
+        page.on("request", lambda r: r.url.startswith(f"{url}/") or self.trouble.append(r.url))
+        page.goto("/")
+        self.fill({"Username": role, "Password": console.PASSWORD})
+        self.press("Log in")
+
+    def follow(self, *links):
+        for name in links:
+            self.page.get_by_role("link", name=name, exact=True).first.click()
+            self.page.wait_for_load_state()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+        self.page.wait_for_load_state()
+
+    def fill(self, values):
+        for label, value in values.items():
+            self.page.get_by_label(label, exact=True).fill(value)
+
+    def search(self, field, text):
+        self.page.locator(f".field-{field} .select2-selection").click()
+        self.page.locator(".select2-container--open .select2-search__field").press_sequentially(
+            text
+        )
+        self.page.locator(".select2-results__option--highlighted", has_text=text).wait_for()
+        self.page.keyboard.press("Enter")
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible(timeout=PATIENCE_MS)
+
+    def download(self, link):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("link", name=link, exact=True).click()
+        return started.value.path().read_text()
+
+
+def coordinate(coordinator):
+    coordinator.sees("The bot is accurate enough")
+    coordinator.follow("Allow-lists", "Add allow-list")
+    coordinator.search("teams", "example-search")
+    coordinator.fill({"Name": "architects", "People": "ann:7\nnot a login"})
+    coordinator.press("Save")
+    coordinator.sees("Line 2: expected a user id")
+    coordinator.fill({"People": "ann:7\nbob:8"})
+    coordinator.press("Save")
+    assert coordinator.download("Download") == "ann:7\nbob:8\n"
+
+    coordinator.follow("Incidents", "Add incident")
+    coordinator.search("repository", "example-search/indexer")
+    coordinator.fill({"Culprit": "#4321"})
+    coordinator.press("Save")
+    coordinator.sees("#4321")
+
+    coordinator.follow("Gate")
+    coordinator.page.get_by_text("Teams, window and allow-list").press("Enter")
+    coordinator.search("allow_list", "architects")
+    coordinator.press("Show report")
+    coordinator.follow("Save report")
+    coordinator.fill({"What was decided": "Go ahead"})
+    coordinator.press("Save report")
+    coordinator.sees("Saved by coordinator")
+    report = json.loads(coordinator.download("JSON"))
+    assert (report["verdict"], report["allowList"]["count"]) == ("PASS", 2)
+
+
+def look_on_a_phone(viewer):
+    for link, sign in {"Gate": "Teams side by side", "Incidents": "#4321"}.items():
+        viewer.press("Menu")
+        viewer.follow(link)
+        viewer.sees(sign)
+        assert viewer.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), link
+    expect(viewer.page.get_by_role("link", name="Add incident")).to_have_count(0)
+
+
+def purge(superuser):
+    superuser.follow("Teams", "example-search (made up)", "Purge")
+    superuser.sees("What would go")
+    superuser.page.get_by_label("type the account name").fill("example-search")
+    superuser.page.get_by_label("although the App is still installed").check()
+    superuser.press("Purge for good")
+    superuser.sees("These rows went")  # The page follows the job by itself.
+    superuser.follow("Home")
+    superuser.sees("INSUFFICIENT DATA")
+    assert "example-search" not in superuser.page.content()
+
+
+def test_a_pilot_from_login_to_purge(processes, settings):
+    assert CHROMIUM, "CI must install Chromium"
+    settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS  # as the server has them
+    fill_pilot()
+    for role in ("coordinator", "viewer", "superuser"):
+        console.user(role)
+    server = processes.serve(GRAFT_WEB_WORKERS="1", GRAFT_JOB_WORKERS="1")
+    phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+        for role, journey, screen in [
+            ("coordinator", coordinate, {}),
+            ("viewer", look_on_a_phone, phone),
+            ("superuser", purge, {}),
+        ]:
+            visitor = Visitor(browser, server.url, role, **screen)
+            journey(visitor)
+            assert visitor.trouble == []
+    assert "Traceback" not in server.output()

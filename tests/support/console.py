@@ -1,0 +1,162 @@
+"""The console's users and pages, for its tests and its benchmark."""
+
+from datetime import timedelta
+
+from axes.models import AccessAttempt
+from django.contrib.admin.models import ADDITION, LogEntry
+from django.contrib.auth.models import Group, User
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from gate.allow_lists import save_allow_list
+from gate.models import AllowList, Pilot, SavedReport
+from gate.saved import save_report
+from gate.scope import resolve_scope
+from graft.console.admin import site
+from graft.console.pages import url_of
+from graft.core.window import Window, today
+from graft.models import Token, TokenScope
+from graft.tokens import create_token
+from incidents.models import Incident
+from incidents.replay.models import ReplayRun
+from metrics.models import WorkingHours
+from metrics.rollup import roll_up
+from pilots import models
+from pilots.jobs.queue import start_job
+from pilots.jobs.schedules import set_schedules
+from tests.support import review_times, rows
+
+PASSWORD = "made-up-password"
+PILOT = "autumn"
+ADDABLE = ["gate/pilot", "gate/allowlist", "incidents/incident", "metrics/reviewtimerun"]
+ADDABLE += ["pilots/modelprice", "graft/token", "auth/user"]
+
+
+def user(role):
+    """`role` is the user's name too: viewer, coordinator, superuser or nobody."""
+    made = User.objects.create_user(
+        role, password=PASSWORD, is_staff=True, is_superuser=role == "superuser"
+    )
+    made.groups.set(Group.objects.filter(name=f"{role.title()}s"))
+    return made
+
+
+def client_of(role):
+    client = Client()
+    client.force_login(user(role), "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def furnish(window, numbers=range(1)):
+    """To teams 1 and 2 and their votes, add a pilot, and a row of each other kind a number."""
+    teams = list(models.Installation.objects.filter(pk__in=[1, 2]))
+    change = models.Change.objects.filter(repository__installation=teams[0]).first()
+    repository = change.repository
+    pull = {"repository": repository.pk, "number": change.number}
+    now = timezone.now()
+    for team in teams:
+        named = {"installation": team.pk, "name": PILOT, "since": window.since}
+        rows.load({"type": "pilot", **named})
+        bot = {"login": "bot[bot]", "marker": "card"}
+        models.CardSource.objects.get_or_create(installation=team, **bot)
+        WorkingHours.objects.get_or_create(installation=team, time_zone="UTC")
+    for n in numbers:
+        rows.load(
+            rows.incident(repository=repository.pk, fix_pr=n + 1),
+            rows.spend(**pull, key=f"call{n}"),
+            rows.verdict(**pull, head_sha=f"head{n}"),
+            *(
+                record
+                for period in ("baseline", "shadow")
+                for record in review_times.run(
+                    period, review_times.approved(*range(10, 70, 10)), repository=repository.pk
+                )
+            ),
+        )
+        save_allow_list(f"leads{n}", teams, {n + 1: "ann", n + 2: ""})
+        scope = resolve_scope(pilot=PILOT, until=window.since + timedelta(3))
+        saved = save_report(scope, saved_by="ann")
+        create_token(f"token{n}", TokenScope.READ, teams[0])
+        start_job("rollup", teams[0].pk, {"n": n})
+        counts = {"total": 1, "matched": 1, "missed": 0, "no_report": 0, "not_run": 0}
+        run = ReplayRun.objects.create(
+            pack="pack", investigator="evidence", started_at=now, outcome_only=0, **counts
+        )
+        run.results.create(name="outage", status="matched", matches=1)
+        repository.former_names.create(full_name=f"acme/old{n}")
+        teams[0].deliveries.create(guid=f"guid{n}", event="ping")
+        models.ModelPrice.objects.create(model=f"model{n}", input_usd=1, output_usd=2)
+        models.PurgeReceipt.objects.create(installation_id=100 + n, counts={"votes": 1})
+        models.Heartbeat.objects.create(cluster=f"host{n}", beat_at=now)
+        AccessAttempt.objects.create(username=f"stranger{n}", failures_since_start=1)
+        author = User.objects.create_user(f"user{n}")
+        author.groups.set(Group.objects.all())
+        LogEntry.objects.log_actions(author.pk, [saved, teams[0]], ADDITION, "Added.")
+    set_schedules()
+    roll_up(teams, Window(today() - timedelta(28), today()))
+
+
+def lists():
+    """The URL of each model's list."""
+    return {
+        f"List of {model._meta.verbose_name_plural}": reverse(
+            f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist"
+        )
+        for model in site._registry
+    }
+
+
+def reports(window):
+    """The pages that work a report out."""
+    scope = f"?pilot={PILOT}&until={window.until}"
+    return {
+        "Home": "/admin/",
+        "Gate": f"/admin/gate/{scope}",
+        "Markdown": f"/admin/gate/report.md{scope}",
+        "JSON": f"/admin/gate/report.json{scope}",
+    }
+
+
+def other_pages(window):
+    """All else that a superuser can open, once the database is furnished."""
+    scope = f"?pilot={PILOT}&until={window.until}"
+    team = models.Installation.objects.get(pk=1)
+    found = {
+        "Set-up guide": "/admin/setup/",
+        "All records": "/admin/records/",
+        "Own password": "/admin/password_change/",
+        "Votes behind a count": f"/admin/gate/votes/{scope}&standing=counted",
+        "Gaps in coverage": f"/admin/gate/coverage/{scope}",
+        "Save a report": f"/admin/gate/save/{scope}",
+        "Enrol a team": "/admin/pilots/installation/enrol/",
+        "Export incidents": "/admin/incidents/incident/export/",
+        "One team's votes": "/admin/pilots/vote/?team=1",
+        "Compare replays": reverse(
+            "admin:replay_replayrun_compare",
+            query={"run": list(ReplayRun.objects.values_list("pk", flat=True)[:4])},
+        ),
+        "Reset a password": reverse("admin:auth_user_password_change", args=[_first(User).pk]),
+    }
+    for path in ADDABLE:
+        found[f"Add to {path}"] = f"/admin/{path}/add/"
+    for row, views in {
+        team: "card_source working_hours history delete",
+        _first(AllowList): "edit download delete",
+        _first(Incident): "link remove",
+        _first(Pilot): "delete",
+        _first(Token): "revoke",
+    }.items():
+        for view in views.split():
+            found[f"{row._meta.verbose_name}: {view}"] = url_of(row, view)
+    found["Saved Markdown"] = reverse(
+        "admin:gate_savedreport_download", args=[_first(SavedReport).pk, "md"]
+    )
+    for model in site._registry:
+        if row := _first(model):
+            found[f"One {model._meta.verbose_name}"] = url_of(row)
+    return found
+
+
+def _first(model):
+    return model.objects.order_by("pk").first()
