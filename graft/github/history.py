@@ -68,7 +68,7 @@ class Batch(NamedTuple):
 
 
 def _any_of(*paths: str) -> Any:
-    choices = (AliasPath(*path.split(".")) for path in paths)  # type: ignore[arg-type]
+    choices = (AliasPath(*path.split(".")) for path in paths)
     return Field(None, validation_alias=AliasChoices(*choices))
 
 
