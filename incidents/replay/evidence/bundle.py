@@ -39,7 +39,7 @@ class Severity(IntEnum):
 
 _ROLES = {
     Role.ALERT: r"alert|alarm|\bpage[sr]?\b|pagerduty|opsgenie",
-    Role.DEPLOYS: r"deploy|release|rollout|revision|versions|helm|argo|\bship",
+    Role.DEPLOYS: r"deploy|release|rollout|revision|versions|helm|\bargo|\b(?:ship|cd)\b",
     Role.CHANGES: r"audit|change|config|flag|setting|\benv\b",
     Role.NOTES: r"note|chat|slack|ticket|hand.?o|incident|status|maint|calendar|readme|on.?call"
     r"|\bmd\b|\beml\b|timeline|notice|support|announce",
@@ -68,8 +68,8 @@ _TROUBLED = re.compile(
 )
 _VARIABLE = re.compile(r"\b[^\W\d]*\d[\w-]*|\S+@\S+|(?<=\s)'[^'\n]*'")
 _EVENT = re.compile(
-    r"(?i)\b(?:deploy|rollout|rolled|releas|revision|commit|sha\b|version|reload|maintenance"
-    r"|config\w* (?:chang|updat|appl)|flag\b|rotated)"
+    r"(?i)\b(?:deploy|rollout|rolled|releas|promot|upgrad|shipped|revision|commit|sha\b|version"
+    r"|reload|maintenance|config\w* (?:chang|updat|appl)|flag\b|rotated|\(was )"
 )
 _START = re.compile(r"(?i)start|fir(?:ed|ing)|trigger|since|opened|created|began")
 
@@ -150,13 +150,13 @@ def read_bundle(folder: Path, near: float) -> Bundle:
         for path in sorted(folder.rglob("*"))
         if path.is_file()
     }
+    roles = {name: _role(name, path) for name, path in files.items()}
     for role in Role:
-        for name in (name for name in files if _role(name) is role):
+        for name in (name for name in files if roles[name] is role):
             kept = bundle.passages[role]
             if role is not Role.LOG:
                 kept += _read_notes(files[name], name, near, prose=role is not Role.DEPLOYS)
                 del kept[:-MAX_NOTES]
-            # `config-service.log` and `status-api.log` are logs, whatever their names suggest.
             if role is Role.LOG or (role is not Role.ALERT and _logs_errors(kept, name)):
                 _read_log(files[name], name, near, patterns, bundle.passages[Role.LOG])
         times = [passage.time for passage in bundle.passages[role] if passage.time]
@@ -169,8 +169,7 @@ def read_bundle(folder: Path, near: float) -> Bundle:
 
 def severity_of(text: str) -> Severity:
     head = text[:400]
-    levels = (found[found.lastindex or 0].lower() for found in _LEVEL.finditer(head))
-    level = next((_SEVERITIES[name] for name in levels if name in _SEVERITIES), None)
+    level = _stated_level(head)
     if level is not None and level > Severity.INFO:
         return level
     if _FAILED.search(head) or ("\n" in text and find_frames(text)):
@@ -178,13 +177,20 @@ def severity_of(text: str) -> Severity:
     return Severity.WARNING if _TROUBLED.search(head) else Severity.INFO
 
 
-def _role(name: str) -> Role:
+def _stated_level(text: str) -> Severity | None:
+    levels = (found[found.lastindex or 0].lower() for found in _LEVEL.finditer(text))
+    return next((_SEVERITIES[name] for name in levels if name in _SEVERITIES), None)
+
+
+def _role(name: str, path: Path) -> Role:
     *folders, file = name.lower().replace("_", "-").replace("status-page", "status").split("/")
-    for part in [file, *folders]:
-        for role, pattern in _ROLES.items():
-            if re.search(pattern, part):
-                return role
-    return Role.LOG
+    named = (r for part in [file, *folders] for r in _ROLES if re.search(_ROLES[r], part))
+    role = next(named, Role.LOG)
+    if role in (Role.LOG, Role.DEPLOYS):
+        return role
+    # `config-service.log` and `status-api.log` are logs, whatever their names suggest.
+    levels = [_stated_level(entry_text(entry)[:400]) for entry in islice(read_entries(path), 50)]
+    return Role.LOG if levels.count(Severity.INFO) >= 20 else role
 
 
 def _logs_errors(passages: list[Passage], name: str) -> bool:

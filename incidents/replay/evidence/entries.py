@@ -31,8 +31,8 @@ _CONTAINER = re.compile(r"[\w.-]+ +\| |\[pod/\S+\] ")
 # What syslog, a container runtime or a platform puts between the time and the program's own line.
 _CARRIER = re.compile(r"\]?(?: std(?:out|err) [FP]| (?:\S+ )?[\w./-]+\[[\w.]+\]:| \S+ [\w.-]+:)? ?")
 _TRACE_PART = re.compile(
-    r"\s|$|Traceback \(most|Caused by|During handling|The above exception|goroutine \d|created by "
-    r"|\[signal |[\w./@*()\[\]-]+\(.*\)$|[}\]]"
+    r"$|Traceback \(most|Caused by|During handling|The above exception|goroutine \d|created by "
+    r"|\[signal |[\w./@*)\[\]-]+\(.*\)$|[}\]]|\s+(?:at |from |\.\.\. |Suppressed: |\^)"
 )
 _EXCEPTION = re.compile(r"[\w.$:]*[A-Z]\w*(?: \[\w+\])?(?::|$)")
 _ITEM = re.compile(r"\s*[-*] ")
@@ -87,14 +87,17 @@ def _place(line: str, stamped: bool, tracing: bool) -> tuple[bool, bool, bool]:
     """Whether the line continues the entry, has a time, and leaves a Python traceback open."""
     text = _plain(line)
     has_stamp = find_stamp(text[:200]) is not None
-    if "\n" in text or "\\n" in text or _ITEM.match(text):
-        return False, has_stamp, False
     body = _body(text)
+    # Spaces after a time may only line up columns.
+    indented = (body if tracing else line)[:1].isspace()
+    if _ITEM.match(text) or (not indented and ("\n" in text or "\\n" in text)):
+        return False, has_stamp, False
     opens = "Traceback (most" in body or 'File "' in body
     if "Traceback (most" in body[1:].lstrip():
         return False, has_stamp, True
     continues = bool(
-        _TRACE_PART.match(body)
+        (indented and (tracing or not has_stamp))
+        or _TRACE_PART.match(body)
         or (is_frame(body[:1000]) and not find_stamp(body[:200]) and "): " not in body)
         or (tracing and _EXCEPTION.match(body))
         or (stamped and not has_stamp and not line.startswith("{"))

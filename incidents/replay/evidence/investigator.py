@@ -4,8 +4,10 @@ from pathlib import Path
 
 from incidents.replay.evidence import signs
 from incidents.replay.evidence.bundle import Passage, read_bundle
+from incidents.replay.evidence.case import ENOUGH, Case, Finding
 from incidents.replay.evidence.deploys import find_rollout
-from incidents.replay.evidence.findings import ENOUGH, Case, Finding, find_explanations
+from incidents.replay.evidence.inside import causes_inside
+from incidents.replay.evidence.outside import causes_outside
 from incidents.replay.evidence.source import Checkout
 from incidents.replay.evidence.suspects import Suspect, gather_clues, rank_suspects
 from incidents.replay.evidence.symptoms import find_onset, find_symptoms
@@ -34,12 +36,18 @@ def investigate(repository: Path, bundle: Path) -> Report:
     return _conclude(case, findings[0])
 
 
+def find_explanations(case: Case) -> list[Finding]:
+    """Every explanation that has any support, the best first."""
+    findings = [*causes_inside(case), *causes_outside(case)]
+    return sorted(findings, key=lambda finding: -finding.points)
+
+
 def _conclude(case: Case, finding: Finding) -> Report:
     return Report(
-        outcome=Outcome.DIAGNOSED if finding.in_repository else Outcome.NOT_CODE_ISSUE,
+        outcome=Outcome.DIAGNOSED if finding.suspects else Outcome.NOT_CODE_ISSUE,
         cause_class=finding.cause_class,
         cause=_account(case, finding.summary, finding.passages),
-        files=_cite(case.suspects) if finding.in_repository else [],
+        files=_cite(finding.suspects) if finding.suspects else [],
         no_action=finding.no_action,
     )
 

@@ -24,6 +24,7 @@ FAULTS = [
             r"no space left|ENOSPC|EDQUOT|EROFS|\bEIO\b|disk (?:is )?(?:full|quota)|disk.?pressure"
             r"|read-only file ?system|input/output error|I/O error, dev|stale (?:nfs )?file handle"
             r"|not enough space|flood.stage|\b(?:99|100)% +/|out of (?:disk|inodes)"
+            r"|could not extend file|SQLSTATE\W{1,3}53100|table \S+ is full|insufficient storage"
         ),
         certain=True,
     ),
@@ -86,6 +87,7 @@ FAULTS = [
             r"|unavailable|too many requests|rate.?limit|overloaded|circuit.{0,10}open"
             r"|(?:status|code|HTTP|returned|responded|answered|->)\D{0,12}\b(?:50[234]|52\d|429)\b"
             r"|\b5\d\d (?:server error|from)|(?:returned|responded|answered)\D{0,12}500\b"
+            r"|https?://\S{1,200} .{0,60}(?<![\w.:/-])(?:5[02]\d|429)\b(?! ?(?:ms|bytes)|[.:]\d)"
         ),
         certain=False,
         remote=True,
@@ -96,6 +98,7 @@ PUBLIC_HOST = _any(
     r"(?<![\w@/.-])(?:https?://)?(?![\w.-]*\b(?:internal|local|svc|corp|lan|cluster)\b)"
     r"(?:[a-z0-9-]{1,63}\.){1,5}(?:com|net|io|org|co|dev|ai|cloud|eu|example|test)(?![\w-]|\.\w)"
 )
+ADDRESS = _any(r"(?<![\w./-])(?:[\w-]{1,63}(?:\.[\w-]{1,63}){2,8}|[a-z][\w.-]{1,99}:\d{2,5})\b")
 VENDOR = _any(
     r"vendor|provider|third.party|partner|supplier|carrier|acquirer|\bpsp\b|status ?page|\bexternal"
     r"|stripe|twilio|sendgrid|mailgun|paypal|adyen|braintree|auth0|okta|cloudflare|salesforce"
@@ -110,13 +113,19 @@ BUG = _any(
     r"|(?:NullPointer|ClassCast|OutOfBounds|IllegalState|ConcurrentModification)Exception"
     r"|\bpanic\b|nil pointer|is not a function|of undefined|undefined method"
 )
+RUNTIME_WORDING = _any(
+    BUG.pattern,
+    r"NoneType|object (?:has no attribute|is not \w+)|cannot read propert\w+|runtime error",
+    r"unhandled|uncaught|invalid memory address|for an instance of|most recent call last",
+)
+"""How a language words its errors, which says nothing about the code that failed."""
 BAD_SETTING = _any(
     r"(?:missing|invalid|unknown|required|bad|unset|wrong) (?:\w+ ){0,2}"
     r"(?:config|setting|env(?:ironment)? ?var|api.?key|credential|secret)"
     r"|(?-i:\b[A-Z]{2,}(?:_[A-Z0-9]+)+\b)\W{0,3}(?:is |must )(?:not |be |unset|missing|req|empty)"
     r"|(?-i:KeyError: '[A-Z]+(?:_[A-Z0-9]+)+')|ImproperlyConfigured|Config\w*(?:Error|Exception)"
     r"|misconfigur|authentication failed|access ?denied|permission denied|EACCES"
-    r"|(?:key|token|credentials?|password) (?:has |is |was )?(?:expired|revoked)"
+    r"|(?<!session )(?:key|token|credentials?|password) (?:has |is |was )?(?:expired|revoked)"
 )
 BAD_DATA = _any(
     r"malformed|corrupt|truncated|poison|dead.?letter|\bdlq\b|quarantin|checksum|Decode(?:r)?Error"
@@ -142,6 +151,7 @@ SETTING_CHANGE = _any(
     r"(?:chang|updat|\bset\b|rotat|enabl|disabl|appl(?:y|ied)|edit|remov|flip|patch|lower|rais).{0,60}"
     r"(?:config|setting|flag|secret|variable|\benv\b|credential|password|\bkey\b"
     r"|(?-i:\b[A-Z]{2,}(?:_[A-Z0-9]+)+\b))",
+    r"\(was [^)]{1,200}\)",
 )
 PLANNED = _any(
     r"maintenance|(?:planned|scheduled) (?:\w+ ){0,2}(?:downtime|work|outage|restart|reboot|upgrade"

@@ -14,7 +14,8 @@ MAX_READ_BYTES = 20_000_000
 MAX_COMMITS = 1_000
 
 _NOT_SHIPPED = re.compile(
-    r"(?i)(?:^|/)(?:tests?|specs?|__tests__|testdata|fixtures|docs?|examples?|bench\w*|\.[\w-]+)/"
+    r"(?i)(?:^|/)(?:tests?|specs?|__tests__|testdata|fixtures|docs?|examples?|\.[\w-]+)/"
+    r"|(?:^|/)bench(?:marks?)?[/.]"
     r"|(?:^|/)(?:test_[^/]*|conftest\.py|changes|changelog|history|license|authors|readme|notice)$"
     r"|[._-](?:test|spec|test-d|min|d)\.\w+$|(?-i:Tests?\.\w+$)|(?:^|/)\.(?!env)[^/]*$"
     r"|\.(?:md|rst|adoc|rdoc|png|jpe?g|gif|svg|ico|map|pyi|jar|gz|pdf)$|(?<!requirements)\.txt$"
@@ -35,11 +36,13 @@ _DEFINITION = re.compile(
     r"\s*(?:(?:export|default|async|private|public|protected|static|override|suspend) )*"
     r"(?:(?:def|fun|func|function\*?|class|module) +(?:\([^)]*\) *|self\.)?(\w+)"
     r"|(?:(?:const|let|var) )?[\w.]*?(\w+) *[=:] *(?:async )?(?:function\b|\([^()]*\) *=>)"
-    r"|(?!(?:if|for|while|switch|catch|else|return|new|try|throw)\b)"
+    r"|(?!(?:if|for|while|switch|catch|else|return|new|try|throw)\b|synchronized *\()"
     r"(?:[\w<>\[\],.?@]+ +){0,5}(\w+) *\([^;()]*\)[\w ,.:<>\[\]]*\{$)"
 )
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|\*|$)")
 _IMPORT = re.compile(r"\s*(?:import |from \S+ import |package |require[ _])")
+_ANNOTATION = re.compile(r"@\w+ (?=\w)|\bfinal ")
+_GENERATED = re.compile(r"DO NOT EDIT|@generated|(?i:auto-?generated)")
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 
 
@@ -64,14 +67,20 @@ class Source:
     @cached_property
     def prose(self) -> set[int]:
         """The numbers of the lines that do nothing: blanks, comments and docstrings."""
-        numbers, inside = set(), False
+        numbers, inside, python = set(), False, self.path.endswith(".py")
         for number, line in enumerate(self.lines, 1):
-            quotes = line.count('"""') if self.path.endswith(".py") else 0
-            opens = quotes and line.lstrip().startswith(('"""', 'r"""'))
+            opens = line.lstrip().startswith(('"""', 'r"""') if python else "/*")
             if inside or opens or _COMMENT.match(line):
                 numbers.add(number)
-            inside ^= quotes % 2 == 1
+            if python:
+                inside ^= line.count('"""') % 2 == 1
+            else:
+                inside = (inside or opens) and "*/" not in line
         return numbers
+
+    @property
+    def is_generated(self) -> bool:
+        return bool(_GENERATED.search("\n".join(line[:200] for line in self.lines[:15])))
 
     def function_at(self, line: int) -> tuple[str, range]:
         """The last definition that starts at or before `line`, and its lines."""
@@ -91,12 +100,8 @@ class Hunk:
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
 
-    @property
-    def text(self) -> str:
-        return "\n".join(self.removed + self.added)
-
-    def first_effect(self, source: Source) -> int | None:
-        """The first line at which the hunk changes more than comments, imports or layout."""
+    def effect(self, source: Source) -> "Hunk | None":
+        """The hunk without comments and imports. None if only they, or the layout, changed."""
         added = {
             number: line
             for number, line in enumerate(self.added, self.line)
@@ -111,11 +116,11 @@ class Hunk:
         ]
         if _squeeze("".join(added.values())) == _squeeze("".join(removed)):
             return None
-        return min(added, default=max(self.line, 1))
+        return Hunk(min(added, default=max(self.line, 1)), list(added.values()), removed)
 
 
 def _squeeze(code: str) -> str:
-    return re.sub(r"[\s'\",;]", "", code)
+    return re.sub(r"[\s'\",;]", "", _ANNOTATION.sub("", code))
 
 
 @dataclass

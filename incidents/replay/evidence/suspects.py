@@ -10,6 +10,7 @@ from typing import TypeVar
 from incidents.replay.evidence.bundle import Bundle, Role
 from incidents.replay.evidence.deploys import Rollout
 from incidents.replay.evidence.frames import Frame, find_mentions
+from incidents.replay.evidence.signs import RUNTIME_WORDING
 from incidents.replay.evidence.source import Checkout, Commit, Hunk, Source, is_code, is_settings
 from incidents.replay.evidence.symptoms import Symptom, routine_words
 from incidents.replay.evidence.words import names, words
@@ -40,6 +41,8 @@ class Suspect:
     """The part of the score that ties the file to the symptoms, not just to the deploy."""
     reasons: list[str]
     changed: bool
+    added: str = ""
+    """The code that the deploy added, less the lines that it only moved."""
 
 
 @dataclass
@@ -64,7 +67,7 @@ def gather_clues(checkout: Checkout, bundle: Bundle, symptoms: list[Symptom]) ->
         if not frames:
             for frame in checkout.resolve(find_mentions(symptom.message)):
                 _raise_to(clues.frames, frame, symptom.weight * 0.5)
-        for word in words(symptom.message):
+        for word in words(RUNTIME_WORDING.sub(" ", symptom.message)):
             _raise_to(clues.words, word, symptom.weight * (0.5 if word in routine else 1))
         for word in words(symptom.passage.text) if symptom.frames else ():
             _raise_to(clues.words, word, symptom.weight * 0.15)
@@ -128,7 +131,8 @@ def _changed(checkout: Checkout, clues: Clues, base: str, commit: str) -> list[S
     paths.sort(key=lambda p: (p not in in_frames, not is_code(p), -_match(words(p), clues.words)))
     sources = checkout.read(paths[:MAX_CHANGED])
     hunks = checkout.hunks(base, [source.path for source in sources])
-    edits = {source.path: _edits(source, hunks.get(source.path, [])) for source in sources}
+    written = (source for source in sources if not source.is_generated)
+    edits = {source.path: _edits(source, hunks.get(source.path, [])) for source in written}
     every = [edit for found in edits.values() for edit in found]
     spread = Counter(word for edit in every for word in edit.words | edit.around)
     # A word that most of the changes share does not tell them apart.
@@ -153,13 +157,14 @@ def _edits(source: Source, hunks: list[Hunk]) -> list[_Edit]:
     edits: dict[range, _Edit] = {}
     for hunk in hunks:
         for part in _by_function(source, hunk):
-            if (line := part.first_effect(source)) is None:
+            if (effect := part.effect(source)) is None:
                 continue
-            name, lines = source.function_at(line)
-            edit = edits.setdefault(lines, _Edit(name, lines, line))
-            edit.hunks.append(part)
-            edit.words |= words(f"{name} {part.text}")
-            edit.around |= words(source.code(range(line - 6, line + 7)))
+            name, lines = source.function_at(effect.line)
+            edit = edits.setdefault(lines, _Edit(name, lines, effect.line))
+            edit.hunks.append(effect)
+            edit.words |= words(" ".join([name, *effect.removed, *effect.added]))
+            edit.around |= words(source.code(range(effect.line - 6, effect.line + 7)))
+            edit.around |= words(" ".join(part.removed + part.added))
     return list(edits.values())
 
 
@@ -194,7 +199,7 @@ def _weigh_edit(
     if ran:
         score += 3 * max(ran)
         reasons.append(f"The errors come through {place}, which changed.")
-    elif edit.name in clues.calls:
+    elif edit.name in clues.calls and not edit.name.startswith("__"):
         score += 1.8 * clues.calls[edit.name]
         reasons.append(f"The failing code uses {place}, which changed.")
     else:
@@ -203,7 +208,7 @@ def _weigh_edit(
     lines = [line for hunk in edit.hunks for line in hunk.added or hunk.removed]
     if shared and lines:
         best = max(lines, key=lambda line: _match(words(line), telling))
-        reasons.append(f"The changed line closest to the evidence: {best.strip()}")
+        reasons.append(f"The changed line closest to the evidence is “{best.strip()}”.")
     return score, reasons
 
 
@@ -222,6 +227,13 @@ def _weigh_file(
             key=lambda found: found[0],
         )
         link += 1.2 * told
-        reasons.append(f"Commit {commit.sha}: {commit.message.partition(chr(10))[0]}")
+        subject = commit.message.partition("\n")[0]
+        reasons.append(f"See commit {commit.sha}, “{subject}”.")
+    # A regression is likelier the more working code was rewritten. New code has few callers yet.
+    hunks = [hunk for edit in edits for hunk in edit.hunks]
+    rewritten = sum(len(hunk.removed) or 1 for hunk in hunks)
+    prior = 0.6 + 0.3 * math.log(1 + rewritten)
     share = 1 if is_code(path) or is_settings(path) else 0.4
-    return Suspect(path, line, (1 + link) * share, link * share, reasons, True)
+    removed = {text.strip() for hunk in hunks for text in hunk.removed}
+    added = "\n".join(text for hunk in hunks for text in hunk.added if text.strip() not in removed)
+    return Suspect(path, line, (prior + link) * share, link * share, reasons, True, added)

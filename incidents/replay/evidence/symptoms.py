@@ -15,6 +15,7 @@ SURPRISING = 5.0
 """The log-likelihood ratio at which a burst is no longer taken for chance."""
 
 _SEVERITY = {Severity.INFO: 0.12, Severity.WARNING: 0.45, Severity.ERROR: 1.0}
+_ROTATION = re.compile(r"[._-]\d[\d-]*(?=\.|$)|\.(?:gz|bz2|xz)$")
 _HOUSEKEEPING = re.compile(r"(?i)deprecat|telemetry|statsd|favicon|\bmetrics\b|\botel|robots\.txt")
 
 
@@ -50,9 +51,9 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
     """The entries that are grave, new, frequent and close to the alert, the leading one first."""
     spans: dict[str, tuple[float, float]] = {}
     for pattern in bundle.patterns:
-        for file in {pattern.first.file, pattern.last.file} if pattern.times else ():
-            start, end = spans.get(file, (math.inf, -math.inf))
-            spans[file] = min(start, *pattern.times), max(end, *pattern.times)
+        for log in _logs_of(pattern) if pattern.times else ():
+            start, end = spans.get(log, (math.inf, -math.inf))
+            spans[log] = min(start, *pattern.times), max(end, *pattern.times)
     whole = (
         min((start for start, _ in spans.values()), default=0),
         max((end for _, end in spans.values()), default=0),
@@ -65,11 +66,12 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
     everywhere = _ubiquitous(bundle.patterns)
     symptoms = []
     for pattern in bundle.patterns:
-        own = [spans[p.file] for p in (pattern.first, pattern.last) if p.file in spans] or [whole]
+        own = [spans[log] for log in _logs_of(pattern) if log in spans] or [whole]
         span = min(start for start, _ in own), max(end for _, end in own)
         # A log of errors alone begins with the incident, so the other logs show the quiet before.
-        if pattern.severity is Severity.ERROR and span[0] - whole[0] < 6 * HOUR:
-            span = whole[0], span[1]
+        if pattern.severity is Severity.ERROR:
+            earlier = (start for start, _ in spans.values() if start > span[0] - 6 * HOUR)
+            span = min(earlier, default=span[0]), span[1]
         symptom = _weigh(pattern, span, alerted, alert_words - everywhere)
         if symptom.weight:
             symptoms.append(symptom)
@@ -81,8 +83,9 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
 
 
 def find_onset(symptoms: list[Symptom], bundle: Bundle) -> float | None:
-    starts = [s.began for s in symptoms if s.began and s.weight >= 0.6 and (s.new or s.is_trouble)]
-    return min(starts, default=bundle.alerted)
+    leading = [symptom for symptom in symptoms if symptom.weight >= 0.6]
+    chosen = [symptom for symptom in leading if symptom.new] or leading
+    return min((symptom.began for symptom in chosen if symptom.began), default=bundle.alerted)
 
 
 def routine_words(bundle: Bundle, symptoms: list[Symptom]) -> set[str]:
@@ -90,6 +93,11 @@ def routine_words(bundle: Bundle, symptoms: list[Symptom]) -> set[str]:
     chosen = {id(symptom.pattern) for symptom in symptoms}
     routine = (pattern for pattern in bundle.patterns if id(pattern) not in chosen)
     return words(" ".join(pattern.first.text[:300] for pattern in routine))
+
+
+def _logs_of(pattern: Pattern) -> set[str]:
+    """The logs that hold the pattern. `app.log.1.gz` is an earlier part of `app.log`."""
+    return {_ROTATION.sub("", passage.file) for passage in (pattern.first, pattern.last)}
 
 
 def _ubiquitous(patterns: list[Pattern]) -> set[str]:
@@ -105,7 +113,9 @@ def _weigh(
     pattern: Pattern, span: tuple[float, float], alerted: float | None, alert_words: set[str]
 ) -> Symptom:
     surprise, began, ended = _burst(pattern, *span)
-    new = surprise >= SURPRISING
+    # Less is asked of a burst that starts where the alert says to look.
+    expected = alerted and began and -5 * MINUTE <= alerted - began <= 30 * MINUTE
+    new = surprise >= SURPRISING / (2 if expected and pattern.severity > Severity.INFO else 1)
     if pattern.severity is Severity.INFO and not (new and began and began > span[0] + MINUTE):
         return Symptom(pattern, 0, began, new)
     message = pattern.first.message[:2000]

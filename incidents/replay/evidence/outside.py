@@ -1,101 +1,19 @@
-"""The explanations that compete for an incident, each with the points that the evidence gives it.
-
-About 1 is a hint, 2 is enough to report, and 4 is what a fresh deploy that fits the errors earns.
-"""
+"""The explanations that lie outside the repository."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
 from incidents.replay.evidence import signs
-from incidents.replay.evidence.bundle import Bundle, Passage, Role
-from incidents.replay.evidence.deploys import CLOCK_SLACK, Rollout
-from incidents.replay.evidence.source import is_settings
-from incidents.replay.evidence.suspects import Suspect
-from incidents.replay.evidence.symptoms import Symptom
+from incidents.replay.evidence.bundle import Passage, Role
+from incidents.replay.evidence.case import Case, Finding
 from incidents.replay.evidence.times import DAY, HOUR, MINUTE, find_clocks, find_days
 from incidents.replay.evidence.words import words
 from incidents.replay.report import CauseClass
 
-ENOUGH = 2.0
 
-
-@dataclass
-class Case:
-    """All that is known of an incident."""
-
-    bundle: Bundle
-    symptoms: list[Symptom]
-    onset: float | None
-    rollout: Rollout
-    suspects: list[Suspect]
-
-    def showing(self, sign: re.Pattern[str]) -> Symptom | None:
-        """The weightiest symptom that shows the sign."""
-        return next((s for s in self.symptoms if sign.search(s.message)), None)
-
-    def stated(self, sign: re.Pattern[str], *roles: Role) -> Iterator[Passage]:
-        """The passages that state the sign, rather than deny or wonder about it."""
-        for role in roles:
-            for passage in self.bundle.passages[role]:
-                clauses = re.split(r"(?<=[.?;])\s+|\n", passage.text)
-                if any(sign.search(c) and not signs.DOUBT.search(c) for c in clauses):
-                    yield passage
-
-    def closeness(self, time: float | None) -> float | None:
-        """From 1 for just before the onset to 0 for long before or after it. None if unknown."""
-        if time is None or self.onset is None:
-            return None
-        lead = self.onset - time
-        steps = [(-CLOCK_SLACK, 0), (HOUR, 1), (6 * HOUR, 0.8), (26 * HOUR, 0.55), (3 * DAY, 0.2)]
-        return next((value for limit, value in steps if lead < limit), 0)
-
-    def is_current(self, passage: Passage) -> bool:
-        return not (passage.time and self.onset) or abs(passage.time - self.onset) < 12 * HOUR
-
-
-@dataclass
-class Finding:
-    points: float
-    cause_class: CauseClass
-    summary: str
-    passages: list[Passage] = field(default_factory=list)
-    in_repository: bool = False
-    no_action: str | None = None
-
-
-def find_explanations(case: Case) -> list[Finding]:
-    """Every explanation that has any support, the best first."""
-    finders: list[Callable[[Case], Iterator[Finding]]] = [_code, _faults, _config, _data, _planned]
-    findings = [finding for finder in finders for finding in finder(case)]
-    return sorted(findings, key=lambda finding: -finding.points)
-
-
-def _code(case: Case) -> Iterator[Finding]:
-    if not case.suspects:
-        return
-    top, rollout = case.suspects[0], case.rollout
-    fresh = case.closeness(rollout.time)
-    if fresh is None:
-        fresh = 0.3 if rollout.guessed else 0.6
-    points = 0.0
-    if top.changed:
-        points = fresh * 2.2 + min(top.link, 6) * (0.15 + 0.25 * fresh)
-    traced = next((s for s in case.symptoms if s.frames and s.weight >= 0.5), None)
-    bug = case.showing(signs.BUG)
-    if traced:
-        points = max(points + 0.3, ENOUGH)
-    if bug and bug.weight >= 0.5:
-        points += 0.7
-    if not traced and top.link < 1 and sum(s.pattern.count for s in case.symptoms) <= 1:
-        points *= 0.5
-    passages = [rollout.passage] if rollout.passage and top.changed else []
-    summary = f"The errors arise in {top.path}, which the last deploy did not change."
-    if top.changed:
-        since = "recent history" if rollout.guessed else f"the deploy of {rollout.commit[:10]}"
-        summary = f"A change to {top.path} in {since} best explains the symptoms."
-    cause_class = CauseClass.CONFIG if is_settings(top.path) else CauseClass.CODE
-    yield Finding(points, cause_class, summary, passages, in_repository=True)
+def causes_outside(case: Case) -> Iterator[Finding]:
+    for finder in (_faults, _config, _data, _planned):
+        yield from finder(case)
 
 
 def _faults(case: Case) -> Iterator[Finding]:
@@ -146,22 +64,18 @@ def _config(case: Case) -> Iterator[Finding]:
         summary = "A setting or credential outside the repository is missing or wrong."
         yield Finding(points, CauseClass.CONFIG, summary, [complaint.passage])
     said = "\n".join(symptom.message for symptom in case.symptoms if symptom.weight >= 0.3)
-    changes = [p for p in case.bundle.passages[Role.CHANGES] if p.time]
-    changes += case.stated(signs.SETTING_CHANGE, Role.CHANGES, Role.DEPLOYS, Role.NOTES, Role.LOG)
-    symptomatic = {symptom.passage.text for symptom in case.symptoms if symptom.is_trouble}
     everyday = words(case.rollout.passage.text) if case.rollout.passage else set()
-    for change in dict.fromkeys(changes):
-        if change.text in symptomatic or change == case.rollout.passage:
-            continue
+    notes = set(case.bundle.passages[Role.NOTES])
+    for change in case.setting_changes:
         close = case.closeness(change.time)
-        if close is None or (
-            change in case.bundle.passages[Role.NOTES] and case.is_current(change)
-        ):
+        if close is None or (change in notes and case.is_current(change)):
             close = 0.6
         shared = (words(change.text) & words(said)) - everyday
         echoed = _echoes(change.text, said)
         points = close * (2.2 + 0.7 * min(len(shared), 3) + (2.5 if echoed else 0))
         points += close * (1.5 if complaint else 0)
+        if change.time and case.onset and 0 <= case.onset - change.time <= 10 * MINUTE:
+            points += 0.6
         yield Finding(points, CauseClass.CONFIG, "A change of configuration caused it.", [change])
 
 
@@ -202,7 +116,7 @@ def _planned(case: Case) -> Iterator[Finding]:
         if _covers(case, notice):
             outside = signs.VENDOR.search(f"{notice.file} {notice.text}")
             cause_class = CauseClass.EXTERNAL if outside else CauseClass.INFRASTRUCTURE
-            reason = f"It is the expected effect of planned work in a scheduled maintenance window: {notice.quote()}"
+            reason = f"It is expected during planned, scheduled maintenance: {notice.quote()}"
             summary = "The alert fired during planned maintenance."
             yield Finding(points, cause_class, summary, [notice], no_action=reason)
             break

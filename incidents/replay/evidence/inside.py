@@ -1,0 +1,75 @@
+"""The explanations that blame a file of the repository."""
+
+from collections.abc import Iterator
+
+from incidents.replay.evidence import signs
+from incidents.replay.evidence.case import ENOUGH, Case, Finding
+from incidents.replay.evidence.source import is_settings
+from incidents.replay.evidence.suspects import Suspect
+from incidents.replay.evidence.times import MINUTE
+from incidents.replay.report import CauseClass
+
+
+def causes_inside(case: Case) -> Iterator[Finding]:
+    yield from _code(case)
+    yield from _bad_address(case)
+
+
+def _code(case: Case) -> Iterator[Finding]:
+    if not case.suspects:
+        return
+    top, rollout = case.suspects[0], case.rollout
+    fresh = case.closeness(rollout.time)
+    if fresh is None:
+        fresh = 0.3 if rollout.guessed else 0.6
+    points = 0.0
+    if top.changed:
+        points = fresh * 2.2 + min(top.link, 6) * (0.15 + 0.25 * fresh)
+    traced = next((s for s in case.symptoms if s.frames and s.weight >= 0.5), None)
+    bug = case.showing(signs.BUG)
+    if traced:
+        points = max(points + 0.3, ENOUGH)
+    if bug and bug.weight >= 0.5:
+        points += 0.7
+    if not traced and top.link < 1 and sum(s.pattern.count for s in case.symptoms) <= 1:
+        points *= 0.5
+    # A full disk or a dead resolver fails whichever code uses it, changed or not.
+    lead = case.symptoms[0].message if case.symptoms else ""
+    if any(fault.certain and fault.pattern.search(lead) for fault in signs.FAULTS):
+        points = min(points, 3.5)
+    if _overtaken(case):
+        points *= 0.55
+    yield _blame(case, points, case.suspects)
+
+
+def _overtaken(case: Case) -> bool:
+    """Whether the deploy ran well for a while, and a setting changed just before the onset."""
+    if not (case.onset and case.rollout.time):
+        return False
+    leads = (case.onset - change.time for change in case.setting_changes if change.time)
+    ran_well = case.onset - case.rollout.time
+    return any(0 <= lead <= 10 * MINUTE < ran_well - 3 * lead for lead in leads)
+
+
+def _bad_address(case: Case) -> Iterator[Finding]:
+    """A fault that looks like the network's, at an address that the deploy brought in."""
+    if not case.symptoms or not case.closeness(case.rollout.time):
+        return
+    lead = case.symptoms[0].message
+    if any(fault.pattern.search(lead) for fault in signs.FAULTS):
+        for address in signs.ADDRESS.findall(lead):
+            if guilty := [s for s in case.suspects if s.changed and address in s.added]:
+                yield _blame(case, 5.5, guilty)
+
+
+def _blame(case: Case, points: float, suspects: list[Suspect]) -> Finding:
+    top, rollout = suspects[0], case.rollout
+    passages = [rollout.passage] if rollout.passage and top.changed else []
+    summary = f"The errors arise in {top.path}, which the last deploy did not change."
+    if top.changed:
+        since = "recent history" if rollout.guessed else f"the deploy of {rollout.commit[:10]}"
+        summary = f"A change to {top.path} in {since} best explains the symptoms."
+        if len(suspects) > 1 and suspects[1].score > 0.8 * top.score:
+            summary += " Other files fit nearly as well, so take the order as a guess."
+    cause_class = CauseClass.CONFIG if is_settings(top.path) else CauseClass.CODE
+    return Finding(points, cause_class, summary, passages, suspects=suspects)
