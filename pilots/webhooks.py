@@ -7,7 +7,7 @@ import hmac
 import json
 import re
 from http import HTTPStatus
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
 from django.db import IntegrityError, connection, transaction
@@ -127,14 +127,18 @@ def _header(request: HttpRequest, name: str) -> str:
 
 def _parse(body: bytes, *, is_form: bool) -> Named:
     try:
-        text = body.decode()
-        if is_form:
-            text = dict(parse_qsl(text, max_num_fields=10))["payload"]
-        return Named.model_validate(json.loads(text))
+        return Named.model_validate(json.loads(_payload_field(body) if is_form else body))
     except ValidationError as error:
         raise UsageError(f"the payload's {explain(error.errors()[0])}") from None
-    except (KeyError, ValueError, RecursionError):
+    except (ValueError, RecursionError):
         raise UsageError("the body must be JSON, or a form with JSON in `payload`") from None
+
+
+def _payload_field(form: bytes) -> bytes:
+    """Decoded in pieces that each end before a `%`. `parse_qs` takes 40 times the form's size."""
+    field = re.search(rb"(?:^|&)payload=([^&]*)", form)
+    pieces = re.findall(rb"(?s).{1,65536}[^%]*", field[1].replace(b"+", b" ")) if field else []
+    return b"".join(map(unquote_to_bytes, pieces))
 
 
 def _reply(status: HTTPStatus, message: str) -> HttpResponse:

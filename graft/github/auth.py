@@ -116,14 +116,11 @@ def token_client(token: str, limits: Limits = PATIENT) -> Client:
 
 
 def _app_auth() -> AppAuth:
-    for name in ("GITHUB_APP_ID", "GITHUB_APP_PRIVATE_KEY_PATH"):
-        if not getattr(settings, name):
-            raise UsageError(f"{name} is not set: reading GitHub needs an App (docs/github.md)")
-    pem = read_text(
-        settings.GITHUB_APP_PRIVATE_KEY_PATH,
-        max_bytes=MAX_KEY_BYTES,
-        name="GITHUB_APP_PRIVATE_KEY_PATH",
-    )
+    path = settings.GITHUB_APP_PRIVATE_KEY_PATH
+    if not (settings.GITHUB_APP_ID and path):
+        name = "GITHUB_APP_PRIVATE_KEY_PATH" if settings.GITHUB_APP_ID else "GITHUB_APP_ID"
+        raise UsageError(f"{name} is not set: reading GitHub needs an App (docs/github.md)")
+    pem = read_text(path, max_bytes=MAX_KEY_BYTES, name="GITHUB_APP_PRIVATE_KEY_PATH")
     return AppAuth(settings.GITHUB_APP_ID, _private_key(pem))
 
 

@@ -13,9 +13,6 @@ READ_PERMISSIONS = {
 }
 """Each permission's key in the API, and its name on the App's settings page."""
 
-OPTIONAL_PERMISSIONS = frozenset({"members"})
-"""Work goes on without these. An installation on a personal account cannot have them."""
-
 
 def missing_permissions(
     granted: Mapping[str, str], needed: Iterable[str] = READ_PERMISSIONS

@@ -102,7 +102,7 @@ def _mark_owed(repository: Repository, pulls: Sequence[Listed]) -> list[Listed]:
     rows = {change.number: change for change in stored}
     now = timezone.now()
     known, records = [], []
-    for pull in pulls:
+    for pull in sorted(pulls, key=lambda pull: pull.number):  # the order of `locked`
         if (row := rows.get(pull.number)) and (row.read_due_at or _was_read(row, pull)):
             known.append(pull)
         else:

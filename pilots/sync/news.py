@@ -3,12 +3,18 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from pilots.jobs.queue import start_job
 from pilots.models import Change, Job
 from pilots.models.work import JobState
 from pilots.records.base import upsert
+
+
+def locked(changes: QuerySet[Change]) -> QuerySet[Change]:
+    """Every writer locks pull requests in this order, so that no two wait for each other."""
+    return changes.select_for_update(no_key=True).order_by("repository_id", "number")
 
 
 def request_reads(installation_id: int, pulls: Iterable[tuple[int, int]]) -> None:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, F, OuterRef, Q
-from django.db.models.functions import Coalesce
-from django.db.models.lookups import GreaterThanOrEqual
 from django.utils import timezone
 
 from graft.core.errors import Aborted
@@ -46,7 +44,7 @@ def perform(
 
 
 def sync(run: Run, since: datetime | None = None) -> None:
-    """Read all that has changed since the last sync or, in one step only, since `since`."""
+    """Read all that has changed since the last sync, or since `since` if that is earlier."""
     team, state = run.team, run.state
     refresh_repositories(team, run.client)
     Installation.objects.filter(pk=team.pk).update(permissions=dict(run.client.permissions))
@@ -113,7 +111,7 @@ def sweep(run: Run) -> None:
 
 def sync_reviewers(run: Run, since: datetime) -> None:
     """Verify the reviewers of the stored pull requests that were opened since then."""
-    opened = GreaterThanOrEqual(Coalesce("opened_at", "seen_at"), since)
+    opened = Q(opened_at__gte=since) | Q(opened_at=None, seen_at__gte=since)
     for batch in run.batches("verify", run.changes.filter(opened)):
         run.client.require("pull_requests")
         run.counts.read += len(batch) - len(skip_unreadable(run, verify_reviewers(run, batch)))
@@ -122,8 +120,7 @@ def sync_reviewers(run: Run, since: datetime) -> None:
 def _open_or_recent(team: Installation) -> Q:
     """Counted from the last complete sweep, so that an outage of any length loses no vote."""
     since = (team.swept_at or team.enrolled_at or timezone.now()) - STILL_POLLED
-    recent = GreaterThanOrEqual(Coalesce("closed_at", "merged_at"), since)
-    return Q(closed_at=None, merged_at=None) | Q(recent)
+    return Q(closed_at=None, merged_at=None) | Q(closed_at__gte=since) | Q(merged_at__gte=since)
 
 
 def _awaits_a_role(team: Installation) -> Q:

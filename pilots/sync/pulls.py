@@ -15,6 +15,7 @@ from pilots.models import Change
 from pilots.records.changes import ChangeRecord
 from pilots.records.store import store_records
 from pilots.signals import pull_request_read
+from pilots.sync.news import locked
 from pilots.sync.provenance import author_kind
 from pilots.sync.reviewers import judge_reviewers
 from pilots.sync.run import Batch, Run
@@ -118,5 +119,4 @@ def _finish(batch: Batch, failed: Collection[PullRef], began_at: datetime) -> No
 
 
 def _locked(batch: Batch) -> QuerySet[Change]:
-    changes = Change.objects.filter(pk__in=[change.pk for change in batch.values()])
-    return changes.select_for_update(no_key=True).order_by("repository_id", "number")
+    return locked(Change.objects.filter(pk__in=[change.pk for change in batch.values()]))

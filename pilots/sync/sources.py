@@ -10,6 +10,7 @@ from graft.github.values import Account
 from pilots.jobs.queue import start_job
 from pilots.models import CardSource, Change, Installation
 from pilots.models.evidence import DisplayStatus
+from pilots.sync.news import locked
 
 _GRAPHQL_SPELLINGS = {"copilot": "copilot-pull-request-reviewer"}
 
@@ -56,11 +57,12 @@ def apply_source(team: Installation) -> CardSource | None:
     source.applied = _settings(source)
     changes = Change.objects.filter(repository__in=team.repositories.active())
     with transaction.atomic():
+        if list(locked(changes).values_list("pk")):
+            changes.update(read_due_at=timezone.now())
+            start_job("read", team.pk)
         CardSource.objects.filter(pk=source.pk).update(
             account_id=source.account_id, applied=source.applied
         )
-        if changes.update(read_due_at=timezone.now()):
-            start_job("read", team.pk)
     return source
 
 

@@ -21,6 +21,7 @@ from pilots.records.base import Record
 from pilots.records.evidence import CardRecord, DisplayRecord, VoteRecord
 from pilots.records.store import BATCH_SIZE, store_records
 from pilots.sync.displays import Shown, displays_of, is_worth_reading
+from pilots.sync.news import locked
 from pilots.sync.run import Batch, Run
 from pilots.sync.sources import apply_source, learn_account
 from pilots.sync.votes import Ballot, Board, ballots
@@ -67,8 +68,8 @@ def poll_threads(run: Run, batch: Batch) -> Poll:
 def _claim(changes: Iterable[int], began_at: datetime) -> list[int]:
     """Lock the pull requests, less those for which another poll has stored a later answer."""
     later = Q(polled_at__gt=began_at, polled_at__lte=timezone.now())
-    locked = Change.objects.filter(~later, pk__in=changes).select_for_update(no_key=True)
-    current = list(locked.order_by("repository_id", "number").values_list("pk", flat=True))
+    rows = locked(Change.objects.filter(~later, pk__in=changes))
+    current = list(rows.values_list("pk", flat=True))
     Change.objects.filter(pk__in=current).update(polled_at=began_at)
     return current
 

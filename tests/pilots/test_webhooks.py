@@ -159,6 +159,13 @@ def test_a_body_may_be_as_large_as_github_sends_and_no_larger(post):
     assert post(*delivery(NEWS | {"text": "x" * 3_000_000}, form=True)).status_code == 202
 
 
+@pytest.mark.parametrize("shift", range(3))
+def test_a_long_form_is_decoded_whole_wherever_its_escapes_fall(post, shift):
+    payload = {"x" * shift: [[]] * 30_000, **NEWS}
+
+    assert post(*delivery(payload, form=True)).status_code == 202
+
+
 _KEYS = st.sampled_from(["installation", "repository", "pull_request", "issue", "id", "number"])
 _VALUES = st.sampled_from([None, True, 1, 10, -1, 2**63, 1.5, "1", "\x00", [], [1]])
 
