@@ -23,7 +23,7 @@ from gate.scope import MAX_TEAMS
 from graft.api.access import BearerToken
 from graft.api.errors import Failure
 from graft.core.errors import UsageError
-from graft.core.validation import Document, Id
+from graft.core.validation import Document, Id, Name
 from graft.core.window import parse_day
 
 NAMESPACE = "api"
@@ -38,6 +38,7 @@ def _day(value: object) -> date:
 
 
 Date = Annotated[date, BeforeValidator(_day)]
+RepositoryName = Annotated[Name, Field(description="As `OWNER/NAME`.", examples=["acme/api"])]
 TeamIds = Annotated[list[Id], Field(max_length=MAX_TEAMS)]
 
 

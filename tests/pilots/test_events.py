@@ -14,6 +14,7 @@ from pilots.records.store import export_records
 from pilots.sync.operations import perform, sweep
 from tests.support import rows
 from tests.support.api import Caller, error
+from tests.support.jobs import run_due_jobs
 from tests.support.pilot import SINCE, TWO_TEAMS, UNTIL
 
 LATER = "2026-11-11T12:00:00Z"
@@ -55,14 +56,16 @@ def test_a_batch_is_stored_in_any_order_and_a_retry_changes_nothing(send):
     assert stored() == once
 
 
-def test_an_event_for_an_unread_pull_request_is_kept_and_starts_a_read(send):
+def test_an_event_for_an_unread_pull_request_is_kept_and_starts_a_read(send, github):
     for _ in range(2):
         assert send(*everything(7)).json() == {"accepted": 5, "awaitingSync": 1}
     assert list(Job.objects.values_list("kind", "installation")) == [("read", 1)]
     assert Change.objects.get(number=7).read_due_at
     assert (report().accuracy.n, report().votes_awaiting_sync) == (0, 1)
 
-    rows.load(rows.change(7), rows.reviewer(7))
+    repository = github.team().repository()
+    repository.pull(7).review(repository.member("ann", id=rows.REVIEWER))
+    run_due_jobs(skip_waits=True)
     assert (report().accuracy.n, report().votes_awaiting_sync) == (1, 0)
 
 

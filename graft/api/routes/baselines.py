@@ -9,7 +9,7 @@ from pydantic import Field
 from graft.api.access import READ, WRITE, Request, one
 from graft.api.paging import Page, Paging, page
 from graft.api.routes.jobs import ACCEPTED, accepted
-from graft.api.routing import Date, Input, Routes, given, url_of
+from graft.api.routing import Date, Input, RepositoryName, Routes, given, url_of
 from graft.core.validation import Document, Id, Name, Number
 from graft.core.window import Window
 from metrics.models import ReviewTimeRun
@@ -26,11 +26,11 @@ routes = Routes(tags=["Review time"])
 
 
 class RunToTake(Input):
-    repository: Name = Field(description="As `OWNER/NAME`.")
+    repository: RepositoryName
     since: Date = Field(description="Pull requests opened from this day.")
     until: Date = Field(description="And before this one.")
     period: Period = Period.BASELINE
-    base: Name | None = Field(None, description="A branch. By default, every branch.")
+    base: Name | None = Field(None, description="By default, every branch.", examples=["main"])
     max_requests: Number = Field(MAX_REQUESTS, description="Fail rather than send GitHub more.")
 
 

@@ -7,9 +7,18 @@ from pilots.events import MAX_EVENTS, Event, take_events
 
 routes = Routes(tags=["Events"])
 
+EXAMPLE = {
+    "type": "card",
+    "repository": 10,
+    "number": 812,
+    "key": "run-1",
+    "status": "ok",
+    "created_at": "2026-11-10T12:00:00Z",
+}
+
 
 class EventBatch(Input):
-    events: list[Event] = Field(max_length=MAX_EVENTS)
+    events: list[Event] = Field(max_length=MAX_EVENTS, examples=[[EXAMPLE]])
 
 
 class EventsTaken(Document):

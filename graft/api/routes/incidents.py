@@ -6,7 +6,7 @@ from pydantic import Field
 
 from graft.api.access import READ, WRITE, Request
 from graft.api.paging import Page, Paging, page
-from graft.api.routing import Date, Input, Routes, given
+from graft.api.routing import Date, Input, RepositoryName, Routes, given
 from graft.core.validation import Id, Name, Number, Time
 from graft.core.window import EARLIEST, LATEST, Window
 from incidents import operations
@@ -32,7 +32,7 @@ class Culprit(Input):
 
 
 class IncidentToAdd(Culprit):
-    repository: Name = Field(description="As `OWNER/NAME`.")
+    repository: RepositoryName
     fix_pr: Number | None = Field(None, description="The one that fixed or reverted it.")
     occurred_at: Time | None = Field(None, description="By default, now.")
     severity: Severity | None = Field(None, description="1 is the worst.")

@@ -23,7 +23,7 @@ AS_JSON_LINES: dict[str, Any] = {"responses": {200: {"content": {JSON_LINES: {}}
 
 
 class PurgeRequest(Input):
-    confirm: Name = Field(description="The team's account name.")
+    confirm: Name = Field(description="The team's account name.", examples=["acme"])
     dry_run: bool = Field(False, description="Only count what would go.")
     even_if_active: bool = Field(False, description="Though the App is still installed.")
 

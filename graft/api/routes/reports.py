@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from django.http import HttpResponse
 from ninja import Query
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from gate.allow_lists import MAX_USERS
 from gate.document import Report
@@ -74,6 +74,8 @@ class ReportQuery(Format, ReportChoices):
 
 
 class ReportToSave(ReportChoices):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"pilot": "Autumn", "note": "Go"}]})
+
     note: Name | None = Field(None, description="What was decided.")
 
 
