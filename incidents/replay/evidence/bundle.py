@@ -69,7 +69,7 @@ _TROUBLED = re.compile(
 _VARIABLE = re.compile(r"\b[^\W\d]*\d[\w-]*|\S+@\S+|(?<=\s)'[^'\n]*'")
 _EVENT = re.compile(
     r"(?i)\b(?:deploy|rollout|rolled|releas|promot|upgrad|shipped|revision|commit|sha\b|version"
-    r"|reload|maintenance|config\w* (?:chang|updat|appl)|flag\b|rotated|\(was )"
+    r"|reload|maintenance|config\w* (?:chang|updat|appl)|flag\b|rotated)|\(was "
 )
 _START = re.compile(r"(?i)start|fir(?:ed|ing)|trigger|since|opened|created|began")
 

@@ -127,7 +127,8 @@ def _plain(line: str) -> str:
         fields = sorted(_fields(record), key=lambda field: "\n" in field)
     except (ValueError, RecursionError):
         return line
-    return line[:brace] + " ".join(fields)
+    # JSON can escape half of a surrogate pair, which no report could hold.
+    return line[:brace] + " ".join(fields).encode(errors="replace").decode()
 
 
 def _fields(value: object, key: str = "") -> Iterator[str]:

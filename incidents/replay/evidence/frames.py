@@ -18,7 +18,7 @@ _JAVASCRIPT = re.compile(
     r"\bat (?:(?:async |new )?(?P<name>[^\s(]+)(?: \[as \S+\])? \(|async )?"
     rf"{_PATH}):(?P<line>\d{{1,8}}):\d+"
 )
-_RUBY = re.compile(rf"(?<![^\s\"'\[(]){_PATH}):(?P<line>\d{{1,8}}):in [`'](?P<name>[^'\n]+)'")
+_RUBY = re.compile(rf"(?<![^\s\"'\[(=]){_PATH}):(?P<line>\d{{1,8}}):in [`'](?P<name>[^'\n]+)'")
 _GO = re.compile(rf"(?:^|\s){_PATH}\.go):(?P<line>\d{{1,8}})(?: \+0x\w+| \(0x\w+\)|$)")
 _GO_CALL = re.compile(r"\.(?P<name>\w+)(?:\.func[\d.]+)?(?:\[\.\.\.\])?(?:\([^()]*\))?$")
 _FORMS = [_PYTHON, _JVM, _JAVASCRIPT, _RUBY, _GO]

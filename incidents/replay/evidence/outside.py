@@ -142,4 +142,6 @@ def _covers(case: Case, notice: Passage) -> bool:
     clocks = list(find_clocks(text, case.onset))
     if len(clocks) >= 2 and max(clocks) - min(clocks) > 5 * MINUTE:
         return min(clocks) - 10 * MINUTE <= case.onset <= max(clocks) + 10 * MINUTE
-    return not clocks or -10 * MINUTE <= case.onset - clocks[0] <= 3 * HOUR
+    if clocks:
+        return -10 * MINUTE <= case.onset - clocks[0] <= 3 * HOUR
+    return bool(days or signs.UNDER_WAY.search(text))

@@ -130,9 +130,10 @@ BAD_SETTING = _any(
 BAD_DATA = _any(
     r"malformed|corrupt|truncated|poison|dead.?letter|\bdlq\b|quarantin|checksum|Decode(?:r)?Error"
     r"|can't decode|invalid (?:byte|utf|literal|json|date|character|input syntax|row|record)"
-    r"|unexpected (?:token|end of|character|eof)|(?:Parse|Parsing|Validation|Integrity)(?:Error|Exc)"
+    r"|unexpected (?:token|end of|character|eof)|bad (?:row|record)"
+    r"|(?:Parse|Parsing|Validation|Integrity)(?:Error|Exc)"
     r"|NumberFormat|violates .{0,20}constraint|duplicate (?:key|entry)|could not convert|unmarshal"
-    r"|(?:missing|unexpected|unknown) (?:required )?(?:column|field|header)|not a valid|bad (?:row|record)"
+    r"|(?:missing|unexpected|unknown) (?:required )?(?:column|field|header)|not a valid"
     r"|does not match format|expected \d+ (?:columns|fields)|schema (?:mismatch|validation)"
 )
 RECORD = _any(
@@ -157,6 +158,7 @@ PLANNED = _any(
     r"maintenance|(?:planned|scheduled) (?:\w+ ){0,2}(?:downtime|work|outage|restart|reboot|upgrade"
     r"|failover|patching)|change window|load test|game ?day|\bdrill\b"
 )
+UNDER_WAY = _any(r"\b(?:now|today|tonight|during|ongoing|in progress|under ?way|started|window)\b")
 FALSE_ALARM = _any(
     r"false (?:alarm|positive)|test (?:alert|page|notification)|this is (?:only )?a test"
     r"|(?:threshold|alert rule|monitor).{0,40}(?:lowered|changed|edited|typo)|decommission"
@@ -168,5 +170,6 @@ DOUBT = _any(
 LOST_EVIDENCE = _any(
     r"/dev/null|(?:logs?|output|stderr|lines|messages|traces?) (?:\w+ ){0,3}"
     r"(?:lost|missing|discarded|dropped|rotated|unavailable|suppressed|expired|gone|disabled)"
-    r"|no (?:\w+ )?(?:logs|stack ?trace|traceback|output)|not (?:captured|retained|collected|shipped)"
+    r"|no (?:\w+ )?(?:logs|stack ?trace|traceback|output)"
+    r"|not (?:captured|retained|collected|shipped)"
 )

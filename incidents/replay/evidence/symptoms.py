@@ -122,7 +122,7 @@ def _weigh(
     shared = len(words(message) & alert_words)
     weight = _SEVERITY[pattern.severity] * (1 + math.log10(min(pattern.count, 100)))
     weight *= 1 + 0.5 * min(shared, 3)
-    if "\n" in pattern.first.text and find_frames(pattern.first.text):
+    if traced := "\n" in pattern.first.text and find_frames(pattern.first.text):
         weight *= 1.5
     if _HOUSEKEEPING.search(message) and not shared:
         weight *= 0.2
@@ -132,6 +132,10 @@ def _weigh(
     if not new:
         quiet = (began - span[0]) / length
         chronic = pattern.count > 2 and quiet < 0.3 and length > 10 * MINUTE
+        # An occasional error that long predates the alert is background, even if nothing else is.
+        occasional = pattern.count < length / MINUTE and not (shared or traced)
+        if chronic and occasional and alerted and alerted - began > HOUR:
+            return Symptom(pattern, 0, began, new)
         weight *= 0.08 if chronic else 0.15 + 0.5 * quiet
     if alerted:
         away = max(began - alerted, alerted - ended, 0)
