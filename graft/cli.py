@@ -14,6 +14,7 @@ from graft.core.terminal import one_line
 
 PREFIX = "graft_"
 MOST_WORDS = 4
+HYPHENATED = ("allow-list", "sweep-feedback", "sync-reviewers", "working-hours")
 
 
 def main() -> None:
@@ -47,9 +48,17 @@ def join_command(words: Sequence[str], commands: Collection[str]) -> list[str]:
     return list(words)
 
 
+def spell_command(name: str) -> str:
+    """A command as the manual writes it."""
+    words = name.removeprefix(PREFIX).replace("_", " ")
+    for pair in HYPHENATED:
+        words = words.replace(pair.replace("-", " "), pair)
+    return words
+
+
 def _overview() -> str:
     rows = [
-        f"  {name.removeprefix(PREFIX).replace('_', ' '):26}{load_command_class(app, name).help}"
+        f"  {spell_command(name):26}{load_command_class(app, name).help}"
         for name, app in sorted(get_commands().items())
         if name.startswith(PREFIX)
     ]
