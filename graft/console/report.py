@@ -39,8 +39,8 @@ STEPS = {
     ),
     Step.ACCURACY: (
         "Accuracy",
-        f"At least {rule.TARGET_PERCENT}%, and surely {rule.LOWER_BOUND_FLOOR:.0%} while under "
-        f"{rule.POINT_ESTIMATE_VOTES} votes.",
+        f"At least {rule.TARGET_PERCENT}%. Under {rule.POINT_ESTIMATE_VOTES} votes, the interval "
+        f"must clear {rule.LOWER_BOUND_FLOOR:.0%}.",
     ),
     Step.LEAVE_ONE_OUT: ("No single voice", "It must hold without the most active voter."),
 }

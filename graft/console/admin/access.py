@@ -142,7 +142,7 @@ class FailedLoginAdmin(ForSuperusers, ReadOnlyAdmin):
     heading = "Failed logins"
     about = "Deleting a row lifts its lock-out."
     when_empty = "Nobody has failed to log in lately."
-    list_display = fields = ["username", "ip_address", "failures_since_start", "attempt_time"]
+    list_display = fields = ("username", "ip_address", "failures_since_start", "attempt_time")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_superuser
@@ -153,7 +153,7 @@ class HistoryAdmin(ForSuperusers, ReadOnlyAdmin):
     heading = "History"
     about = "What people changed in the console."
     when_empty = "Nobody has changed anything yet."
-    list_display = fields = ["action_time", "user", "object_repr", "what"]
+    list_display = fields = ("action_time", "user", "object_repr", "what")
     list_select_related = ["user"]
     list_display_links = None
 

@@ -90,7 +90,7 @@ class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
     def _set_people(self, text: str) -> None:
         """Show the text too, so that errors by line have lines to point at."""
         self.data = self.data.copy()  # type: ignore[attr-defined]
-        self.data["people"] = self.cleaned_data["people"] = text  # type: ignore[index]
+        self.data["people"] = self.cleaned_data["people"] = text
 
 
 def _logins_alone(text: str) -> list[int]:

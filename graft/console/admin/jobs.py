@@ -60,4 +60,4 @@ class ScheduleAdmin(ForSuperusers, ReadOnlyAdmin):
     heading = "Job schedules"
     about = "They follow the `GRAFT_*_CRON` settings, and are set each time the server starts."
     when_empty = "No schedule is set. `graft serve` sets them."
-    list_display = fields = ["name", "cron", "next_run"]
+    list_display = fields = ("name", "cron", "next_run")

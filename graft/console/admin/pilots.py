@@ -27,7 +27,9 @@ from pilots.models import Installation, ModelPrice
 class PilotForm(forms.ModelForm):  # type: ignore[type-arg]
     name = NameField(help_text="Commands and the API take this name too.")
     teams = ManyRows(
-        Installation.objects.all(), (Pilot, "teams"), help_text="A PASS takes at least two."
+        Installation.objects.all(),
+        (Pilot, "teams"),
+        help_text="A PASS takes two teams. See “Count as a team” if there is only one.",
     )
     since = DayField(label="Start date", help_text="Votes count from this day, in UTC.")
     allow_list = OneRow(
@@ -84,7 +86,7 @@ class SavedReportAdmin(OwnPageAdmin):
 
     def pilot(self, saved: Any) -> str | None:
         # SQLite spells out JSON's null.
-        return None if saved.pilot == "null" else saved.pilot  # type: ignore[no-any-return]
+        return None if saved.pilot == "null" else saved.pilot
 
     @admin.display(description="teams")
     def team_names(self, saved: SavedReport) -> str:

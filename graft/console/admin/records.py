@@ -1,7 +1,5 @@
 """Evidence and the other stored rows, to read and never to edit."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -25,8 +23,8 @@ class RecordAdmin(ReadOnlyAdmin):
 class EvidenceAdmin(RecordAdmin):
     about = "Evidence is read-only for everyone, so that nobody edits their way to a PASS."
     when_empty = "Nothing has come in yet. A sync, the bot’s events or an import brings it."
-    list_select_related: Any = ["change__repository"]
-    list_filter: Any = [by_team("change__repository__installation")]
+    list_select_related = ["change__repository"]
+    list_filter = [by_team("change__repository__installation")]
 
 
 @admin.register(models.Vote)

@@ -75,10 +75,9 @@ def votes(request: HttpRequest) -> HttpResponse:
         standing = Standing[name.upper()]
         found, total = found.filter(standing=standing.value), counts.get(standing, 0)
 
-    # Only the ids are sorted. The page's own rows are then read with their pull requests.
-    listing = _page(
-        request, found.order_by("-voted_at", "-pk").values_list("pk", "standing"), total
-    )
+    # By pull request, the order in which the database finds them, so it can stop after a page.
+    ordered = found.order_by("-card__change", "-voted_at", "-pk")
+    listing = _page(request, ordered.values_list("pk", "standing"), total)
     standings = dict(listing)
     rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(standings)
     teams = {team.pk: team for team in choices.scope.teams}

@@ -37,8 +37,8 @@ def test_every_model_is_registered():
 
 def test_more_rows_take_no_more_queries(superuser):
     pilot.load_pilot(4, 1)
+    rows.load(rows.change(99))
     console.furnish(WINDOW, range(2))
-    queries_of(superuser, every_page())  # fills the cache of content types
     few = queries_of(superuser, every_page())
 
     pilot.load_pilot(30, 3)
@@ -47,7 +47,7 @@ def test_more_rows_take_no_more_queries(superuser):
     console.furnish(WINDOW, range(2, 5))
     many = queries_of(superuser, every_page())
 
-    assert {name: (few[name], n) for name, n in many.items() if n > few[name] + 1} == {}
+    assert {name: (few[name], n) for name, n in many.items() if n > few[name]} == {}
     assert max(many[name] for name in console.lists()) <= MOST_QUERIES_FOR_A_LIST
 
 
