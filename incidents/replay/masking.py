@@ -147,7 +147,7 @@ def _label(name: str) -> str:
 def _spellings(value: str) -> set[str]:
     # Its backslash or percent sign is either meant, as in `CORP\tom`, or an escape already.
     literal = "".join(PlainLine(letter).text for letter in value)
-    forms = {value, literal, PlainLine(value).text}
+    forms = {value, literal, PlainLine(value).text, PlainLine(value.lower()).text}
     return {form.replace(" ", space) for form in forms for space in " +" if form.strip()}
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 _BYTE = r"(?:%(?:25)?|\\{1,4}x)"
-# Each match stands for one character. An escape may have been escaped again, as in nested JSON.
+# Each match is one character's spelling. An escape may have been escaped again, as in nested JSON.
 _SPELT = re.compile(
     r"(?=[%\\&'\x1b\x80-\U0010ffff])(?:"
     r"(?P<colour>(?:\x1b|\\{1,4}u001[bB])\[[0-9;]{0,20}m)"
@@ -18,7 +18,7 @@ _SPELT = re.compile(
     r"|(?P<units>(?:\\{1,4}u[dD][89abAB][0-9a-fA-F]{2})?\\{1,4}u[0-9a-fA-F]{4})"
     r"|(?P<entity>&#?[A-Za-z0-9]{1,8};)"
     r"|(?P<space>\\{1,4}[nrt])"
-    r"|\\{1,4}[/\"'\\]|''|[^\x00-\x7f])"
+    r"|\\{1,4}[\"']?|''|[^\x00-\x7f])"
 )
 _STRAY_BYTES = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 """A byte that was not UTF-8, taken for Latin-1."""
@@ -69,8 +69,9 @@ def _plain(spelt: str, kind: str | None) -> str:
             letters = html.unescape(spelt)
         case _:
             letters = spelt[-1]
+    # Backslashes go, since each layer of escaping changes their number.
+    letters = unicodedata.normalize("NFKD", letters.translate(_STRAY_BYTES)).replace("\\", "")
     # ASCII keeps its case, which is part of a credential's shape.
-    letters = unicodedata.normalize("NFKD", letters.translate(_STRAY_BYTES))
     return "".join(
         letter if letter.isascii() else letter.casefold()
         for letter in letters

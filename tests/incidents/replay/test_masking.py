@@ -93,7 +93,17 @@ SPELLINGS = [
 
 
 @pytest.mark.parametrize(
-    "value", ["Müller & Co", "İzmir Bank", "Straße/9", "O'Neil", "CORP\\tom", "Ωδός", "東京𠮷野"]
+    "value",
+    [
+        "Müller & Co",
+        "İzmir Bank",
+        "Straße/9",
+        "O'Neil",
+        "CORP\\Tom",
+        "CORP\\Émile",
+        "Ωδός",
+        "東京𠮷野",
+    ],
 )
 def test_an_identifier_is_known_in_any_case_and_spelling(value):
     masker = Masker({"x": [unicodedata.normalize("NFD", value)]})
