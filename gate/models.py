@@ -1,7 +1,7 @@
 """What coordinators keep. Each spans teams, so `purge_steps` removes one team's part."""
 
 from django.db import models
-from django.db.models.functions import Lower
+from django.db.models.functions import Upper
 from django.utils import timezone
 
 from graft.core.database import Choice, one_of
@@ -18,7 +18,7 @@ class AllowList(models.Model):
         ordering = ["name"]
         constraints = [
             models.UniqueConstraint(
-                Lower("name"),
+                Upper("name"),
                 name="allow_list_is_unique",
                 violation_error_message="An allow-list has this name already.",
             )
@@ -84,7 +84,7 @@ class Pilot(models.Model):
         ordering = ["name"]
         constraints = [
             models.UniqueConstraint(
-                Lower("name"),
+                Upper("name"),
                 name="pilot_is_unique",
                 violation_error_message="A pilot has this name already.",
             ),

@@ -14,7 +14,7 @@ def _others(team: Installation) -> QuerySet[Installation]:
 
 
 def _own_pilots(team: Installation) -> QuerySet[Pilot]:
-    return team.pilots.exclude(teams__in=_others(team))
+    return Pilot.objects.filter(teams=team).exclude(teams__in=_others(team))
 
 
 def _own_lists(team: Installation) -> QuerySet[AllowList]:
@@ -27,6 +27,8 @@ def _own_lists(team: Installation) -> QuerySet[AllowList]:
 
 
 def _leave_pilots(team: Installation) -> None:
+    # Without the lock, two teams purged at once would each leave their pilot to the other.
+    list(Pilot.objects.select_for_update().filter(pk__in=team.pilots.all()).order_by("pk"))
     lists = list(_own_lists(team).values_list("pk", flat=True))
     _own_pilots(team).delete()
     team.pilots.clear()
@@ -34,12 +36,12 @@ def _leave_pilots(team: Installation) -> None:
 
 
 def _leave_reports(team: Installation) -> None:
-    team.saved_reports.exclude(teams__in=_others(team)).delete()
     reports = SavedReport.objects.select_for_update().filter(pk__in=team.saved_reports.all())
     for saved in reports.order_by("pk").iterator(100):
         saved.document = _without(team.pk, saved.document)
         saved.document["teamsPurged"] += 1
         saved.save(update_fields=["document"])
+    reports.exclude(teams__in=_others(team)).delete()
     team.saved_reports.clear()
 
 

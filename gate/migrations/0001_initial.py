@@ -30,7 +30,7 @@ class Migration(migrations.Migration):
                 "ordering": ["name"],
                 "constraints": [
                     models.UniqueConstraint(
-                        django.db.models.functions.text.Lower("name"),
+                        django.db.models.functions.text.Upper("name"),
                         name="allow_list_is_unique",
                         violation_error_message="An allow-list has this name already.",
                     )
@@ -159,7 +159,7 @@ class Migration(migrations.Migration):
                 "ordering": ["name"],
                 "constraints": [
                     models.UniqueConstraint(
-                        django.db.models.functions.text.Lower("name"),
+                        django.db.models.functions.text.Upper("name"),
                         name="pilot_is_unique",
                         violation_error_message="A pilot has this name already.",
                     ),
