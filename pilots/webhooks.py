@@ -10,8 +10,9 @@ from http import HTTPStatus
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
-from django.db import IntegrityError, connection, transaction
+from django.db import connection, transaction
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from pydantic import AliasPath, BaseModel, Field, ValidationError
@@ -19,7 +20,6 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from graft.core.errors import UsageError
 from graft.core.validation import Id, Number, explain
 from pilots.jobs.queue import start_job
-from pilots.models import Delivery, Installation
 from pilots.sync.news import request_reads
 
 MAX_BYTES = 25 * 1024 * 1024
@@ -27,6 +27,18 @@ FORM = "application/x-www-form-urlencoded"
 
 ABOUT_TEAMS = {"installation", "installation_target"}
 ABOUT_REPOSITORIES = {"installation_repositories", "repository"}
+
+# In SQL, because building these in the ORM took most of a delivery's time.
+_FIND_TEAM = """
+    SELECT repository.id FROM pilots_installation AS team
+    LEFT JOIN pilots_repository AS repository
+        ON repository.id = %s AND installation_id = team.id AND removed_at IS NULL
+    WHERE team.id = %s AND enrolled_at IS NOT NULL AND purge_started_at IS NULL AND NOT made_up
+"""
+_STORE = """
+    INSERT INTO pilots_delivery (guid, installation_id, event, repository_id, number, received_at)
+    VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (guid) DO NOTHING
+"""
 
 
 class Named(BaseModel):
@@ -68,55 +80,31 @@ def github(request: HttpRequest) -> HttpResponse:
 
 def receive(guid: str, event: str, named: Named) -> bool:
     """Store the delivery and queue its work, both or neither. Says whether it did."""
-    if named.installation is None:
+    if (team := named.installation) is None:
         return False
-    is_known = _knows_repository(named)
-    if not is_known and not _is_enrolled(named.installation):
+    with connection.cursor() as cursor:
+        cursor.execute(_FIND_TEAM, [named.repository, team])
+        found = cursor.fetchone()
+    if found is None:
         # Anyone can install the App. Such a team is listed, and that is all.
         if event in ABOUT_TEAMS:
             start_job("discover", None)
         return event in ABOUT_TEAMS
-    try:
-        with transaction.atomic():
-            Delivery.objects.create(
-                guid=guid,
-                installation_id=named.installation,
-                event=event,
-                repository_id=named.repository,
-                number=named.number,
-            )
-            if event in ABOUT_TEAMS:
-                start_job("discover", None)
-            # A repository that is new to us may have been added by a delivery yet to come.
-            if event in ABOUT_TEAMS | ABOUT_REPOSITORIES or (named.number and not is_known):
-                start_job("sync", named.installation)
-            elif named.repository and named.number:
-                request_reads(named.installation, [(named.repository, named.number)])
-    except IntegrityError:
-        if _is_enrolled(named.installation) and not Delivery.objects.filter(guid=guid).exists():
-            raise
-        return False
+
+    [repository] = found
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(_STORE, [guid, team, event, named.repository, named.number, now])
+        if not cursor.rowcount:
+            return False
+        if event in ABOUT_TEAMS:
+            start_job("discover", None)
+        # A repository that is new to us may have been added by a delivery yet to come.
+        if event in ABOUT_TEAMS | ABOUT_REPOSITORIES or (named.number and not repository):
+            start_job("sync", team)
+        elif named.number:
+            request_reads(team, [(repository, named.number)])
     return True
-
-
-def _is_enrolled(installation_id: int) -> bool:
-    return Installation.objects.enrolled().filter(pk=installation_id, made_up=False).exists()
-
-
-def _knows_repository(named: Named) -> bool:
-    """Whether it is an enrolled team's. In the ORM this took a quarter of a delivery's time."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            SELECT 1 FROM pilots_repository AS repository
-            JOIN pilots_installation AS team ON team.id = repository.installation_id
-            WHERE repository.id = %s AND repository.removed_at IS NULL AND team.id = %s
-                AND team.enrolled_at IS NOT NULL AND team.purge_started_at IS NULL
-                AND NOT team.made_up
-            """,
-            [named.repository, named.installation],
-        )
-        return cursor.fetchone() is not None
 
 
 def _header(request: HttpRequest, name: str) -> str:

@@ -59,12 +59,6 @@ class Answer(NamedTuple):
     data: dict[str, Any]
     errors: list[QueryError]
 
-    def whole(self) -> dict[str, Any]:
-        """The data, provided that none of it is missing."""
-        if self.errors:
-            raise self.errors[0].as_exception()
-        return self.data
-
 
 @dataclass
 class _Reply:

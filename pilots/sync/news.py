@@ -2,14 +2,25 @@
 
 from collections.abc import Iterable
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from pilots.jobs.queue import start_job
-from pilots.models import Change, Job
-from pilots.models.work import JobState
-from pilots.records.base import upsert
+from pilots.models import Change
+
+# Each webhook runs these while it holds SQLite's one write lock, where the time that the ORM takes
+# to build a statement would set the rate of intake. Both databases take them as they are.
+_MARK_OWED = """
+    INSERT INTO pilots_change
+        (repository_id, number, seen_at, read_due_at, author_login, author_kind, head_sha)
+    VALUES (%s, %s, %s, %s, '', '', '')
+    ON CONFLICT (repository_id, number) DO UPDATE SET read_due_at = excluded.read_due_at
+"""
+_LOCK_QUEUED_READ = """
+    UPDATE pilots_job SET kind = kind
+    WHERE state = 'queued' AND kind = 'read' AND installation_id = %s
+"""
 
 
 def locked(changes: QuerySet[Change]) -> QuerySet[Change]:
@@ -22,17 +33,10 @@ def request_reads(installation_id: int, pulls: Iterable[tuple[int, int]]) -> Non
 
     One job reads all that the team is owed, so a burst of news costs a few requests.
     """
-    now = timezone.now()
-    changes = [
-        Change(repository_id=repository, number=number, read_due_at=now)
-        for repository, number in sorted(pulls)
-    ]
-    with transaction.atomic(savepoint=False):
-        upsert(changes, ["repository_id", "number"], ["read_due_at"])
-        # In a burst the job is nearly always queued already, and this is the cheapest way to see
-        # that while locking it, so that no worker starts it before the news is committed.
-        queued = Job.objects.filter(
-            state=JobState.QUEUED, kind="read", installation=installation_id
-        )
-        if not queued.update(kind="read"):
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        cursor.executemany(_MARK_OWED, [(*pull, now, now) for pull in sorted(pulls)])
+        # The lock keeps a worker from starting the job before this news is committed.
+        cursor.execute(_LOCK_QUEUED_READ, [installation_id])
+        if not cursor.rowcount:
             start_job("read", installation_id)

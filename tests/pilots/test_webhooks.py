@@ -113,6 +113,25 @@ def test_a_stranger_is_only_listed(github, post):
     assert Repository.objects.count() == 1
 
 
+@pytest.mark.parametrize(
+    "state", [{"enrolled_at": None}, {"purge_started_at": rows.NOON}, {"made_up": True}]
+)
+def test_nothing_is_stored_for_a_team_that_takes_no_part(post, state):
+    Installation.objects.update(**state)
+
+    assert post(*delivery(NEWS)).status_code == 200
+    assert (Delivery.objects.count(), queued()) == (0, [])
+
+
+@pytest.mark.parametrize("state", [{"installation": 2}, {"removed_at": rows.NOON}])
+def test_a_repository_that_is_not_the_teams_is_left_to_a_sync(post, state):
+    rows.load(rows.installation(2))
+    Repository.objects.update(**state)
+    post(*delivery(NEWS))
+
+    assert (Change.objects.count(), queued()) == (0, ["sync"])
+
+
 class TestRefusals:
     @pytest.fixture(autouse=True)
     def nothing_is_stored(self, api):

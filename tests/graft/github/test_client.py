@@ -34,7 +34,7 @@ def exchanges(github):
 class TestTokens:
     def test_one_serves_many_requests(self, github, client):
         assert client.get(REPOSITORY)["id"] == 10
-        assert client.query(QUERY).whole() == {"repository": {"databaseId": 10}}
+        assert client.query(QUERY).data == {"repository": {"databaseId": 10}}
         assert exchanges(github) == 1
 
     def test_one_about_to_expire_is_renewed_before_it_is_refused(self, github, client):
@@ -92,7 +92,7 @@ class TestRateLimits:
     def test_a_primary_one_is_waited_out(self, github, client, status):
         github.fail(primary_limit(100, status), when="/graphql")
 
-        assert client.query(QUERY).whole()["repository"]
+        assert client.query(QUERY).data["repository"]
         assert len(github.waits) == 1
         assert 60 < github.waits[0] <= 101
 
@@ -157,8 +157,7 @@ class TestFailures:
         answer = client.query(QUERY.replace("{", f"{{ {gone}", 1))
 
         assert answer.data == {"gone": None, "repository": {"databaseId": 10}}
-        with pytest.raises(errors.Missing):
-            answer.whole()
+        assert answer.errors == [("NOT_FOUND", ("gone",))]
 
     def test_githubs_own_words_are_not_repeated(self, github, client):
         github.fail(Reply(200, {"errors": [{"message": "about ann"}]}), when="/graphql")
@@ -202,5 +201,5 @@ class TestWhereRequestsGo:
             settings.GITHUB_API_URL = server.url
             with installation_client(1) as client:
                 assert client.get(REPOSITORY)["id"] == 10
-                assert client.query(QUERY).whole()["repository"]
+                assert client.query(QUERY).data["repository"]
         assert graphql_url("https://api.acme.example") == "https://api.acme.example/graphql"
