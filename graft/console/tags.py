@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from graft.console import charts, github_links, navigation, pages
+from graft.console import buttons, charts, github_links, navigation, pages
 from graft.core import wording
 from graft.core.stats import MIN_CELL
 from pilots.jobs.kinds import job_kinds
@@ -28,6 +28,7 @@ _TONE_OF = {state: tone for tone, states in TONES.items() for state in states.sp
 
 register.filter("counted", wording.counted)
 register.filter("url_of", pages.url_of)
+register.filter("with_buttons", buttons.with_buttons)
 register.filter("ticks", charts.accuracy_ticks)
 register.simple_tag(navigation.menu, name="menu")
 register.simple_tag(navigation.way_back, name="way_back")

@@ -13,6 +13,7 @@ from gate.models import Pilot
 from gate.report import judge
 from gate.scope import resolve_scope
 from graft.console import navigation
+from graft.console.buttons import with_buttons
 from graft.console.pages import page, require, sentence, url_of
 from graft.console.report import GateView
 from graft.console.setup import setup_guide
@@ -22,6 +23,7 @@ from graft.core.wording import counted
 from incidents.models import Incident
 from pilots.doctor.checks import Status
 from pilots.doctor.diagnosis import Diagnosis, diagnose
+from pilots.doctor.wording import listed
 from pilots.models import Installation
 
 MOST_TEAMS = 20
@@ -89,10 +91,10 @@ def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
     for team, diagnosis in health.items():
         for check in diagnosis.checks:
             if check.status != Status.OK:
-                teams[check.status, check.detail].append(team)
+                teams[check.status, with_buttons(check.detail)].append(team)
     concerns = [
-        Concern(status, counted(len(rest) + 1, "team") if rest else str(team), text, url_of(team))
-        for (status, text), (team, *rest) in teams.items()
+        Concern(status, listed([team.account for team in found]), text, url_of(found[0]))
+        for (status, text), found in teams.items()
     ]
     return sorted(concerns, key=lambda concern: concern.status != Status.FAIL)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import NamedTuple
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
@@ -11,6 +10,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from graft.console import charts
+from graft.console.buttons import BUTTONS
 from graft.console.pages import page, record, require, url_of
 from graft.core.window import Window, today
 from metrics.counts import Counts
@@ -25,20 +25,6 @@ from pilots.models.spend import to_usd
 CHART_DAYS = 28
 MOST_JOBS = 6
 MOST_REPOSITORIES = 25
-
-
-class Button(NamedTuple):
-    kind: str
-    label: str
-    does: str
-
-
-BUTTONS = [
-    Button("sync", "Sync", "Read changed pull requests."),
-    Button("sweep", "Sweep", "Read the thumbs on recent cards."),
-    Button("reviewers", "Reviewers", "Check again who reviewed."),
-    Button("rollup", "Roll up", "Count the charts’ days afresh."),
-]
 
 
 def show(request: HttpRequest, team: Installation, standing: str) -> HttpResponse:

@@ -88,6 +88,13 @@ def test_a_button_starts_a_job_whose_outcome_shows(coordinator, teams, github, k
     assert 'data-live="on"' not in text
 
 
+def test_a_remedy_names_the_button_in_place_of_the_command(coordinator, teams):
+    text = coordinator.get(f"{TEAMS}1/change/").text
+    assert "Run “Sync”" in text
+    assert "Run “Roll up”" in text
+    assert "--installation" not in text
+
+
 def test_only_the_buttons_jobs_can_be_started(coordinator, teams):
     assert coordinator.post(f"{TEAMS}1/start/", {"kind": "purge"}).status_code == 400
     assert not Job.objects.exists()

@@ -1,0 +1,26 @@
+"""The jobs that a team's page can start, and the commands that they stand in for."""
+
+import re
+from typing import NamedTuple
+
+
+class Button(NamedTuple):
+    kind: str
+    label: str
+    does: str
+    command: str
+
+
+BUTTONS = [
+    Button("sync", "Sync", "Read changed pull requests.", "pilot sync"),
+    Button("sweep", "Sweep", "Read the thumbs on recent cards.", "pilot sweep-feedback"),
+    Button("reviewers", "Reviewers", "Check again who reviewed.", "pilot sync-reviewers"),
+    Button("rollup", "Roll up", "Count the charts’ days afresh.", "metrics rollup"),
+]
+_LABELS = {button.command: button.label for button in BUTTONS}
+_COMMAND = re.compile(rf"`graft ({'|'.join(_LABELS)}) --installation [^`]*`")
+
+
+def with_buttons(remedy: str) -> str:
+    """Name the button where the doctor names a command: a coordinator has no shell."""
+    return _COMMAND.sub(lambda command: f"“{_LABELS[command[1]]}”", remedy)
