@@ -7,8 +7,9 @@ from django.db.models import Count, Exists, Min, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from graft.core.window import midnight
+from graft.core.wording import counted
 from pilots.doctor.checks import Finding, fail, ok, warn, warnings
-from pilots.doctor.wording import command, counted, listed
+from pilots.doctor.wording import command, listed
 from pilots.models import Card, Change, Installation, PolicyVerdict, Reviewer, Spend, Vote
 from pilots.models.changes import by_counted_author
 from pilots.models.evidence import CardStatus, PolicyOutcome
@@ -82,7 +83,7 @@ def check_policy(team: Installation, now: datetime) -> Finding:
     if found:
         return warnings(*found)
     if judged := sum(verdict is not None for _, verdict in latest):
-        return ok(f"A valid policy in {counted(judged, 'repository', 'repositories')}.")
+        return ok(f"Repositories with a valid policy: {judged:,}.")
     return ok("No policy verdict yet.")
 
 

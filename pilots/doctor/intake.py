@@ -4,9 +4,10 @@ from datetime import datetime, timedelta
 
 from django.db.models import Count, Max, Q
 
+from graft.core.wording import counted
 from graft.github.permissions import missing_permissions
 from pilots.doctor.checks import Finding, fail, ok, warn, warnings
-from pilots.doctor.wording import command, counted, listed, moment
+from pilots.doctor.wording import command, listed, moment
 from pilots.jobs.runner import PENDING
 from pilots.jobs.schedules import has_github_app, missing_schedules, wanted_schedules
 from pilots.jobs.workers import last_heartbeat
@@ -48,7 +49,7 @@ def check_installation(team: Installation, now: datetime) -> Finding:
 
 def check_repositories(team: Installation, now: datetime) -> Finding:
     if active := team.repositories.active().count():
-        return ok(f"{counted(active, 'active repository', 'active repositories')}.")
+        return ok(f"{active:,} active.")
     sync = command("pilot sync", team)
     return fail("No repository is active.", f"Give the App one on GitHub, then run {sync}.")
 

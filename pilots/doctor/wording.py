@@ -1,4 +1,4 @@
-"""Counts, lists and commands, as the doctor's lines put them."""
+"""Lists, times and commands, as the doctor's lines put them."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -6,10 +6,6 @@ from datetime import datetime
 from pilots.models import Installation
 
 MOST_NAMED = 5
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Sequence[str]) -> str:

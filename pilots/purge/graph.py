@@ -13,7 +13,7 @@ from django.db.models.expressions import RawSQL
 from graft.core.database import stream
 from pilots.models import Installation, UnfinishedPurge
 
-PARENTS_A_BATCH = 500
+PARENTS_A_BATCH = 1000
 LEAVES_A_BATCH = 5000
 
 

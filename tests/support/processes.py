@@ -41,6 +41,12 @@ def database_url():
     return urlsplit(os.environ["DATABASE_URL"])._replace(path=f"/{name}").geturl()
 
 
+def sqlite_bytes():
+    """All of the test database's files. Reading them drops this process's locks on them."""
+    database = Path(connection.settings_dict["NAME"])
+    return b"".join(path.read_bytes() for path in database.parent.glob(f"{database.name}*"))
+
+
 def living():
     """The parent of each process that has not exited."""
     listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True)

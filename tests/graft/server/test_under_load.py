@@ -9,7 +9,7 @@ from pilots.models import Installation, Job, PurgeReceipt
 from pilots.purge.job import start_purge
 from tests.graft.server.traffic import Traffic
 from tests.support.postgres import PG_CTL, own_postgres
-from tests.support.processes import eventually
+from tests.support.processes import eventually, sqlite_bytes
 
 on_postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="needs PostgreSQL")
 
@@ -60,6 +60,9 @@ def test_a_team_is_purged_while_its_own_and_others_work_arrives(processes, githu
     assert max(traffic.statuses(teams=[1])) < 500
     assert PurgeReceipt.objects.get().installation_id == 1
     assert not Installation.objects.filter(pk=1).exists()
+    if connection.vendor == "sqlite":
+        server.kill()
+        assert b"team1" not in sqlite_bytes()
 
 
 @on_postgresql

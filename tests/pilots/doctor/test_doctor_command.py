@@ -27,7 +27,7 @@ def test_a_failure_exits_1_and_still_prints_its_json(graft):
     assert result.json()["checks"][1] == {
         "id": "repositories",
         "status": "OK",
-        "detail": "1 active repository.",
+        "detail": "1 active.",
     }
 
 

@@ -1,6 +1,5 @@
 from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -20,6 +19,7 @@ from pilots.purge.operations import begin_purge, count_name, finish_purge, previ
 from pilots.records.store import export_records
 from tests.support import rows
 from tests.support.jobs import run_due_jobs
+from tests.support.processes import sqlite_bytes
 
 LEAVING, STAYING = 1, 2
 NAME = "zanzibar"
@@ -266,14 +266,10 @@ def test_a_refused_background_purge_queues_nothing(team):
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's files are its own")
 @pytest.mark.django_db(transaction=True)
 def test_no_byte_of_the_team_stays_in_sqlites_files(purge, team, log):
-    def stored():
-        database = Path(connection.settings_dict["NAME"])
-        return b"".join(path.read_bytes() for path in database.parent.glob(f"{database.name}*"))
-
     log(team)
-    assert NAME.encode() in stored()
+    assert NAME.encode() in sqlite_bytes()
 
     assert purge().code == 0
 
-    assert NAME.encode() not in stored()
-    assert b"globex" in stored()
+    assert NAME.encode() not in sqlite_bytes()
+    assert b"globex" in sqlite_bytes()
