@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from graft.core.terminal import one_line
 from incidents.replay.evidence.entries import MAX_SHAPES, Entry, entry_text, read_entries
-from incidents.replay.evidence.frames import find_frames, is_frame
+from incidents.replay.evidence.frames import find_frames, is_frame, without_ruby_frame
 from incidents.replay.evidence.times import HOUR, find_days, find_stamp, find_time
 
 MAX_PATTERNS = 2_000
@@ -89,7 +89,7 @@ class Passage(NamedTuple):
         if find_frames(self.text):
             rest = [
                 line
-                for line in rest
+                for line in map(without_ruby_frame, rest)
                 if line[:1].strip()
                 and not is_frame(line)
                 and not re.match(r"Traceback|goroutine|\S+\(.*\)$", line)

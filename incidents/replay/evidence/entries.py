@@ -22,11 +22,14 @@ MAX_LINE = 64_000
 MAX_ENTRY_LINES = 300
 MAX_DOCUMENT = 8_000_000
 """A JSON document that spans lines is parsed whole up to this size, and read as text past it."""
-MAX_SHAPES = 50_000
+MAX_SHAPES = 10_000
+"""In a log with more kinds of line, chatter is told apart only by its first few letters."""
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _OUTCOME = re.compile(rb"[ =:\"](?:[45]\d\d\b|exit\D{1,12}[1-9])")
+_CHATTER = re.compile(rb"(?:INFO|DEBUG|[=\"]info|[=\"]debug|level\":[23]0)\b.{0,8}")
+_NOTEWORTHY = re.compile(rb"rror|xception|ERROR|fail|eploy|eleas|onfig|aintenance")
 _CONTAINER = re.compile(r"[\w.-]+ +\| |\[pod/\S+\] ")
 # What syslog, a container runtime or a platform puts between the time and the program's own line.
 _CARRIER = re.compile(r"\]?(?: std(?:out|err) [FP]| (?:\S+ )?[\w./-]+\[[\w.]+\]:| \S+ [\w.-]+:)? ?")
@@ -50,14 +53,17 @@ def read_entries(path: Path, *, prose: bool = False) -> Iterator[Entry]:
     kinds: dict[tuple[int, bool, bool], tuple[bool, bool, bool]] = {}
     entry: list[str] = []
     start = shape = 0
-    stamped = tracing = False
+    stamped = tracing = crowded = False
     for number, line in _records(path):
         raw = line.encode(errors="replace")
-        own = hash((raw.translate(None, b"0123456789abcdef"), *_OUTCOME.findall(raw)))
+        chatter = crowded and _CHATTER.search(raw, 0, 200)
+        telling = raw[: chatter.end()] if chatter and not _NOTEWORTHY.search(raw) else raw
+        own = hash((telling.translate(None, b"0123456789abcdef"), *_OUTCOME.findall(raw)))
         key = (own, stamped, tracing)
         if key not in kinds:
             if len(kinds) >= MAX_SHAPES:
                 kinds.clear()
+                crowded = True
             kinds[key] = _place(line, stamped and not prose, tracing)
         continues, has_stamp, tracing = kinds[key]
         if entry and continues and (line or not prose):

@@ -39,14 +39,20 @@ def is_frame(line: str) -> bool:
     return any(form.search(line) for form in _FORMS)
 
 
+def without_ruby_frame(line: str) -> str:
+    """Ruby prints an error's message after its innermost frame, on the same line."""
+    found = _RUBY.search(line)
+    return line[found.end() + 2 :] if found and line.startswith(": ", found.end()) else line
+
+
 def find_frames(text: str) -> list[Frame]:
     """The frames of the traceback in `text`, innermost first, and the root cause's first."""
     chains: list[list[Frame]] = [[]]
-    previous = ""
+    previous, root_last = "", "Caused by" in text
     for line in text.splitlines():
         if "Caused by" in line or "Traceback (most recent" in line:
             chains.insert(0 if "Caused by" in line else len(chains), [])
-        chain = chains[0] if "Caused by" in text else chains[-1]
+        chain = chains[0] if root_last else chains[-1]
         for form in _FORMS:
             frames = [_frame(found, previous) for found in form.finditer(line)]
             if form is _PYTHON:

@@ -29,6 +29,8 @@ def _code(case: Case) -> Iterator[Finding]:
     bug = case.showing(signs.BUG)
     if traced:
         points = max(points + 0.3, ENOUGH)
+    elif any(symptom.new and symptom.is_trouble for symptom in case.symptoms[:1]):
+        points += 0.3
     if bug and bug.weight >= 0.5:
         points += 0.7
     if not traced and top.link < 1 and sum(s.pattern.count for s in case.symptoms) <= 1:

@@ -1,6 +1,8 @@
+from itertools import product
+
 import pytest
 
-from incidents.replay.evidence import bundle
+from incidents.replay.evidence import bundle, entries
 from incidents.replay.evidence.bundle import Role, Severity, read_bundle, severity_of
 from tests.support.evidence import ALERT, NOON, at, log, stamp
 from tests.support.replay import write
@@ -59,3 +61,13 @@ def test_a_services_log_is_a_log_whatever_its_name(read, name):
 def test_the_alert_began_today_though_its_file_lists_older_ones(read):
     found = read({"alerts.txt": f"started: {stamp(-9000)}\n{ALERT}resolved: {stamp(50)}\n"})
     assert found.alerted == at(6).timestamp()
+
+
+def test_in_a_log_that_never_repeats_chatter_is_sampled_but_no_error_or_deploy(read, monkeypatch):
+    monkeypatch.setattr(entries, "MAX_SHAPES", 10)
+    terms = ("".join(letters) for letters in product("wxyz", repeat=5))
+    chatter = "".join(f"{stamp(1)} INFO search for {term}\n" for term in terms)
+    rare = ["ERROR search for it failed", "INFO search for it: KeyError", "INFO search for deploy"]
+    found = read({"app.log": chatter + "".join(f"{stamp(2)} {line}\n" for line in rare)})
+    assert len(found.patterns) < 600
+    assert set(rare) <= {pattern.first.text[21:] for pattern in found.patterns}

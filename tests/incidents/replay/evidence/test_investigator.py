@@ -193,6 +193,13 @@ def test_a_fresh_deploy_to_the_failing_code_is_innocent_of_a_fault(
     assert error in report.cause
 
 
+@pytest.mark.parametrize("style", STYLES)
+def test_a_fault_is_read_from_the_line_that_ruby_shares_with_a_frame(explain, shops, style):
+    trace = "/srv/app/shop/rates.rb:2:in `write': No space left on device (Errno::ENOSPC)"
+    report = explain({"app.log": log(f"failed\n{trace}", style=style)}, shops["ruby"])
+    assert verdict(report) == ("NOT_CODE_ISSUE", "infrastructure", [])
+
+
 def test_a_host_that_the_deploy_misspelt_is_not_a_dns_fault(explain, shop):
     repository = shop({"settings.yaml": "database: db.shpo.internal\n"})
     report = explain({"app.log": log("getaddrinfo ENOTFOUND db.shpo.internal")}, repository)
