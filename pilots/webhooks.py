@@ -6,11 +6,12 @@ That is why their order does not matter, and why nothing of a body is kept but i
 import hmac
 import json
 import re
+from functools import partial
 from http import HTTPStatus
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
@@ -19,6 +20,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from graft.core.errors import UsageError
 from graft.core.validation import Id, Number, explain
+from pilots.group_commit import commit_with_others
 from pilots.jobs.queue import start_job
 from pilots.sync.news import request_reads
 
@@ -91,19 +93,22 @@ def receive(guid: str, event: str, named: Named) -> bool:
             start_job("discover", None)
         return event in ABOUT_TEAMS
 
-    [repository] = found
+    return commit_with_others(partial(_store, guid, event, named, team, found[0]))
+
+
+def _store(guid: str, event: str, named: Named, team: int, repository: int | None) -> bool:
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    with transaction.atomic(), connection.cursor() as cursor:
+    with connection.cursor() as cursor:
         cursor.execute(_STORE, [guid, team, event, named.repository, named.number, now])
         if not cursor.rowcount:
             return False
-        if event in ABOUT_TEAMS:
-            start_job("discover", None)
-        # A repository that is new to us may have been added by a delivery yet to come.
-        if event in ABOUT_TEAMS | ABOUT_REPOSITORIES or (named.number and not repository):
-            start_job("sync", team)
-        elif named.number:
-            request_reads(team, [(repository, named.number)])
+    if event in ABOUT_TEAMS:
+        start_job("discover", None)
+    # A repository that is new to us may have been added by a delivery yet to come.
+    if event in ABOUT_TEAMS | ABOUT_REPOSITORIES or (named.number and not repository):
+        start_job("sync", team)
+    elif repository and named.number:
+        request_reads(team, [(repository, named.number)])
     return True
 
 
