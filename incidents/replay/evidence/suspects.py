@@ -232,8 +232,10 @@ def _weigh_file(
     # A regression is likelier the more working code was rewritten. New code has few callers yet.
     hunks = [hunk for edit in edits for hunk in edit.hunks]
     rewritten = sum(len(hunk.removed) or 1 for hunk in hunks)
-    prior = 0.6 + 0.3 * math.log(1 + rewritten)
-    share = 1 if is_code(path) or is_settings(path) else 0.4
+    prior, share = 0.6 + 0.3 * math.log(1 + rewritten), 1.0
+    if not (is_code(path) or is_settings(path)):
+        # The size of a change to a lock file says nothing.
+        prior, share = 1, 0.4
     removed = {text.strip() for hunk in hunks for text in hunk.removed}
     added = "\n".join(text for hunk in hunks for text in hunk.added if text.strip() not in removed)
     return Suspect(path, line, (prior + link) * share, link * share, reasons, True, added)

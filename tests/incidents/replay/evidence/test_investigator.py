@@ -134,6 +134,14 @@ def test_a_comment_or_a_generated_copy_is_not_blamed(explain, shop):
     assert verdict(explain({"app.log": crash()}, shop(files, zones="prefix(postcode)"))) == ZONES
 
 
+def test_a_rewritten_lock_file_does_not_outrank_code(explain, shop):
+    repository = shop({"uv.lock": "".join(f"old{n}\n" for n in range(5000))})
+    commit(repository, "Bump", {"uv.lock": "new\n"} | sources({"zones": "postcode"}, "python"))
+    git(repository, "tag", "v3")
+    files = {"app.log": log("checkout is wrong"), "deploys.log": deploys(-5, "v2", "v3")}
+    assert verdict(explain(files, repository)) == ZONES
+
+
 def test_it_quotes_its_lines_by_file_and_number(explain):
     text = crash()
     number = next(n for n, line in enumerate(text.splitlines(), 1) if "request failed" in line)
