@@ -30,7 +30,7 @@ with connection.execute_wrapper(kill):
 
 @pytest.fixture
 def team(transactional_db):
-    bulk.fill(120)
+    rows.load(*bulk.pilot_records(120))
     return Installation.objects.get(pk=1)
 
 
