@@ -14,6 +14,7 @@ from graft.console.fields import DayField
 from graft.console.pages import page, require
 from graft.console.views.gate import back_to_gate
 from graft.console.views.scope import ScopeForm
+from graft.core.database import snapshot
 from graft.core.ids import MAX_ID
 from graft.core.window import midnight
 from pilots.models import Vote
@@ -63,6 +64,7 @@ class VoteFilter(forms.Form):
         return condition
 
 
+@snapshot()
 def votes(request: HttpRequest) -> HttpResponse:
     require(request, "gate.view_pilot", "pilots.view_vote")
     choices, narrowed = ScopeForm(request.GET), VoteFilter(request.GET)
@@ -100,6 +102,7 @@ def votes(request: HttpRequest) -> HttpResponse:
     )
 
 
+@snapshot()
 def coverage(request: HttpRequest) -> HttpResponse:
     require(request, "gate.view_pilot", "pilots.view_change")
     choices = ScopeForm(request.GET)
@@ -126,4 +129,6 @@ def coverage(request: HttpRequest) -> HttpResponse:
 def _page(request: HttpRequest, rows: QuerySet[Any, Any], total: int) -> "Page[Any]":
     paginator = Paginator(rows, ROWS_A_PAGE)
     paginator.count = total
-    return paginator.get_page(request.GET.get("page"))
+    found = paginator.get_page(request.GET.get("page"))
+    found.object_list = list(found.object_list)  # read now, inside the view's snapshot
+    return found
