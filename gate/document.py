@@ -18,6 +18,8 @@ UNKNOWN = "unknown"
 """The label of the votes whose card does not say."""
 
 WarningCode = Literal[
+    "low_coverage",
+    "empty_allow_list",
     "dominant_voter",
     "fragile_pass",
     "sources_disagree",

@@ -24,6 +24,15 @@ def warning_texts(report: Gate) -> list[str]:
 
 def _warning(code: WarningCode, report: Gate) -> str:
     match code:
+        case "low_coverage":
+            coverage = report.coverage
+            return (
+                f"Of {counted(coverage.prs, 'pull request')}, {coverage.cards:,} showed a card and "
+                f"{coverage.provenance:,} have provenance. Unless both reach 98%, the verdict will "
+                "be FAIL as soon as the minimums are met, whatever the votes say."
+            )
+        case "empty_allow_list":
+            return "The allow-list names nobody for these teams, so it brought in no vote."
         case "dominant_voter":
             return f"One voter cast {percent(report.top_voter_share or 0)} of the eligible votes."
         case "fragile_pass":
@@ -52,23 +61,27 @@ def _warning(code: WarningCode, report: Gate) -> str:
 
 
 def forecast_texts(report: Gate) -> list[str]:
-    """How much longer, and then what waiting will not mend."""
+    """What waiting will not mend, and how much longer."""
     forecast = report.forecast
     if forecast is None:
         return []
-    texts = []
+    texts = [obstacle.message for obstacle in forecast.obstacles]
+    if texts:
+        texts.insert(0, "Waiting alone will not bring a verdict.")
     if forecast.votes_needed and forecast.likely_verdict:
+        rest = "minimums and coverage" if "low_coverage" in report.warnings else "minimums"
         texts.append(
             f"At today's accuracy, {counted(forecast.votes_needed, 'more eligible vote')} would "
-            f"give a {forecast.likely_verdict.label}, once the other minimums are met."
+            f"give a {forecast.likely_verdict.label}, once the other {rest} are met."
         )
     if forecast.likely_date:
-        labels = {minimum.code: minimum.label.lower() for minimum in report.minimums}
-        last = [labels.get(code, "a narrow enough interval") for code in forecast.binding]  # type: ignore[call-overload]
+        labels: dict[str, str] = {each.code: each.label.lower() for each in report.minimums}
+        labels["dominant_voter"] = "enough votes from people other than the most active voter"
+        last = [
+            labels.get(code, "enough votes to settle a close call") for code in forecast.binding
+        ]
         texts.append(
             f"At the recent pace of {forecast.votes_per_day:,.1f} votes a day, expect a verdict "
             f"around {forecast.likely_date}. The last to come: {' and '.join(last)}."
         )
-    if forecast.obstacles:
-        texts.append("Waiting alone will not bring a verdict.")
-    return [*texts, *(obstacle.message for obstacle in forecast.obstacles)]
+    return texts

@@ -7,13 +7,14 @@ from typing import Literal
 
 from pydantic import computed_field
 
-from gate import rule
+from gate import confidence, rule
 from gate.rule import Coverage, Decision, Evidence, Score, Verdict
 from graft.core.validation import Document
 
 RECENT_DAYS = 14
 HORIZON_DAYS = 730
 MOST_VOTES = 100_000
+_COVERED = Coverage(1, 1, 1)
 
 ObstacleCode = Literal[
     "one_organisation",
@@ -42,12 +43,12 @@ _REMEDIES: dict[ObstacleCode, str] = {
         "voting. Ask another team's reviewers to vote."
     ),
     "few_voters": (
-        f"More votes from the same people cannot help: the gate needs {rule.MIN_VOTERS} voters. "
-        "Ask more reviewers to vote, or put people on an allow-list."
+        f"The gate needs {rule.MIN_VOTERS} different voters, however many votes they cast. Ask "
+        "more reviewers to vote, or put people on an allow-list."
     ),
     "dominant_voter": (
-        "Without the most active voter, accuracy is under 90%, so more of the same cannot pass. "
-        "It would take better cards, or votes from other reviewers who find them accurate."
+        "The most active voter is kinder than the others, beyond chance, and without them accuracy "
+        "is under 90%. It would take better cards, or votes from reviewers who find them accurate."
     ),
     "no_prs_opened": "No pull request opened in the window is known. Sync, or widen the window.",
     "collection_incomplete": "Some pull requests are not read yet. Run `graft pilot sync`.",
@@ -91,18 +92,22 @@ class Pace:
 
 def forecast(evidence: Evidence, pace: Pace, *, could_split: bool) -> Forecast:
     """`could_split` says that there would be more teams if each repository counted as one."""
+    if rule.coverage_fails(evidence.coverage):
+        # New pull requests will move it, by how much nobody knows. The report warns of it apart.
+        evidence = replace(evidence, coverage=_COVERED)
     votes, verdict = _votes_needed(evidence)
     codes = list(_obstacles(evidence, pace, could_split))
     reasons, likely_date = rule.decide(evidence).reasons, None
-    if not codes:
+    if any(pace.team_votes) and not _rests_on_one_voter(evidence):
         for days in range(1, HORIZON_DAYS + 1):
             decision = _settled(_after(evidence, pace, days))
             if decision.verdict != Verdict.INSUFFICIENT_DATA:
-                likely_date = pace.as_of + timedelta(days)
+                # An early FAIL gets past obstacles that a PASS would not.
+                likely_date, codes = pace.as_of + timedelta(days), []
                 break
             reasons = decision.reasons
         else:
-            codes.append("too_slow")
+            codes = codes or ["too_slow"]
     return Forecast(
         binding=[reason.code for reason in reasons],
         votes_needed=votes,
@@ -133,8 +138,13 @@ def _obstacles(evidence: Evidence, pace: Pace, could_split: bool) -> Iterator[Ob
 
 
 def _rests_on_one_voter(evidence: Evidence) -> bool:
-    rest = evidence.score.without(rule.leading_voter(evidence.voters))
-    return evidence.score.on_target and not rest.on_target
+    leader = rule.leading_voter(evidence.voters)
+    rest = evidence.score.without(leader)
+    return (
+        evidence.score.on_target
+        and not rest.on_target
+        and confidence.differ_beyond_chance(leader, rest)
+    )
 
 
 def _coverage_is_unknown(coverage: Coverage) -> bool:
@@ -150,8 +160,7 @@ def _votes_needed(evidence: Evidence) -> tuple[int | None, Verdict | None]:
         return None, None
     *others, second, first = sorted([0, *evidence.team_votes])
     newcomers = [Score()] * (rule.MIN_VOTERS - len(evidence.voters))
-    coverage = Coverage(1, 1, 1) if _coverage_is_unknown(evidence.coverage) else evidence.coverage
-    more = 0
+    more = len(newcomers)
     while more <= MOST_VOTES:
         for_second = min(more, max(0, rule.MIN_TEAM_VOTES - second))
         later = Evidence(
@@ -159,7 +168,7 @@ def _votes_needed(evidence: Evidence) -> tuple[int | None, Verdict | None]:
             team_votes=[first + more - for_second, second + for_second, *others],
             prs=evidence.prs + more,
             days=rule.MIN_DAYS if more else evidence.days,
-            coverage=coverage,
+            coverage=_COVERED,
         )
         verdict = _settled(later).verdict
         if verdict != Verdict.INSUFFICIENT_DATA:
@@ -200,18 +209,22 @@ def _settled(later: Evidence) -> Decision:
 
 
 def with_more_votes(voters: Sequence[Score], more: Score) -> list[Score]:
-    """Share new votes among the voters, each keeping their part of the ups and of the downs."""
-    ups = _grown([voter.up for voter in voters], more.up)
-    downs = _grown([voter.down for voter in voters], more.down)
-    return list(map(Score, ups, downs))
+    """Share new votes among the voters by how much each votes, all at the same accuracy."""
+    newcomers_weight = min(voter.n for voter in voters if voter.n)
+    weights = [voter.n or newcomers_weight for voter in voters]
+    ups, downs = _shared(more.up, weights), _shared(more.down, weights)
+    return [
+        Score(voter.up + up, voter.down + down)
+        for voter, up, down in zip(voters, ups, downs, strict=True)
+    ]
 
 
-def _grown(counts: Sequence[int], more: int) -> list[int]:
+def _shared(count: int, weights: Sequence[int]) -> list[int]:
     """Hamilton's method of largest remainders."""
-    total = sum(counts) or 1
-    shares = [divmod(count * more, total) for count in counts]
-    grown = [count + whole for count, (whole, _) in zip(counts, shares, strict=True)]
-    by_remainder = sorted(range(len(counts)), key=lambda index: -shares[index][1])
-    for index in by_remainder[: more - sum(whole for whole, _ in shares)]:
-        grown[index] += 1
-    return grown
+    total = sum(weights)
+    quotas = [divmod(weight * count, total) for weight in weights]
+    shares = [whole for whole, _ in quotas]
+    by_remainder = sorted(range(len(weights)), key=lambda index: -quotas[index][1])
+    for index in by_remainder[: count - sum(shares)]:
+        shares[index] += 1
+    return shares

@@ -28,7 +28,7 @@ from gate.document import (
 from gate.eligibility import Standing, displayed_cards
 from gate.forecast import RECENT_DAYS, Pace, forecast
 from gate.models import TeamBy
-from gate.rule import Evidence, Score, Verdict
+from gate.rule import Decision, Evidence, Score, Step, Verdict
 from gate.scope import Scope
 from gate.tally import Day, Tally, regroup, tally_coverage, tally_votes
 from graft.core.database import snapshot
@@ -66,7 +66,6 @@ def judge(scope: Scope) -> Gate:
     decision = rule.decide(evidence)
     effective_n = confidence.effective_sample_size(tally.pull_requests) if score.n else None
     lower, upper = confidence.clustered_interval(score, effective_n) if effective_n else [None] * 2
-    fragile = decision.verdict == Verdict.PASS and not rule.accurate_enough(score, effective_n)
     sources = regroup(tally.kinds, lambda kind: kind.source)
 
     return Gate(
@@ -78,7 +77,7 @@ def judge(scope: Scope) -> Gate:
         verdict=decision.verdict,
         decided_by=decision.step,
         reasons=list(decision.reasons),
-        warnings=list(_warnings(scope, tally, evidence, sources, fragile=fragile)),
+        warnings=list(_warnings(scope, tally, evidence, decision, effective_n)),
         forecast=(
             forecast(evidence, _pace(tally, scope, repositories), could_split=len(repositories) > 1)
             if decision.verdict == Verdict.INSUFFICIENT_DATA
@@ -154,12 +153,17 @@ def _card_accuracy(cards: Mapping[Score, int]) -> CardAccuracy:
 
 
 def _warnings(
-    scope: Scope, tally: Tally, evidence: Evidence, sources: Mapping[str, Score], *, fragile: bool
+    scope: Scope, tally: Tally, evidence: Evidence, decision: Decision, effective_n: float | None
 ) -> Iterator[WarningCode]:
+    if decision.step == Step.MINIMUMS and rule.coverage_fails(evidence.coverage):
+        yield "low_coverage"
+    if scope.allowed is not None and not scope.allowed:
+        yield "empty_allow_list"
     if rule.leading_voter(evidence.voters).n * 100 > evidence.score.n * DOMINANT_PERCENT:
         yield "dominant_voter"
-    if fragile:
+    if decision.verdict == Verdict.PASS and not rule.accurate_enough(evidence.score, effective_n):
         yield "fragile_pass"
+    sources = regroup(tally.kinds, lambda kind: kind.source)
     if confidence.differ_beyond_chance(*(sources.get(source, Score()) for source in VoteSource)):
         yield "sources_disagree"
     if any(kind.watched for kind in tally.kinds):

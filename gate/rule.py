@@ -158,6 +158,11 @@ def coverage_decision(coverage: Coverage) -> Decision | None:
     return Decision(Verdict.INSUFFICIENT_DATA, Step.COVERAGE, [gap])
 
 
+def coverage_fails(coverage: Coverage) -> bool:
+    decision = coverage_decision(coverage)
+    return decision is not None and decision.verdict == Verdict.FAIL
+
+
 def leading_voter(voters: Sequence[Score]) -> Score:
     """The voter with most votes. Of several, the kindest: what holds without them holds for all."""
     return max(voters, key=lambda voter: (voter.n, voter.up), default=Score())

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
+from django.db import OperationalError
 
 from graft.core.errors import ExitCode, GraftError
 from graft.core.terminal import one_line
@@ -33,10 +34,18 @@ def main() -> None:
     if words in ([], ["-h"], ["--help"]):
         sys.stdout.write(_overview())
         return
+    if words[0] == "help" and words[1:2] != ["--commands"] and words[1:]:
+        words = [*words[1:], "--help"]
     words = join_command(words, commands)
+    if words[0] not in commands and words[-1] in ("-h", "--help"):
+        sys.stdout.write(_overview())
+        return
     if words[0] not in (*commands, "help", "version", "--version"):
         _fail(f"unknown command {' '.join(words[:2])!r}: `graft --help` lists them")
-    execute_from_command_line([program, *words])
+    try:
+        execute_from_command_line([program, *words])
+    except OperationalError as error:  # Django's own commands let it through
+        _fail(f"cannot use the database; check DATABASE_URL and GRAFT_DATA_DIR: {error}")
 
 
 def join_command(words: Sequence[str], commands: Collection[str]) -> list[str]:

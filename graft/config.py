@@ -103,6 +103,8 @@ def database(url: str) -> dict[str, Any]:
         # SQLite would make the file, and after it the journal, readable by everyone.
         with suppress(FileExistsError):
             Path(config["NAME"]).touch(mode=0o600, exist_ok=False)
+    elif "pool" in config.get("OPTIONS", {}):
+        raise BadValue("must not ask for a pool, which the job cluster cannot use")
     else:
         config["OPTIONS"] = {"connect_timeout": 10, **config.get("OPTIONS", {})}
     # psycopg's pool does not survive the job cluster's forks; plain persistent connections do.
@@ -149,6 +151,8 @@ def optional_file(text: str) -> Path | None:
 def names(text: str) -> frozenset[str]:
     """Logins or addresses, in lower case, separated by commas or spaces."""
     found = {name.removeprefix("@") for name in re.split(r"[\s,;]+", text.lower())}
+    if not all(re.fullmatch(r"[\w.+@-]*(\[bot\])?[\w.@-]*", name) for name in found):
+        raise BadValue("must be logins or addresses, separated by commas")
     return frozenset() if found == {"off"} else frozenset(found - {""})
 
 

@@ -50,7 +50,7 @@ def parse_allow_list(text: str, name: str) -> list[Entry]:
 
 def resolved_entries(entries: Sequence[Entry], name: str) -> list[Entry]:
     """The entries, provided that each has an id: a login can pass to someone else."""
-    advice = "a login needs its user id; run graft_pilot_allow_list_resolve"
+    advice = "a login needs its user id; run `graft pilot allow-list resolve`"
     if problems := [Problem(entry.line, advice) for entry in entries if entry.user_id is None]:
         raise InvalidFile(name, problems)
     return list(entries)

@@ -27,10 +27,10 @@ def one_of(field: str, choices: type[Choice], *, blank: bool = False) -> models.
 
 
 class SecondsBetween(models.Func):
-    """`SecondsBetween(end, start)`. Subtracting times would call Python for each row on SQLite."""
+    """`SecondsBetween(end, start)`, to a millisecond. Subtracting would call Python on SQLite."""
 
     arity = 2
-    template = "EXTRACT(EPOCH FROM %(expressions)s)"
+    template = "ROUND(EXTRACT(EPOCH FROM %(expressions)s), 3)"
     arg_joiner = " - "
     output_field = models.FloatField()
 
@@ -67,6 +67,7 @@ def snapshot() -> Iterator[None]:
     """Let several reads see one state of the database, without holding up any writer."""
     database = transaction.get_connection()
     if database.in_atomic_block:
+        _plan_for_whole_reads()
         yield
     elif isinstance(database, SQLite):
         database.ensure_connection()
@@ -79,9 +80,19 @@ def snapshot() -> Iterator[None]:
     else:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            # Every cursor is read to its end, and compiling a query costs more than it saves.
-            cursor.execute("SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off")
+            _plan_for_whole_reads()
             yield
+
+
+def _plan_for_whole_reads() -> None:
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            # Every cursor is read to its end, and compiling a query costs more than it saves.
+            # After a purge, PostgreSQL may take a refilled table for empty and loop for hours.
+            cursor.execute(
+                "SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off;"
+                "SET LOCAL enable_nestloop = off"
+            )
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:

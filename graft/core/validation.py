@@ -9,13 +9,21 @@ from pydantic_core import ErrorDetails
 
 from graft.core.errors import UsageError
 from graft.core.ids import MAX_ID, MAX_NUMBER
-from graft.core.window import EARLIEST, LATEST, parse_moment
+from graft.core.window import parse_day, parse_moment
 
 
-def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
+def _exact(value: object) -> object:
+    # A float past 2^53 has lost digits, and would be someone else's id.
+    if isinstance(value, bool) or (isinstance(value, float) and value >= 2**53):
         raise ValueError("must be a valid integer")
     return value
+
+
+def _day(value: object) -> date:
+    try:
+        return parse_day(str(value))
+    except UsageError as error:
+        raise ValueError(str(error)) from None
 
 
 def _moment(value: object) -> datetime:
@@ -28,10 +36,10 @@ def _moment(value: object) -> datetime:
         raise ValueError(str(error)) from None
 
 
-Id = Annotated[int, Field(gt=0, le=MAX_ID), BeforeValidator(_not_boolean)]
-Number = Annotated[int, Field(gt=0, le=MAX_NUMBER), BeforeValidator(_not_boolean)]
-Count = Annotated[int, Field(ge=0, le=MAX_NUMBER), BeforeValidator(_not_boolean)]
-Day = Annotated[date, Field(ge=EARLIEST, le=LATEST)]
+Id = Annotated[int, Field(gt=0, le=MAX_ID), BeforeValidator(_exact)]
+Number = Annotated[int, Field(gt=0, le=MAX_NUMBER), BeforeValidator(_exact)]
+Count = Annotated[int, Field(ge=0, le=MAX_NUMBER), BeforeValidator(_exact)]
+Day = Annotated[date, BeforeValidator(_day)]
 Time = Annotated[datetime, BeforeValidator(_moment)]
 # PostgreSQL cannot store NUL, and no name has a control character.
 _PRINTABLE = r"^[^\x00-\x1f\x7f]*$"

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Literal, Self
 
+from django.conf import settings
 from django.db.models import Model
 from pydantic import StringConstraints, model_validator
 
@@ -84,6 +85,12 @@ class ChangeRecord(RepositoryPart):
             closed_at=self.closed_at,
             seen_at=self.opened_at,
         )
+
+    @classmethod
+    def store(cls, records: Sequence[Self], ids: Ids) -> None:
+        # With no App, no sync will come to read it, and the record is all the news there is.
+        settled = [] if settings.GITHUB_APP_ID else ["read_due_at"]
+        upsert([record.row(ids) for record in records], cls.unique, [*cls.replaced, *settled])
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

@@ -10,6 +10,7 @@ from functools import partial
 from typing import IO
 
 from django.conf import settings
+from django.db.models import Q
 from pydantic import ValidationError
 from pydantic_core import from_json
 
@@ -20,7 +21,7 @@ from graft.core.validation import explain
 from pilots.models import Installation
 from pilots.records.base import Record, Ref, record_types
 from pilots.records.store import BATCH_SIZE, find_rows, store_records
-from pilots.records.teams import InstallationRecord
+from pilots.records.teams import InstallationRecord, RepositoryRecord
 
 MAX_LINE_BYTES = 256 * 1024
 
@@ -135,4 +136,8 @@ def _unfit_team(batch: Sequence[tuple[int, Record]]) -> Problem | None:
                 return Problem(line, f"installation {team.pk} is being purged")
             if team.made_up != bool(record.made_up):
                 return Problem(line, f"made_up differs from the stored installation {team.pk}")
+        if isinstance(record, RepositoryRecord):
+            teams = Q(pk=record.installation) | Q(repositories=record.id)
+            if Installation.objects.filter(teams).values("made_up").distinct().count() > 1:
+                return Problem(line, "a repository cannot move between real and made-up teams")
     return None

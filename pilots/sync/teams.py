@@ -24,7 +24,7 @@ def live_team(installation_id: int) -> Installation:
     if team.purge_started_at:
         raise UsageError(f"installation {team.pk} is being purged")
     if not team.enrolled_at:
-        raise UsageError(f"installation {team.pk} is not enrolled: run graft_pilot_enrol")
+        raise UsageError(f"installation {team.pk} is not enrolled: run `graft pilot enrol`")
     if team.state != InstallationState.ACTIVE:
         raise UsageError(f"installation {team.pk} is {team.state} on GitHub")
     return team

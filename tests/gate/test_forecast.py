@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gate.forecast import Pace, forecast, with_more_votes
 from gate.rule import Coverage, Evidence, Score, decide
-from tests.support import pilot
+from tests.support import pilot, rows
 from tests.support.rows import load
 
 TODAY = date(2026, 11, 15)
@@ -46,8 +46,26 @@ def test_just_under_the_target_it_takes_400_votes_to_fail():
     assert found.binding == ["inconclusive"]
 
 
-def test_short_coverage_foretells_a_fail_however_good_the_votes():
-    assert foretell(evidence(coverage=(60, 50, 60))).likely_verdict == "FAIL"
+def test_short_coverage_is_a_warning_and_no_part_of_the_forecast(report):
+    load(*pilot.TWO_TEAMS, *pilot.voted_pull_requests(120), *map(rows.change, range(901, 904)))
+    found = report()
+    assert (found.warnings, found.forecast.votes_needed) == (["low_coverage"], 30)
+    load(*pilot.voted_pull_requests(150))
+    assert report().verdict == found.forecast.likely_verdict == "PASS"
+
+
+def test_a_leading_voter_who_is_kinder_only_by_chance_is_no_obstacle():
+    found = foretell(evidence([(6, 0), (2, 1), (2, 1), *[(3, 0)] * 4]))
+    assert (found.obstacles, found.likely_verdict) == ([], "PASS")
+
+
+def test_one_active_team_is_enough_to_fail_early():
+    found = foretell(evidence([(5, 2)] * 6, teams=[40, 2]), recent=[14, 0])
+    assert (found.obstacles, found.likely_date) == ([], TODAY + timedelta(8))
+
+
+def test_each_missing_voter_needs_a_vote():
+    assert foretell(evidence([(100, 0)] * 3, prs=300)).votes_needed == 3
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,9 @@ def test_the_overview_lists_every_command(processes):
         ("gate report", {"GRAFT_SYNC_CRON": "hunter2"}, "GRAFT_SYNC_CRON must be"),
         ("gate report", {"DATABASE_URL": ""}, "run `graft migrate`"),
         ("gate report", {"DATABASE_URL": "postgres://u:hunter2@127.0.0.1:9/d"}, "cannot open"),
+        ("migrate", {"DATABASE_URL": "postgres://u:hunter2@127.0.0.1:9/d"}, "cannot use"),
+        ("migrate", {"DATABASE_URL": "postgres://127.0.0.1:9/d?pool=true"}, "ask for a pool"),
+        ("gate report", {"GRAFT_AGENT_LOGINS": '["hunter2"]'}, "must be logins"),
     ],
 )
 def test_a_mistake_exits_2_with_one_line(processes, tmp_path, words, env, cause):
@@ -47,6 +50,13 @@ def test_a_mistake_exits_2_with_one_line(processes, tmp_path, words, env, cause)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
     assert "hunter2" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"), [("help gate report", "--allow-file"), ("gate --help", "gate report")]
+)
+def test_help_is_found_however_it_is_asked_for(processes, words, shown):
+    assert shown in processes.run(*words.split()).stdout
 
 
 def test_a_report_starts_without_the_slow_libraries(processes):

@@ -40,7 +40,7 @@ class Command(GraftCommand):
         allowed.add_argument("--allow-list", metavar="NAME", help="the same, from a stored list")
         parser.add_argument(
             "--team-by",
-            type=TeamBy,
+            type=str.lower,
             choices=TeamBy.values,
             help="what counts as a team (installation)",
         )
@@ -59,7 +59,7 @@ class Command(GraftCommand):
             until=options["until"],
             allow_list=options["allow_list"],
             allowed=read_users(allow_file) if allow_file else None,
-            team_by=options["team_by"],
+            team_by=options["team_by"] and TeamBy(options["team_by"]),
             pilot=options["pilot"],
         )
         report = build_report(scope)

@@ -8,6 +8,7 @@ from django.core.management.base import CommandParser
 from graft.core.command import GraftCommand
 from graft.core.errors import UsageError
 from graft.core.terminal import progress_bar
+from graft.core.wording import counted
 from pilots.records.files import import_records
 
 
@@ -25,4 +26,6 @@ class Command(GraftCommand):
         with opened as source, progress_bar("Importing") as progress:
             counts = import_records(source, "standard input" if file == "-" else file, progress)
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
-        self.stdout.write(f"imported {counts.total():,} records" + (kinds and f": {kinds}"))
+        self.stdout.write(
+            f"imported {counted(counts.total(), 'record')}" + (kinds and f": {kinds}")
+        )

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pilots.models import Installation, ModelPrice, Reviewer, Spend, Vote
+from pilots.models import Change, Installation, ModelPrice, Reviewer, Spend, Vote
+from pilots.models.changes import OWED_A_READ
 from pilots.records.base import Record, record_types
 from pilots.records.files import MAX_LINE_BYTES, parse_record
 from pilots.records.store import BATCH_SIZE
@@ -85,6 +86,8 @@ def test_a_file_as_people_save_it_gives_the_same(load, export, saved):
         (rows.vote(verdict="maybe"), "verdict must be one of up, down"),
         (rows.vote(isBot=True), "unknown key isBot"),
         (rows.vote(user_id=True), "user_id must be a valid integer"),
+        (rows.vote(user_id=9007199254740993.0), "user_id must be a valid integer"),
+        ({"type": "pilot", "installation": 1, "name": "a", "since": 0}, "is not a date"),
         (rows.vote(user_id=2**63), "user_id must be less than"),
         (rows.vote(user_login="a\0b"), "user_login must not hold control characters"),
         (rows.vote(voted_at="2026-11-10T12:00:00"), "has no time zone"),
@@ -102,6 +105,19 @@ def test_a_bad_line_is_named_and_nothing_is_stored(load, line, cause):
     assert "line 11: " in result.err
     assert cause in result.err
     assert not Installation.objects.exists()
+
+
+def test_a_repository_cannot_move_to_a_made_up_team(load):
+    load([*GOOD, rows.installation(2, "demo", made_up=True)])
+    assert "real and made-up" in load([rows.repository(installation=2)]).err
+
+
+def test_without_an_app_a_change_settles_the_read_that_it_was_owed(load):
+    unread = {"type": "unread_change", "repository": rows.REPOSITORY, "number": 1}
+    load([*GOOD[:2], unread | {"seen_at": rows.NOON, "read_due_at": rows.NOON}])
+    assert Change.objects.filter(OWED_A_READ).exists()
+    load([rows.change()])
+    assert not Change.objects.filter(OWED_A_READ).exists()
 
 
 def test_a_bad_line_after_many_batches_stores_nothing(load):
