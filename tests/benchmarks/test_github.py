@@ -2,10 +2,6 @@
 
 import math
 import time
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from http.client import HTTPConnection
 
 import pytest
 from django.db import connection
@@ -17,8 +13,7 @@ from tests.support import rows
 from tests.support.live import CARD, WORKING, ago, card_source, delivery, news_of
 from tests.support.measure import cost_of_call, scaled
 from tests.support.processes import eventually
-
-SENDERS = 8
+from tests.support.sender import send_deliveries
 
 
 def busy_repositories(github, count, pulls):
@@ -69,24 +64,18 @@ def test_intake_with_workers_busy(github, processes, figures):
     padding = {"sender": {"text": "x" * 25_000}}  # about the size of GitHub's own
     news = [delivery(news_of(pulls[n % len(pulls)]) | padding) for n in range(size)]
 
-    def send(delivered):
-        """On a connection of its own, as GitHub does."""
-        with closing(HTTPConnection(server.url.removeprefix("http://"))) as line:
-            line.request("POST", "/webhooks/github", *delivered)
-            return line.getresponse().status
-
     # The stand-in shares this machine. A pause for the network keeps it from taking a whole core.
     github.fail(lambda request: time.sleep(0.05), times=math.inf)
     github.requests.clear()
     start_job("sweep", rows.TEAM)
     eventually(lambda: github.requests)
-    with ThreadPoolExecutor(SENDERS) as pool:
-        start, before = time.perf_counter(), len(github.requests)
-        statuses = Counter(pool.map(send, news))
-        rate, meanwhile = size / (time.perf_counter() - start), len(github.requests) - before
+    before = len(github.requests)
+    statuses, seconds = send_deliveries(server.url, news)
+    rate, meanwhile = size / seconds, len(github.requests) - before
 
     note = f"{rate:,.0f} a second, {size - statuses[202]} failed; at least 250 on SQLite"
-    figures("webhook intake, workers busy", f"{size:,} deliveries", note=note)
+    sent = f"{size:,} deliveries, while workers sent {meanwhile} requests"
+    figures("webhook intake, workers busy", sent, note=note)
     assert statuses == {202: size}
     assert meanwhile, "the workers were idle"
     assert Delivery.objects.count() == size
