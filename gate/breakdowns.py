@@ -5,7 +5,16 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import NamedTuple, TypeVar
 
-from gate.document import UNKNOWN, Breakdowns, DayOfVotes, Sample, Slice, TeamSample
+from gate.document import (
+    UNKNOWN,
+    Breakdowns,
+    DayOfVotes,
+    RepositorySample,
+    Sample,
+    Slice,
+    TeamSample,
+)
+from gate.models import TeamBy
 from gate.rule import Score
 from gate.scope import Scope
 from gate.tally import Day, Kind, Tally, regroup
@@ -41,6 +50,19 @@ def team_samples(tally: Tally, scope: Scope, repositories: Repositories) -> list
         TeamSample.of(score, **figures, id=team.pk, installation=team.pk, account=team.account)
         for team in scope.teams
         for score, figures in [sample_of(team.pk)]
+    ]
+
+
+def repository_samples(
+    tally: Tally, scope: Scope, repositories: Repositories
+) -> list[RepositorySample]:
+    if scope.team_by != TeamBy.REPOSITORY:
+        return []
+    sample_of = _samples(tally, lambda repository: repository)
+    return [
+        RepositorySample.of(score, **figures, id=pk, installation=team, full_name=name)
+        for pk, (team, name) in repositories.items()
+        for score, figures in [sample_of(pk)]
     ]
 
 

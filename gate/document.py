@@ -59,6 +59,12 @@ class TeamSample(Sample):
     account: str
 
 
+class RepositorySample(Sample):
+    id: int
+    installation: int
+    full_name: str
+
+
 class Slice(Accuracy):
     label: str
     installation: int | None = None
@@ -152,6 +158,8 @@ class Votes(Document):
     accuracy: Sample
     confidence: Confidence
     installations: list[TeamSample]
+    repositories: list[RepositorySample]
+    """Empty unless each repository counts as a team."""
     votes_by_source: VotesBySource
     dropped_votes: DroppedVotes
     votes_awaiting_sync: int

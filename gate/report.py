@@ -11,6 +11,7 @@ from gate.breakdowns import (
     by_day,
     overall_sample,
     repositories_of,
+    repository_samples,
     team_samples,
 )
 from gate.document import (
@@ -87,6 +88,7 @@ def judge(scope: Scope) -> Gate:
         accuracy=overall,
         confidence=Confidence(lower=lower, upper=upper, effective_n=effective_n),
         installations=team_samples(tally, scope, repositories),
+        repositories=repository_samples(tally, scope, repositories),
         votes_by_source=VotesBySource(
             **{source.value: sources.get(source, Score()).n for source in VoteSource}
         ),

@@ -1,10 +1,10 @@
 """The report's sections on policy, the verifier, cost and escaped defects."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 
+from gate import tables
 from graft.core.markdown import table
-from graft.core.wording import counted, percent
+from graft.core.wording import counted, money, percent
 from metrics.escaped import DefectRate, EscapedDefects
 from metrics.side import SYNC, Cost, Policy, SideMetrics, Verifier
 
@@ -36,17 +36,10 @@ def _policy(policy: Policy) -> Iterator[str]:
         f"The policy would have approved {percent(policy.would_approve / policy.merged)} of "
         f"{merged}. Target of {policy.target:.0%}: **{STANDINGS[policy.meets_target]}**."
     )
-    verdicts = {
-        "Would approve": policy.would_approve,
-        "Would require review": policy.would_require,
-        "Would block": policy.would_block,
-        "No policy": policy.no_policy,
-        "Policy invalid": policy.policy_invalid,
-        "No verdict yet": policy.no_verdict,
-    }
+    verdicts = tables.policy_outcomes(policy)
     yield table(
         ["At the merged head", "Pull requests", "Share"],
-        ([name, f"{n:,}", percent(n / policy.merged)] for name, n in verdicts.items() if n),
+        ([name, f"{n:,}", percent(n / policy.merged)] for name, n in verdicts.items()),
     )
     if policy.no_policy or policy.policy_invalid:
         yield (
@@ -81,7 +74,7 @@ def _verifier(verifier: Verifier) -> Iterator[str]:
 def _cost(cost: Cost) -> Iterator[str]:
     if cost.per_pr_usd is not None and cost.total_usd is not None:
         yield (
-            f"{_usd(cost.per_pr_usd)} per pull request: {_usd(cost.total_usd)} "
+            f"{money(cost.per_pr_usd)} USD per pull request: {money(cost.total_usd)} USD "
             f"over {counted(cost.priced_prs, 'pull request')} with a priced call."
         )
     else:
@@ -98,11 +91,7 @@ def _cost(cost: Cost) -> Iterator[str]:
 
 
 def _escaped(escaped: EscapedDefects) -> Iterator[str]:
-    rates = {"Pilot": escaped.pilot}
-    if escaped.pilot_where_baselined and escaped.pilot_where_baselined != escaped.pilot:
-        rates["Pilot, repositories with a baseline"] = escaped.pilot_where_baselined
-    if escaped.baseline:
-        rates["Baseline"] = escaped.baseline
+    rates = tables.defect_rates(escaped)
     if any(rate.incidents or rate.merged for rate in rates.values()):
         yield table(
             ["Period", "Incidents", "Merged", "Per 100 merged (95% interval)"],
@@ -132,9 +121,3 @@ def _per_hundred(rate: DefectRate) -> str:
 
 def _part(part: int, whole: int, noun: str) -> str:
     return f"{percent(part / whole)} ({part:,} of {counted(whole, noun)})"
-
-
-def _usd(amount: Decimal) -> str:
-    """In cents, or to three figures where cents would round a cost away."""
-    places = max(2, 2 - amount.adjusted()) if amount else 2
-    return f"{amount:,.{places}f} USD"

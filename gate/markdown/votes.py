@@ -2,33 +2,25 @@
 
 from collections.abc import Iterator
 
-from gate.document import UNKNOWN, Accuracy, Gate, Sample, Slice
+from gate import tables
+from gate.document import Accuracy, Gate
 from gate.eligibility import Standing
 from graft.core.markdown import escape, table
 from graft.core.stats import MIN_CELL
 from graft.core.wording import counted, percent
 
-MOST_SLICES = 8
-SLICE_NAMES = {
-    "source": "Source",
-    "repository": "Repository",
-    "model": "Model",
-    "risk": "Risk",
-    "author_kind": "Author",
-    "week": "Week of",
-}
-
 
 def render(report: Gate) -> str:
-    blocks = ["## Accuracy", _teams(report), "\n".join(f"- {line}" for line in _facts(report))]
+    blocks = ["## Accuracy", *_teams(report), "\n".join(f"- {line}" for line in _facts(report))]
     if report.accuracy.n:
         blocks += ["## Where accuracy is lost", *_slices(report)]
     return "\n\n".join(blocks)
 
 
-def _teams(report: Gate) -> str:
-    rows: list[tuple[str, Sample]] = [(escape(team.account), team) for team in report.installations]
-    return table(
+def _teams(report: Gate) -> Iterator[str]:
+    teams = tables.teams(report)
+    rows = [(escape(team.name), team.sample) for team in teams.shown]
+    yield table(
         ["Team", "Up", "Down", "Accuracy", "95% interval", "Pull requests", "Voters", "Days"],
         (
             [
@@ -43,6 +35,8 @@ def _teams(report: Gate) -> str:
             for name, row in [*rows, ("**All**", report.accuracy)]
         ),
     )
+    if teams.left_out:
+        yield f"The JSON has {counted(teams.left_out, 'more team')}, with no more votes than these."
 
 
 def _accuracy(cell: Accuracy) -> list[str]:
@@ -84,22 +78,15 @@ def _facts(report: Gate) -> Iterator[str]:
         yield f"Allow-list: {counted(allowed.count, 'user id')}, SHA-256 `{allowed.sha256}`."
 
 
-def _slices(report: Gate) -> list[str]:
-    rows, left_out = [], 0
-    for key, slices in report.breakdowns:
-        if [cell.label for cell in slices] == [UNKNOWN]:
-            continue
-        shown = slices[-MOST_SLICES:] if key == "week" else sorted(slices, key=_loss)[:MOST_SLICES]
-        left_out += len(slices) - len(shown)
-        rows += [
-            [SLICE_NAMES[key], escape(cell.label), f"{cell.n:,}", *_accuracy(cell)]
-            for cell in shown
-        ]
-    blocks = [table(["By", "", "Votes", "Accuracy", "95% interval"], rows)]
-    if left_out:
-        blocks.append(f"The JSON has {counted(left_out, 'more row')}: older, or with fewer downs.")
-    return blocks
-
-
-def _loss(cell: Slice) -> int:
-    return -cell.down
+def _slices(report: Gate) -> Iterator[str]:
+    breakdowns = tables.breakdowns(report)
+    yield table(
+        ["By", "", "Votes", "Accuracy", "95% interval"],
+        (
+            [breakdown.title, escape(cell.label), f"{cell.n:,}", *_accuracy(cell)]
+            for breakdown in breakdowns
+            for cell in breakdown.slices
+        ),
+    )
+    if left_out := sum(breakdown.left_out for breakdown in breakdowns):
+        yield f"The JSON has {counted(left_out, 'more row')}: older, or with fewer downs."

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from functools import cached_property
 from typing import NamedTuple
 
-from gate import explanations, rule
-from gate.document import UNKNOWN, Accuracy, Gate, Report, Slice
+from gate import explanations, review_times, rule, tables
+from gate.document import Accuracy, Gate, Report
 from gate.eligibility import Standing
-from gate.markdown.votes import SLICE_NAMES
 from gate.rule import Step, Verdict
 from graft.console import charts
 from graft.console.review_time import ReviewTimeView
 from graft.core.stats import MIN_CELL
-from metrics.escaped import DefectRate
 
-MOST_SLICES = 8
 TONES = {Verdict.PASS: "good", Verdict.FAIL: "bad", Verdict.INSUFFICIENT_DATA: "wait"}
 HEADLINES = {
     (Verdict.PASS, Step.LEAVE_ONE_OUT): "The bot is accurate enough",
@@ -53,13 +49,6 @@ class RuleStep(NamedTuple):
     """`passed`, `decided` or `unreached`."""
 
 
-class Breakdown(NamedTuple):
-    key: str
-    title: str
-    slices: Sequence[Slice]
-    left_out: int
-
-
 class GateView:
     def __init__(self, report: Gate) -> None:
         self.report = report
@@ -82,6 +71,20 @@ class GateView:
 class ReportView(GateView):
     report: Report
 
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        self.trend = charts.trend(report.by_day)
+        self.teams = tables.teams(report)
+        self.team_scale = _scale([report.accuracy, *(team.sample for team in self.teams.shown)])
+        self.breakdowns = tables.breakdowns(report)
+        self.breakdown_scale = _scale([cell for each in self.breakdowns for cell in each.slices])
+        times = report.review_time
+        self.review_time = ReviewTimeView(review_times.groups(times), times.agent_standing)
+        self.not_compared = list(review_times.not_compared(times))
+        self.days_unread = review_times.days_unread(times)
+        self.policy_outcomes = tables.policy_outcomes(report.policy)
+        self.defect_rates = tables.defect_rates(report.escaped_defects)
+
     @property
     def steps(self) -> Iterator[RuleStep]:
         state = "passed"
@@ -91,29 +94,6 @@ class ReportView(GateView):
                 state = "unreached"
             else:
                 yield RuleStep(*STEPS[step], state)
-
-    @cached_property
-    def trend(self) -> charts.Trend | None:
-        return charts.trend(self.report.by_day)
-
-    @cached_property
-    def team_scale(self) -> charts.Scale:
-        return _scale([self.report.accuracy, *self.report.installations])
-
-    @cached_property
-    def breakdowns(self) -> list[Breakdown]:
-        """The latest weeks. Of the others, the slices with the most votes against."""
-        found = []
-        for key, slices in self.report.breakdowns:
-            if any(cell.label != UNKNOWN for cell in slices):
-                worst = sorted(slices, key=lambda cell: -cell.down)
-                shown = slices[-MOST_SLICES:] if key == "week" else worst[:MOST_SLICES]
-                found.append(Breakdown(key, SLICE_NAMES[key], shown, len(slices) - len(shown)))
-        return found
-
-    @cached_property
-    def breakdown_scale(self) -> charts.Scale:
-        return _scale([cell for breakdown in self.breakdowns for cell in breakdown.slices])
 
     @property
     def dropped(self) -> list[tuple[str, str, int]]:
@@ -126,33 +106,6 @@ class ReportView(GateView):
     def gaps(self) -> dict[str, int]:
         covered = self.report.coverage
         return {"card": covered.prs - covered.cards, "provenance": covered.prs - covered.provenance}
-
-    @cached_property
-    def review_time(self) -> ReviewTimeView:
-        return ReviewTimeView.of(self.report.review_time)
-
-    @property
-    def policy_outcomes(self) -> dict[str, int]:
-        policy = self.report.policy
-        counts = {
-            "Would approve": policy.would_approve,
-            "Would require review": policy.would_require,
-            "Would block": policy.would_block,
-            "No policy": policy.no_policy,
-            "Policy invalid": policy.policy_invalid,
-            "No verdict yet": policy.no_verdict,
-        }
-        return {name: count for name, count in counts.items() if count}
-
-    @cached_property
-    def defect_rates(self) -> dict[str, DefectRate]:
-        escaped = self.report.escaped_defects
-        rates = {"Pilot": escaped.pilot}
-        if escaped.pilot_where_baselined and escaped.pilot_where_baselined != escaped.pilot:
-            rates["Pilot, where there is a baseline"] = escaped.pilot_where_baselined
-        if escaped.baseline:
-            rates["Baseline"] = escaped.baseline
-        return rates
 
     @property
     def defect_scale(self) -> charts.Scale:

@@ -65,7 +65,7 @@ def percent_of(part: int, whole: int) -> str:
 
 @register.filter
 def usd(amount: Decimal) -> str:
-    return f"${amount:,.{2 if amount >= 1 or not amount else 2 - amount.adjusted()}f}"
+    return f"${wording.money(amount)}"
 
 
 @register.filter

@@ -23,6 +23,19 @@ def test_each_team_has_its_own_figures(report):
     assert globex.items() >= {"id": 2, "n": 0, "accuracy": None, "lower": None, "days": 0}.items()
 
 
+def test_repositories_that_count_as_teams_have_their_own_figures(report):
+    load(installation(), installation(2, "globex"))
+    load(*(repository(10 + n, 1, f"acme/r{n}") for n in range(23)))
+    load(*voted_pull_requests(12, 3, voters=4, days=5, repositories=[32], together=2))
+    assert report().repositories == []
+
+    split = report(team_by=TeamBy.REPOSITORY)
+    assert len(split.repositories) == 23
+    text = " ".join(render(split).split())
+    assert "- | | acme/r22 | 9 | 3 | 75.0% | 46.8% to 91.1% | 6 | 4 | 5 |" in text
+    assert "The JSON has 3 more teams" in text
+
+
 def test_a_voter_in_two_teams_is_one_voter(report):
     load_pilot(30, voters=3)
     assert report().accuracy.voters == 3

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from gate.markdown.review_time import OBSTACLES
+from gate.review_times import OBSTACLES
 from graft.console.admin.base import OwnPageAdmin, by_team
 from graft.console.fields import DayField, OneRow, is_id
 from graft.console.pages import errors_on, page, posted, record, require, url_of
@@ -20,7 +20,7 @@ from metrics.models.review_time import Period
 from metrics.review_time import summary
 from metrics.review_time.aggregates import Aggregates, by_author
 from metrics.review_time.baseline import queue_run
-from metrics.review_time.comparison import compare
+from metrics.review_time.comparison import compare, standing
 from metrics.review_time.plan import Plan
 from metrics.review_time.selection import Runs
 from metrics.review_time.wording import cell
@@ -126,4 +126,5 @@ def _compare(pair: Runs) -> ReviewTimeView:
         by_author(ReviewTimePR.objects.filter(run=run).timings())
         for run in (pair.baseline, pair.shadow)
     )
-    return ReviewTimeView({name: compare(before[name], after[name]) for name in before})
+    groups = {name: compare(before[name], after[name]) for name in before}
+    return ReviewTimeView(groups, standing(groups["agent"]))

@@ -17,7 +17,7 @@ from graft.console.views.scope import ScopeForm
 from graft.core.database import snapshot
 from graft.core.ids import MAX_ID
 from graft.core.window import midnight
-from pilots.models import Vote
+from pilots.models import Installation, Repository, Vote
 from pilots.models.evidence import Thumb
 
 ROWS_A_PAGE = 50
@@ -26,6 +26,7 @@ LOOKUPS = {
     "team": "card__change__repository__installation",
     "source": "source",
     "repository": "card__change__repository__full_name",
+    "repository_id": "card__change__repository",
     "model": "card__model",
     "risk": "card__risk",
     "author_kind": "card__change__author_kind",
@@ -42,6 +43,9 @@ class VoteFilter(forms.Form):
     team = forms.IntegerField(min_value=1, max_value=MAX_ID, required=False)
     source = forms.CharField(max_length=200, required=False)
     repository = forms.CharField(max_length=200, required=False)
+    repository_id = forms.IntegerField(
+        label="Repository", min_value=1, max_value=MAX_ID, required=False
+    )
     model = forms.CharField(max_length=200, required=False)
     risk = forms.CharField(max_length=200, required=False)
     author_kind = forms.CharField(label="Author", max_length=200, required=False)
@@ -50,6 +54,15 @@ class VoteFilter(forms.Form):
     def narrowing(self) -> dict[str, Any]:
         given = self.cleaned_data.items()
         return {name: value for name, value in given if value and name != "standing"}
+
+    def in_words(self) -> list[tuple[object, object]]:
+        chosen = self.narrowing()
+        for name, rows in (("team", Installation.objects), ("repository_id", Repository.objects)):
+            if name in chosen:
+                chosen[name] = rows.filter(pk=chosen[name]).first() or chosen[name]
+        if "thumb" in chosen:
+            chosen["thumb"] = Thumb(chosen["thumb"]).label
+        return [(self[name].label, value) for name, value in chosen.items()]
 
     def condition(self) -> Q:
         condition = Q()
@@ -82,8 +95,6 @@ def votes(request: HttpRequest) -> HttpResponse:
     listing = _page(request, ordered.values_list("pk", "standing"), total)
     standings = dict(listing)
     rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(standings)
-    teams = {team.pk: team for team in choices.scope.teams}
-    shown_as: dict[str, dict[Any, Any]] = {"team": teams, "thumb": dict(Thumb.choices)}
     return page(
         request,
         "votes",
@@ -95,10 +106,7 @@ def votes(request: HttpRequest) -> HttpResponse:
         every=every,
         tabs=[(kind.name.lower(), kind, counts[kind]) for kind in Standing if kind in counts],
         standing=name,
-        filters=[
-            (narrowed[key].label, shown_as.get(key, {}).get(value, value))
-            for key, value in narrowed.narrowing().items()
-        ],
+        filters=narrowed.in_words(),
     )
 
 

@@ -158,6 +158,13 @@ def test_a_pilot_can_count_repositories_as_teams(coordinator):
     assert "<strong>PASS</strong>" in text
     assert "Each repository was counted as a team" in text
 
+    table = text.partition("Teams side by side")[2].partition("<tfoot>")[0]
+    assert re.findall(r'scope="row"><a [^>]+>(.*?)<', table) == ["acme/api", "acme/web"]
+    url, count = re.search(r'<a href="(/admin/gate/votes/[^"]+)">(\d+)<', table).groups()
+    behind = coordinator.get(html.unescape(url))
+    assert behind.context["listing"].paginator.count == int(count) == 98
+    assert "Repository: acme/api" in behind.text
+
 
 def test_a_pilot_needs_its_own_name_and_teams_that_can_share_a_report(coordinator, teams):
     add_pilot(coordinator)

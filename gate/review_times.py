@@ -1,0 +1,105 @@
+"""Shadow against baseline in words, for the Markdown and the console alike."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from graft.core.stats import MIN_CELL
+from metrics.review_time.aggregates import Outcomes, Spread
+from metrics.review_time.comparison import Comparison, ReviewTime, Shift, Standing
+from metrics.review_time.selection import Obstacle
+from metrics.review_time.wording import TOO_FEW, cell, duration
+
+AUTHORS = ("all", "agent", "human")
+MOST_NAMES = 5
+STANDINGS = {
+    Standing.MET: "met",
+    Standing.MISSED: "missed",
+    Standing.UNDECIDED: "not settled by this data",
+    Standing.NO_DATA: f"too few approvals to tell ({TOO_FEW})",
+}
+OBSTACLES = {
+    Obstacle.NO_BASELINE: "no baseline run",
+    Obstacle.NO_SHADOW: "no shadow run in this window",
+    Obstacle.DIFFERENT_SCHEDULES: "runs taken under different working hours; take the older again",
+    Obstacle.DIFFERENT_BASES: "runs taken for different base branches",
+    Obstacle.PERIODS_OVERLAP: "the baseline does not end before the shadow period starts",
+}
+
+
+class Median(NamedTuple):
+    period: str
+    minutes: float
+    """0 where there are too few to show."""
+    text: str
+    sample: str
+    """How many pull requests it is of, and those that it leaves out."""
+
+
+class Row(NamedTuple):
+    label: str
+    medians: tuple[Median, Median]
+    change: str
+    interval: str
+
+
+def groups(section: ReviewTime) -> dict[str, Comparison]:
+    """By author. It is empty if no repository could be compared."""
+    return {name: group for name in AUTHORS if (group := getattr(section, name))}
+
+
+def rows(by_author: Mapping[str, Comparison]) -> Iterator[Row]:
+    for name, group in by_author.items():
+        rest = _unapproved(group.baseline), _unapproved(group.shadow)
+        yield _row(f"First approval, {name}", group.minutes_to_first_approval, *rest)
+        worked = group.working_minutes_to_first_approval
+        if worked.baseline.n or worked.shadow.n:
+            yield _row("… in working hours", worked)
+    if every := by_author.get("all"):
+        rest = f"; {every.baseline.still_open:,} open", f"; {every.shadow.still_open:,} open"
+        yield _row("Merge, all", every.minutes_to_merge, *rest)
+
+
+def days_unread(section: ReviewTime) -> int:
+    compared = (runs for runs in section.repositories if not runs.not_compared)
+    return max((runs.days_unread for runs in compared), default=0)
+
+
+def not_compared(section: ReviewTime) -> Iterator[str]:
+    """A sentence for each cause, in plain text."""
+    by_obstacle = defaultdict(list)
+    for runs in section.repositories:
+        if runs.not_compared:
+            by_obstacle[runs.not_compared].append(runs.full_name)
+    for obstacle, names in by_obstacle.items():
+        more = f" and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else ""
+        yield f"Not compared: {', '.join(names[:MOST_NAMES])}{more} ({OBSTACLES[obstacle]})."
+
+
+def _unapproved(outcomes: Outcomes) -> str:
+    return f"; {outcomes.waiting:,} waiting, {outcomes.never_reviewed:,} never reviewed"
+
+
+def _row(label: str, shift: Shift, before: str = "", after: str = "") -> Row:
+    medians = _median("Baseline", shift.baseline, before), _median("Shadow", shift.shadow, after)
+    return Row(label, medians, *_change(shift))
+
+
+def _median(period: str, spread: Spread, left_out: str) -> Median:
+    minutes = (spread.median or 0) if spread.n >= MIN_CELL else 0
+    return Median(period, minutes, cell(spread.median, spread.n), f"of {spread.n:,}{left_out}")
+
+
+def _change(shift: Shift) -> tuple[str, str]:
+    if min(shift.baseline.n, shift.shadow.n) < MIN_CELL or not shift.minutes_interval:
+        return TOO_FEW, ""
+    if shift.change is not None and (bounds := shift.change_interval):
+        return f"{shift.change:+z.0%}", f"{bounds.lower:+z.0%} to {bounds.upper:+z.0%}"
+    # A share of a baseline that may be 0 minutes means nothing.
+    difference = (shift.shadow.median or 0) - (shift.baseline.median or 0)
+    bounds = shift.minutes_interval
+    return _signed(difference), f"{_signed(bounds.lower)} to {_signed(bounds.upper)}"
+
+
+def _signed(minutes: float) -> str:
+    return f"{'-' if minutes < 0 else '+'}{duration(abs(minutes))}"

@@ -1,0 +1,80 @@
+"""What the report's tables hold, for the Markdown and the console alike."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gate.document import UNKNOWN, Gate, Sample, Slice
+from gate.models import TeamBy
+from metrics.escaped import DefectRate, EscapedDefects
+from metrics.side import Policy
+
+MOST_REPOSITORIES = 20
+MOST_SLICES = 8
+SLICE_NAMES = {
+    "source": "Source",
+    "repository": "Repository",
+    "model": "Model",
+    "risk": "Risk",
+    "author_kind": "Author",
+    "week": "Week of",
+}
+
+
+class Team(NamedTuple):
+    name: str
+    sample: Sample
+    installation: int
+    repository: int | None = None
+
+
+class Teams(NamedTuple):
+    shown: list[Team]
+    left_out: int = 0
+
+
+class Breakdown(NamedTuple):
+    key: str
+    title: str
+    slices: Sequence[Slice]
+    left_out: int
+
+
+def teams(report: Gate) -> Teams:
+    """What the rule counted as teams. Of many repositories, those with the most votes."""
+    if report.team_by == TeamBy.INSTALLATION:
+        return Teams([Team(team.account, team, team.id) for team in report.installations])
+    busiest = sorted(report.repositories, key=lambda row: -row.n)[:MOST_REPOSITORIES]
+    shown = [Team(row.full_name, row, row.installation, row.id) for row in busiest]
+    return Teams(shown, len(report.repositories) - len(shown))
+
+
+def breakdowns(report: Gate) -> list[Breakdown]:
+    """The latest weeks. Of the others, the slices with the most votes against."""
+    found = []
+    for key, slices in report.breakdowns:
+        if any(cell.label != UNKNOWN for cell in slices):
+            worst = sorted(slices, key=lambda cell: -cell.down)
+            shown = slices[-MOST_SLICES:] if key == "week" else worst[:MOST_SLICES]
+            found.append(Breakdown(key, SLICE_NAMES[key], shown, len(slices) - len(shown)))
+    return found
+
+
+def policy_outcomes(policy: Policy) -> dict[str, int]:
+    counts = {
+        "Would approve": policy.would_approve,
+        "Would require review": policy.would_require,
+        "Would block": policy.would_block,
+        "No policy": policy.no_policy,
+        "Policy invalid": policy.policy_invalid,
+        "No verdict yet": policy.no_verdict,
+    }
+    return {name: count for name, count in counts.items() if count}
+
+
+def defect_rates(escaped: EscapedDefects) -> dict[str, DefectRate]:
+    rates = {"Pilot": escaped.pilot}
+    if escaped.pilot_where_baselined and escaped.pilot_where_baselined != escaped.pilot:
+        rates["Pilot, repositories with a baseline"] = escaped.pilot_where_baselined
+    if escaped.baseline:
+        rates["Baseline"] = escaped.baseline
+    return rates
