@@ -40,10 +40,11 @@ class Severity(IntEnum):
 _ROLES = {
     Role.ALERT: r"alert|alarm|\bpage[sr]?\b|pagerduty|opsgenie",
     Role.DEPLOYS: r"deploy|release|rollout|revision|versions|helm|\bargo|\b(?:ship|cd)\b",
-    Role.CHANGES: r"audit|change|config|flag|setting|\benv\b",
+    Role.CHANGES: r"audit|change|config|flag|setting|\benv\b|terraform|\bdiff\b",
     Role.NOTES: r"note|chat|slack|ticket|hand.?o|incident|status|maint|calendar|readme|on.?call"
     r"|\bmd\b|\beml\b|timeline|notice|support|announce",
 }
+_LOG_NAME = re.compile(r"(?i)log|std(?:out|err)|\.(?:out|err|jsonl|ndjson)\b")
 _LEVEL = re.compile(
     r"(?i:\b(?:level|lvl|severity|levelname|loglevel)\"?[=:] ?\"?|\[)(?P<named>[A-Za-z]+|[1-6]0\b)"
     r"|\b(?P<named2>TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERR(?:OR)?|SEVERE|FATAL|CRIT(?:ICAL)?)\b"
@@ -186,10 +187,12 @@ def _role(name: str, path: Path) -> Role:
     *folders, file = name.lower().replace("_", "-").replace("status-page", "status").split("/")
     named = (r for part in [file, *folders] for r in _ROLES if re.search(_ROLES[r], part))
     role = next(named, Role.LOG)
-    if role in (Role.LOG, Role.DEPLOYS):
+    if role is Role.DEPLOYS or (role is Role.LOG and _LOG_NAME.search(name)):
         return role
     # `config-service.log` and `status-api.log` are logs, whatever their names suggest.
     levels = [_stated_level(entry_text(entry)[:400]) for entry in islice(read_entries(path), 50)]
+    if role is Role.LOG and len(levels) < 50 and set(levels) == {None}:
+        return Role.NOTES
     return Role.LOG if levels.count(Severity.INFO) >= 20 else role
 
 

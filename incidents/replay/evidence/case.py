@@ -9,8 +9,9 @@ from incidents.replay.evidence import signs
 from incidents.replay.evidence.bundle import Bundle, Passage, Role
 from incidents.replay.evidence.deploys import CLOCK_SLACK, Rollout
 from incidents.replay.evidence.suspects import Suspect
-from incidents.replay.evidence.symptoms import Symptom
-from incidents.replay.evidence.times import DAY, HOUR
+from incidents.replay.evidence.symptoms import Symptom, routine_words
+from incidents.replay.evidence.times import DAY, HOUR, MINUTE
+from incidents.replay.evidence.words import words
 from incidents.replay.report import CauseClass
 
 ENOUGH = 2.0
@@ -34,11 +35,38 @@ class Case:
     def stated(self, sign: re.Pattern[str], *roles: Role) -> Iterator[Passage]:
         """The passages that state the sign, rather than deny or wonder about it."""
         for role in roles:
-            for passage in self.bundle.passages[role]:
-                clauses = re.split(r"(?<=[.?;])\s+|\n", passage.text)
-                claims = (re.sub(r'"[^"]*"', "", c) for c in clauses if sign.search(c))
-                if any(not signs.DOUBT.search(claim) for claim in claims):
-                    yield passage
+            yield from (p for p in self.bundle.passages[role] if signs.states(sign, p.text))
+
+    @cached_property
+    def coincident(self) -> list[Passage]:
+        """Entries of any level that first appear around the onset, as a kernel's one line does."""
+        firsts = (pattern.first for pattern in self.bundle.patterns if pattern.count < 3)
+        onset = self.onset or 0
+        return [
+            first for first in firsts if first.time and -5 < (onset - first.time) / MINUTE < 15
+        ][:200]
+
+    @cached_property
+    def said(self) -> str:
+        """The messages of the main symptoms."""
+        return "\n".join(symptom.message for symptom in self.symptoms if symptom.weight >= 0.3)
+
+    @cached_property
+    def distinctive(self) -> set[str]:
+        """The words of those messages that ordinary entries lack."""
+        return words(self.said) - routine_words(self.bundle, self.symptoms)
+
+    @cached_property
+    def follows_deploy(self) -> bool:
+        """Whether the trouble began as soon as the deploy was live."""
+        deployed = self.rollout.time
+        return bool(self.onset and deployed and -CLOCK_SLACK <= self.onset - deployed <= 8 * MINUTE)
+
+    @cached_property
+    def lost_evidence(self) -> Passage | None:
+        """A line that says that the output is gone, or that the fault cannot be seen again."""
+        told = [*self.bundle.passages[Role.NOTES], *(one.first for one in self.bundle.patterns)]
+        return next((p for p in told if signs.LOST_EVIDENCE.search(p.text[:1000])), None)
 
     def closeness(self, time: float | None) -> float | None:
         """From 1 for just before the onset to 0 for long before or after it. None if unknown."""

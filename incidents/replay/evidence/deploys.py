@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from incidents.replay.evidence.bundle import Bundle, Passage, Role
-from incidents.replay.evidence.times import MINUTE
+from incidents.replay.evidence.times import HOUR, MINUTE
 from incidents.replay.git import git
 
 UNNAMED_DEPTH = 20
@@ -14,6 +14,7 @@ CLOCK_SLACK = 2 * MINUTE
 
 _SHA = re.compile(r"(?<![0-9a-f])[0-9a-f]{7,40}(?![0-9a-z])")
 _VERSION = re.compile(r"\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|pre|dev|post)[.\d]*\d)?")
+_RELEASE = re.compile(r"(?<![\d.:])\d{1,4}(?:\.\d{1,4}){1,3}(?![.-]?\w)")
 _TOKEN = re.compile(r"\w[\w./+-]*\w")
 _DEPLOY = re.compile(r"(?i)deploy|roll(?:ed|ing)?.?out|releas|promot|upgrad|shipped")
 _NOT_LIVE = re.compile(
@@ -61,9 +62,39 @@ def find_rollout(repository: Path, bundle: Bundle, onset: float | None) -> Rollo
     commit, earlier = order[live], order[live + 1 :]
     if earlier:
         return Rollout(deploys[commit], commit, earlier[0], False, earlier[-1])
-    base = git(repository, "describe", "--tags", "--abbrev=0", "HEAD^", ok=(0, 128))
-    base = f"refs/tags/{base}" if base else history[min(UNNAMED_DEPTH, len(history) - 1)]
-    return Rollout(deploys[commit], commit, base if len(history) > 1 else None, True, None)
+    base = _guess_base(repository, bundle, deploys[commit], history) if len(history) > 1 else None
+    return Rollout(deploys[commit], commit, base, True, None)
+
+
+def _guess_base(repository: Path, bundle: Bundle, live: Passage | None, history: list[str]) -> str:
+    """Where to compare from, when the revision that ran before is not in the history.
+
+    It may have been built from a release branch or a hotfix. That forked no later than the
+    release below its version, and no later than its deploy.
+    """
+    age = {commit: n for n, commit in enumerate(history)}
+    tags = {tag: commit for tag, commit in _tags(repository).items() if age.get(commit)}
+    before = live.time if live and live.time else 0
+    earlier = (p for p in bundle.passages[Role.DEPLOYS] if p.time and p.time < before - HOUR)
+    previous = max(earlier, key=lambda passage: passage.time or 0, default=None)
+    if previous:
+        named = _release(previous.text)
+        tags = {
+            tag: commit
+            for tag, commit in tags.items()
+            if (release := _release(tag)) and (not named or release <= named)
+        } or tags
+    back = min((age[commit] for commit in tags.values()), default=UNNAMED_DEPTH)
+    if previous and previous.time:
+        then = f"--before=@{previous.time:.0f}"
+        back = max(back, age.get(git(repository, "rev-list", "-1", then, "HEAD"), 0))
+    return history[min(back, len(history) - 1)]
+
+
+def _release(text: str) -> tuple[int, ...]:
+    """The numbers of the first version in `text`, unless it is a pre-release."""
+    found = _RELEASE.search(text)
+    return tuple(map(int, found[0].split("."))) if found else ()
 
 
 def _after(passage: Passage | None, onset: float | None) -> bool:

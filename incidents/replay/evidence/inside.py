@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from incidents.replay.evidence import signs
+from incidents.replay.evidence.bundle import Role
 from incidents.replay.evidence.case import ENOUGH, Case, Finding
 from incidents.replay.evidence.source import is_settings
 from incidents.replay.evidence.suspects import Suspect
@@ -18,30 +19,45 @@ def causes_inside(case: Case) -> Iterator[Finding]:
 def _code(case: Case) -> Iterator[Finding]:
     if not case.suspects:
         return
-    top, rollout = case.suspects[0], case.rollout
+    suspects, rollout = case.suspects, case.rollout
     fresh = case.closeness(rollout.time)
     if fresh is None:
         fresh = 0.3 if rollout.guessed else 0.6
+    traced = any(symptom.frames and symptom.weight >= 0.5 for symptom in case.symptoms)
+    if traced and not fresh:
+        # Code that ran well for days is no likelier to be at fault for having been changed.
+        suspects = sorted(suspects, key=lambda suspect: -suspect.trace - suspect.raised)
+    top = suspects[0]
+    lead = case.symptoms[0] if case.symptoms else None
     points = 0.0
     if top.changed:
-        points = fresh * 2.2 + min(top.link, 6) * (0.15 + 0.25 * fresh)
-    traced = next((s for s in case.symptoms if s.frames and s.weight >= 0.5), None)
-    bug = case.showing(signs.BUG)
+        # Some file of a large deploy always shares words with the evidence, so they count little.
+        points = fresh * 2 + 0.2 * min(top.wording, 3) + min(top.trace, 4) * (0.1 + 0.25 * fresh)
+        points += 0.4 if case.follows_deploy else 0
+        points += 0.8 if fresh and any(case.stated(signs.REGRESSION, Role.NOTES)) else 0
     if traced:
         points = max(points + 0.3, ENOUGH)
-    elif any(symptom.new and symptom.is_trouble for symptom in case.symptoms[:1]):
-        points += 0.3
-    if bug and bug.weight >= 0.5:
+    elif lead and lead.new and lead.pattern.count > 3:
+        points += 0.8 if 0 < fresh < 0.8 else 0.4
+    if (bug := case.showing(signs.BUG)) and bug.weight >= 0.5:
         points += 0.7
-    if not traced and top.link < 1 and sum(s.pattern.count for s in case.symptoms) <= 1:
+    if not traced and _is_thin(case, top):
         points *= 0.5
     # A full disk or a dead resolver fails whichever code uses it, changed or not.
-    lead = case.symptoms[0].message if case.symptoms else ""
-    if any(fault.certain and fault.pattern.search(lead) for fault in signs.FAULTS):
+    if lead and any(fault.certain and fault.pattern.search(lead.message) for fault in signs.FAULTS):
         points = min(points, 3.5)
     if _overtaken(case):
         points *= 0.55
-    yield _blame(case, points, case.suspects)
+    yield _blame(case, points, suspects)
+
+
+def _is_thin(case: Case, top: Suspect) -> bool:
+    """Whether only the deploy's timing speaks against the code, with little to show a fault."""
+    failures = sum(symptom.pattern.count for symptom in case.symptoms[:1])
+    repeated = failures > 3 and (case.symptoms[0].new or failures > 20)
+    if case.lost_evidence:
+        return not repeated or top.wording < 1
+    return not repeated and not top.trace and top.wording < 1.5
 
 
 def _overtaken(case: Case) -> bool:
@@ -71,7 +87,7 @@ def _blame(case: Case, points: float, suspects: list[Suspect]) -> Finding:
     if top.changed:
         since = "recent history" if rollout.guessed else f"the deploy of {rollout.commit[:10]}"
         summary = f"A change to {top.path} in {since} best explains the symptoms."
-        if len(suspects) > 1 and suspects[1].score > 0.8 * top.score:
+        if len(suspects) > 1 and suspects[1].score > top.score - 1:
             summary += " Other files fit nearly as well, so take the order as a guess."
     cause_class = CauseClass.CONFIG if is_settings(top.path) else CauseClass.CODE
     return Finding(points, cause_class, summary, passages, suspects=suspects)

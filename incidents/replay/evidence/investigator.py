@@ -2,22 +2,23 @@
 
 from pathlib import Path
 
-from incidents.replay.evidence import signs
 from incidents.replay.evidence.bundle import Passage, read_bundle
 from incidents.replay.evidence.case import ENOUGH, Case, Finding
+from incidents.replay.evidence.clues import gather_clues
 from incidents.replay.evidence.deploys import find_rollout
 from incidents.replay.evidence.inside import causes_inside
 from incidents.replay.evidence.outside import causes_outside
+from incidents.replay.evidence.planned import causes_planned
 from incidents.replay.evidence.source import Checkout
-from incidents.replay.evidence.suspects import Suspect, gather_clues, rank_suspects
+from incidents.replay.evidence.suspects import Suspect, rank_suspects
 from incidents.replay.evidence.symptoms import find_onset, find_symptoms
 from incidents.replay.evidence.times import show_time
 from incidents.replay.git import git
 from incidents.replay.report import CauseClass, CitedFile, Outcome, Report
 
 MAX_CITED = 3
-RUNNER_UP = 0.6
-"""The share of the leading suspect's score that another file needs to be cited beside it."""
+RUNNER_UP = 4.0
+"""How far behind the leading suspect another file may score and still be cited."""
 
 
 def investigate(repository: Path, bundle: Path) -> Report:
@@ -38,7 +39,7 @@ def investigate(repository: Path, bundle: Path) -> Report:
 
 def find_explanations(case: Case) -> list[Finding]:
     """Every explanation that has any support, the best first."""
-    findings = [*causes_inside(case), *causes_outside(case)]
+    findings = [*causes_inside(case), *causes_outside(case), *causes_planned(case)]
     return sorted(findings, key=lambda finding: -finding.points)
 
 
@@ -57,7 +58,8 @@ def _cite(suspects: list[Suspect]) -> list[CitedFile]:
     close = [
         suspect
         for suspect in suspects[1:]
-        if suspect.score >= RUNNER_UP * top.score and (suspect.link or not top.changed)
+        if suspect.score >= top.score - RUNNER_UP
+        and (suspect.is_plausible if top.changed else suspect.trace)
     ]
     return [
         CitedFile(path=suspect.path, line=suspect.line, why=" ".join(suspect.reasons))
@@ -66,8 +68,6 @@ def _cite(suspects: list[Suspect]) -> list[CitedFile]:
 
 
 def _too_thin(case: Case) -> Report:
-    firsts = (pattern.first for pattern in case.bundle.patterns)
-    lost = next((passage for passage in firsts if signs.LOST_EVIDENCE.search(passage.text)), None)
     settles = [
         "The failing process's own error output (stderr), with its stack trace or traceback.",
         "Application logs at debug level from before and during the failure, with the request "
@@ -80,7 +80,7 @@ def _too_thin(case: Case) -> Report:
     return Report(
         outcome=Outcome.INSUFFICIENT_EVIDENCE,
         cause_class=CauseClass.AMBIGUOUS,
-        cause=_account(case, summary, [lost] if lost else []),
+        cause=_account(case, summary, [case.lost_evidence] if case.lost_evidence else []),
         settles=settles,
     )
 

@@ -24,6 +24,8 @@ FAULTS = [
             r"no space left|ENOSPC|EDQUOT|EROFS|\bEIO\b|disk (?:is )?(?:full|quota)|disk.?pressure"
             r"|read-only file ?system|input/output error|I/O error, dev|stale (?:nfs )?file handle"
             r"|not enough space|flood.stage|\b(?:99|100)% +/|out of (?:disk|inodes)"
+            r"|errno\W{1,2}28\b|(?:volume|partition|file ?system|storage) (?:\S+ ){0,2}(?:full|100%)"
+            r"|nfs: server \S+ not responding|EXT4-fs error|(?:disk|volume)\S* .{0,20}\b100(?:\.0)? ?%"
             r"|could not extend file|SQLSTATE\W{1,3}53100|table \S+ is full|insufficient storage"
         ),
         certain=True,
@@ -33,6 +35,7 @@ FAULTS = [
         _any(
             r"ENOTFOUND|EAI_AGAIN|NXDOMAIN|SERVFAIL|getaddrinfo|gaierror|name ?resolution"
             r"|name or service not known|no such host|UnknownHost|server misbehaving"
+            r"|UnresolvedAddress|\bDNS\w* (?:\w+ )?(?:error|fail|time|unreach)|DNS(?:Error|Exc)|:53: "
             r"|(?:not|n't|to) resolve (?:host|'|\S+\.\w)|lookup \S+ on \S+:53|nodename nor servname"
         ),
         certain=True,
@@ -41,6 +44,7 @@ FAULTS = [
         "an expired certificate or a wrong clock",
         _any(
             r"cert\w*[ _](?:has[ _]|is[ _])?(?:expired|not[ _]yet[ _]valid)|CertificateExpired"
+            r"|PKIX path|certificate.verify.failed|\bx509: |clock (?:\w+ )?(?:wrong|jumped|stepped)"
             r"|expired cert|clock (?:skew|drift)|TimeTooSkewed"
         ),
         certain=True,
@@ -51,6 +55,7 @@ FAULTS = [
         _any(
             r"no route to host|network is unreachable|E(?:HOST|NET)UNREACH|node ?not ?ready"
             r"|link (?:is )?down|packet loss|conntrack.{0,20}full|hardware error|preempted"
+            r"|SystemOOM|node was low on|kernel panic|network partition|EADDRNOTAVAIL"
             r"|spot (?:instance )?(?:interrupt|terminat)|node \S+ .{0,20}NotReady"
         ),
         certain=True,
@@ -60,6 +65,7 @@ FAULTS = [
         _any(
             r"database system is (?:shutting|starting|in recovery)|administrator command|fail.?over"
             r"|read.only (?:replica|transaction)|server has gone away|CLUSTERDOWN|MISCONF"
+            r"|no (?:primary|leader)\b|NotLeader|not enough replicas|lost quorum|dataset in memory"
             r"|replica(?:tion)? lag|no brokers? available|leader not available|OOM command not"
         ),
         certain=True,
@@ -85,6 +91,8 @@ FAULTS = [
             r"timed? ?out\b(?![=:] ?\d)|Timeout(?:Error|Exception)|ETIMEDOUT|ECONNRESET"
             r"|deadline exceeded|connection (?:reset|aborted)|socket hang up|bad gateway"
             r"|unavailable|too many requests|rate.?limit|overloaded|circuit.{0,10}open"
+            r"|service not available|Connection(?:Error|Exception|Failed)|connection (?:lost|closed by)"
+            r"|throttl|quota exceeded|no healthy upstream|handshake fail"
             r"|(?:status|code|HTTP|returned|responded|answered|->)\D{0,12}\b(?:50[234]|52\d|429)\b"
             r"|\b5\d\d (?:server error|from)|(?:returned|responded|answered)\D{0,12}500\b"
             r"|https?://\S{1,200} .{0,60}(?<![\w.:/-])(?:5[02]\d|429)\b(?! ?(?:ms|bytes)|[.:]\d)"
@@ -106,6 +114,17 @@ VENDOR = _any(
 OUTAGE = _any(
     r"outage|degraded|elevated (?:\w+ ){0,2}(?:error|latenc|5)|disruption|investigating"
     r"|increased (?:\w+ ){0,2}(?:error|latenc)|(?:is|are|was) down|incident on"
+    r"|interruption|\bidentified\W+[-:]|experiencing|(?:seeing|having|reports?) (?:\w+ ){0,2}"
+    r"(?:delays|problems|issues|errors|an incident)|working on a fix|impact=(?:major|critical)"
+)
+RESOLVED = _any(r"\bresolved\b")
+NOTICE_BOARD = _any(r"status|health|notice|inbox|mail|\.(?:eml|rss|atom)$")
+"""The names of files that hold what others have published."""
+OUR_OWN = _any(r"\b(?:our|internal|postgres\w*|mysql|redis|kafka|rabbit\w*|database|cluster)\b")
+REGRESSION = _any(
+    r"\b(?:worked|passed|accepted|parsed|rendered|fine|correct)\b.{0,30}\b(?:yesterday|before|until"
+    r"|last week)|used to\b|(?:since|after) (?:the |today's )?(?:deploy|release|rollout|upgrade)"
+    r"|roll(?:ed|ing)? ?back.{0,30}(?:fix|help|cure|stopp)|(?:previous|old) (?:version|release|build)"
 )
 BUG = _any(
     r"\b(?:Type|Attribute|Key|Index|Name|UnboundLocal|Reference|Range|Assertion|ZeroDivision"
@@ -131,6 +150,8 @@ BAD_DATA = _any(
     r"malformed|corrupt|truncated|poison|dead.?letter|\bdlq\b|quarantin|checksum|Decode(?:r)?Error"
     r"|can't decode|invalid (?:byte|utf|literal|json|date|character|input syntax|row|record)"
     r"|unexpected (?:token|end of|character|eof)|bad (?:row|record)"
+    r"|(?:not be|to|cannot|could not) (?:deseriali[sz]e|decode)|Serializ\w+(?:Error|Exc)|not a number"
+    r"|wrong number of (?:fields|columns)|(?:file|feed|export) (?:is|was) (?:empty|cut)|mojibake"
     r"|(?:Parse|Parsing|Validation|Integrity)(?:Error|Exc)"
     r"|NumberFormat|violates .{0,20}constraint|duplicate (?:key|entry)|could not convert|unmarshal"
     r"|(?:missing|unexpected|unknown) (?:required )?(?:column|field|header)|not a valid"
@@ -140,10 +161,17 @@ RECORD = _any(
     r"\b(?:row|record|offset|column|feed|upload|batch|payload|backfill|import)s?\b"
     r"|\.(?:csv|tsv|xlsx?|xml|jsonl?|parquet|avro)\b"
 )
+INPUT = _any(
+    r"\b(?:row|record|offset|line|message|order|upload|document|batch|event|item)\w*\W{1,3}"
+    r"[a-z_-]{0,9}\d{4,}|[\w-]{1,99}\.(?:csv|tsv|xlsx?|parquet|avro|zip|gz)\b"
+)
+"""What names one record, or one file of them."""
 DATA_CHANGE = _any(
     r"backfill|bulk (?:import|load|update)|manual(?:ly)? (?:sql|update|edit|insert)|by hand"
     r"|\bUPDATE \w+ SET\b|\bINSERT INTO\b|\bDELETE FROM\b|new (?:\w+ ){0,2}(?:feed|export|format)"
     r"|re-?(?:exported|uploaded)|(?:imported|uploaded|loaded) \S+\.(?:csv|xlsx?|json)"
+    r"|(?:changed|switched|migrated) (?:their|its) |one.off (?:script|job|sql)|\d rows (?:upd|ins|del)"
+    r"|only (?:\w+ ){0,2}(?:partner|supplier|tenant)\b|the same (?:record|row|message|upload)\b"
 )
 SETTING_CHANGE = _any(
     r"(?:config|setting|flag|secret|variable|\benv\b|credential|password|\bkey\b|toggle|parameter"
@@ -152,24 +180,51 @@ SETTING_CHANGE = _any(
     r"(?:chang|updat|\bset\b|rotat|enabl|disabl|appl(?:y|ied)|edit|remov|flip|patch|lower|rais).{0,60}"
     r"(?:config|setting|flag|secret|variable|\benv\b|credential|password|\bkey\b"
     r"|(?-i:\b[A-Z]{2,}(?:_[A-Z0-9]+)+\b))",
-    r"\(was [^)]{1,200}\)",
+    r"\(was [^)]{1,200}\)|--set \S+=|\b(?:switched|changed|set|lowered|raised) (?:\S+ ){1,4}to \S",
 )
 PLANNED = _any(
     r"maintenance|(?:planned|scheduled) (?:\w+ ){0,2}(?:downtime|work|outage|restart|reboot|upgrade"
-    r"|failover|patching)|change window|load test|game ?day|\bdrill\b"
+    r"|failover|patching)|change window|load test|game ?day|\bdrill\b|\(planned\)|as announced"
+    r"|(?:expect|ignore) (?:\w+ )?(?:alerts|pages|errors)"
 )
+WORK = _any(
+    r"planned|scheduled|upgrad|patching|migrat|reboot|fail.?over|switchover|resiz|downtime|offline"
+    r"|window|tak\w+ .{0,40}down|\bCHG-?\d"
+)
+CALENDAR = _any(r"maint|calendar|schedule|window|\.ics$")
+CALLED_OFF = _any(r"cancell?ed|postponed|called off")
 UNDER_WAY = _any(r"\b(?:now|today|tonight|during|ongoing|in progress|under ?way|started|window)\b")
 FALSE_ALARM = _any(
     r"false (?:alarm|positive)|test (?:alert|page|notification)|this is (?:only )?a test"
     r"|(?:threshold|alert rule|monitor).{0,40}(?:lowered|changed|edited|typo)|decommission"
+    r"|(?:lowered|changed|edited).{0,40}(?:alert rule|threshold \S+ ->)"
 )
-DOUBT = _any(
-    r"\?(?:\s|$)|\b(?:no|not|nothing|nobody|none|never|maybe|perhaps|might|ruled out|unrelated"
-    r"|unchanged|cancell?ed|postponed|operational|green|healthy|fine|normal)\b|n't\b"
+DOUBT = _any(r"\?(?:\s|$)|\b(?:maybe|perhaps|might|ruled out|unrelated|cancell?ed|postponed)\b")
+"""It takes back its whole sentence."""
+DENIAL = _any(
+    r"\b(?:no|not|nothing|nobody|none|never|unchanged|operational|green|healthy|fine|normal)\b|n't\b"
 )
+"""It takes back only its own clause."""
 LOST_EVIDENCE = _any(
     r"/dev/null|(?:logs?|output|stderr|lines|messages|traces?) (?:\w+ ){0,3}"
     r"(?:lost|missing|discarded|dropped|rotated|unavailable|suppressed|expired|gone|disabled)"
     r"|no (?:\w+ )?(?:logs|stack ?trace|traceback|output)"
-    r"|not (?:captured|retained|collected|shipped)"
+    r"|not (?:captured|retained|collected|shipped|kept)|(?:not|n't|unable to) (?:be )?reproduc"
+    r"|swallow"
 )
+
+
+def states(sign: re.Pattern[str], text: str) -> bool:
+    """Whether `text` asserts the sign, rather than deny or wonder about it."""
+    for sentence in re.split(r"(?<=[.?;])\s+|\n", text) if sign.search(text) else ():
+        found = sign.search(sentence)
+        if found and not DOUBT.search(_unquoted(sentence)):
+            before = re.split(r"[,(]| - | but ", sentence[: found.start()])[-1]
+            after = re.split(r"[,(]| - | but | will ", sentence[found.end() :])[0]
+            if not DENIAL.search(_unquoted(f"{before} {after}")):
+                return True
+    return False
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r'"[^"]*"', "", text)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -42,6 +43,8 @@ _DEFINITION = re.compile(
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|\*|$)")
 _IMPORT = re.compile(r"\s*(?:import |from \S+ import |package |require[ _])")
 _ANNOTATION = re.compile(r"@\w+ (?=\w)|\bfinal ")
+_TYPE = r"(?:[\w.\"]+(?:\[[^=:]*\])?)(?: \| [\w.\"]+)*"
+_HINT = re.compile(rf" -> {_TYPE}|(?<=\w): {_TYPE}(?=,|\)| =|$)|  # .*|.*TYPE_CHECKING:")
 _GENERATED = re.compile(r"DO NOT EDIT|@generated|(?i:auto-?generated)")
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 
@@ -114,13 +117,16 @@ class Hunk:
             if not (_COMMENT.match(line) or _IMPORT.match(line))
             and (not in_prose or re.search(r"[=(]", line))
         ]
-        if _squeeze("".join(added.values())) == _squeeze("".join(removed)):
+        if _squeeze(source, added.values()) == _squeeze(source, removed):
             return None
         return Hunk(min(added, default=max(self.line, 1)), list(added.values()), removed)
 
 
-def _squeeze(code: str) -> str:
-    return re.sub(r"[\s'\",;]", "", _ANNOTATION.sub("", code))
+def _squeeze(source: Source, lines: Iterable[str]) -> str:
+    """The code without its layout, annotations and type hints."""
+    if source.path.endswith(".py"):
+        lines = (_HINT.sub("", line) for line in lines)
+    return re.sub(r"[\s'\",;]", "", _ANNOTATION.sub("", "".join(lines)))
 
 
 @dataclass

@@ -16,7 +16,9 @@ SURPRISING = 5.0
 
 _SEVERITY = {Severity.INFO: 0.12, Severity.WARNING: 0.45, Severity.ERROR: 1.0}
 _ROTATION = re.compile(r"[._-]\d[\d-]*(?=\.|$)|\.(?:gz|bz2|xz)$")
-_HOUSEKEEPING = re.compile(r"(?i)deprecat|telemetry|statsd|favicon|\bmetrics\b|\botel|robots\.txt")
+_HOUSEKEEPING = re.compile(
+    r"(?i)deprecat|telemetry|statsd|favicon|\bmetrics\b|\botel|\bspans\b|robots\.txt"
+)
 
 
 @dataclass
@@ -85,14 +87,31 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
 def find_onset(symptoms: list[Symptom], bundle: Bundle) -> float | None:
     leading = [symptom for symptom in symptoms if symptom.weight >= 0.6]
     chosen = [symptom for symptom in leading if symptom.new] or leading
-    return min((symptom.began for symptom in chosen if symptom.began), default=bundle.alerted)
+    starts = [symptom.began for symptom in chosen if symptom.began]
+    # What began long before the leading symptom is likelier chance than its first sign.
+    return min((one for one in starts if one > starts[0] - 15 * MINUTE), default=bundle.alerted)
 
 
 def routine_words(bundle: Bundle, symptoms: list[Symptom]) -> set[str]:
-    """The words of the entries that are no symptom."""
+    """The words of the entries that are no symptom, and were there before the onset."""
+    return words(" ".join(_bystanders(bundle, symptoms, novel=False)))
+
+
+def novel_text(bundle: Bundle, symptoms: list[Symptom]) -> str:
+    """The entries that are no symptom, but first appear with one. They often show the input."""
+    return " ".join(_bystanders(bundle, symptoms, novel=True)[:20])
+
+
+def _bystanders(bundle: Bundle, symptoms: list[Symptom], *, novel: bool) -> list[str]:
     chosen = {id(symptom.pattern) for symptom in symptoms}
-    routine = (pattern for pattern in bundle.patterns if id(pattern) not in chosen)
-    return words(" ".join(pattern.first.text[:300] for pattern in routine))
+    moments = {time for symptom in symptoms[:2] if symptom.new for time in symptom.pattern.times}
+    near = {int(time) + step for time in moments for step in (-2, -1, 0, 1)}
+    return [
+        pattern.first.text[:300]
+        for pattern in bundle.patterns
+        if id(pattern) not in chosen
+        and (bool(pattern.times) and near >= set(pattern.times)) == novel
+    ]
 
 
 def _logs_of(pattern: Pattern) -> set[str]:

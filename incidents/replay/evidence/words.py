@@ -1,7 +1,13 @@
 """The words that a log line and a piece of code can have in common."""
 
+import math
 import re
+from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import TypeVar
+
+_Key = TypeVar("_Key")
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,60}")
 _PIECE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")
@@ -15,6 +21,8 @@ _COMMON = """
     service severity should since some started static status str string summary than that the their
     them then there they this time timestamp traceback true use utc var void warn warning was were
     what when which while will with would you
+    annotations complain customer labels morning opened respond since starts support svc ticket
+    today triggered yesterday say said see seem show look like just still because here how why
 """
 
 
@@ -32,6 +40,33 @@ def words(text: str) -> set[str]:
 
 def names(text: str) -> set[str]:
     return set(_NAME.findall(text))
+
+
+def relevance(texts: Mapping[_Key, str], query: Mapping[str, float]) -> dict[_Key, float]:
+    """Each text's BM25 score (k1 = 1.2, b = 0.75) for the query's weighted words."""
+    counts = {key: _count(text, query) for key, text in texts.items()}
+    spread = Counter(word for found, _ in counts.values() for word in found)
+    rarity = {word: math.log(1 + (len(texts) - n + 0.5) / (n + 0.5)) for word, n in spread.items()}
+    usual = sum(length for _, length in counts.values()) / max(len(texts), 1) or 1
+    return {
+        key: math.fsum(
+            query[word] * rarity[word] * n / (n + 1.2 * (0.25 + 0.75 * length / usual))
+            for word, n in found.items()
+        )
+        for key, (found, length) in counts.items()
+    }
+
+
+def _count(text: str, query: Mapping[str, float]) -> tuple[Counter[str], int]:
+    """How often `text` has each word of the query, and how many words it has in all."""
+    found: Counter[str] = Counter()
+    length = 0
+    for name, times in Counter(_NAME.findall(text)).items():
+        for word in _of_name(name):
+            length += times
+            if word in query:
+                found[word] += times
+    return found, length
 
 
 @lru_cache(maxsize=50_000)
