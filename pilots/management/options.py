@@ -1,4 +1,4 @@
-"""The flags that the commands which read GitHub share."""
+"""The flags that several commands share."""
 
 from collections.abc import Mapping
 from typing import Any

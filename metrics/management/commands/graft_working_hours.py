@@ -2,10 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, argument, id_argument
+from graft.core.command import GraftCommand, argument
 from metrics.review_time.runs import team_schedule
 from metrics.review_time.schedule import EXAMPLE, Schedule, parse_schedule
 from metrics.review_time.working_hours import clear_schedule, runs_under_other_hours, set_schedule
+from pilots.management.options import add_installation
 from pilots.models import Installation
 
 
@@ -13,13 +14,7 @@ class Command(GraftCommand):
     help = "Show, set or clear a team's working hours."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--installation",
-            type=id_argument,
-            required=True,
-            metavar="N",
-            help="the team's installation id",
-        )
+        add_installation(parser)
         change = parser.add_mutually_exclusive_group()
         change.add_argument(
             "--set",

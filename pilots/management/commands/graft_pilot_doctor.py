@@ -2,10 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, id_argument
+from graft.core.command import GraftCommand
 from graft.core.errors import CheckFailed
 from pilots.doctor.checks import Status
 from pilots.doctor.diagnosis import diagnose
+from pilots.management.options import add_installation
 from pilots.models import Installation
 
 
@@ -13,13 +14,7 @@ class Command(GraftCommand):
     help = "Check a team's pilot, from the database alone."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--installation",
-            type=id_argument,
-            required=True,
-            metavar="N",
-            help="the team's installation id",
-        )
+        add_installation(parser)
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def handle(self, *, installation: int, json: bool, **options: Any) -> None:

@@ -2,8 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, id_argument
+from graft.core.command import GraftCommand
 from graft.core.terminal import progress_bar
+from pilots.management.options import add_installation
 from pilots.models import Installation
 from pilots.purge.operations import (
     Purge,
@@ -19,13 +20,7 @@ class Command(GraftCommand):
     help = "Delete all that is stored about a team, for good."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--installation",
-            type=id_argument,
-            required=True,
-            metavar="N",
-            help="the team's installation id",
-        )
+        add_installation(parser)
         parser.add_argument(
             "--confirm", required=True, metavar="ACCOUNT", help="the team's account name"
         )
