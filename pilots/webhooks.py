@@ -5,13 +5,14 @@ That is why their order does not matter, and why nothing of a body is kept but i
 
 import hmac
 import json
+import logging
 import re
 from functools import partial
 from http import HTTPStatus
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
-from django.db import connection
+from django.db import IntegrityError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
@@ -41,6 +42,8 @@ _STORE = """
     INSERT INTO pilots_delivery (guid, installation_id, event, repository_id, number, received_at)
     VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (guid) DO NOTHING
 """
+
+logger = logging.getLogger(__name__)
 
 
 class Named(BaseModel):
@@ -75,7 +78,16 @@ def github(request: HttpRequest) -> HttpResponse:
         named = _parse(body, is_form=request.content_type == FORM)
     except UsageError as error:
         return _reply(HTTPStatus.BAD_REQUEST, str(error))
-    if receive(guid, event, named):
+    try:
+        queued = receive(guid, event, named)
+    except (OperationalError, IntegrityError) as error:
+        # It is down or busy, or a purge has just taken the team. The error's text may quote a row.
+        logger.error("the database raised %s", type(error.__cause__ or error).__name__)
+        return _reply(
+            HTTPStatus.SERVICE_UNAVAILABLE,
+            "the database could not store this now: redeliver it, or leave it to the next sync",
+        )
+    if queued:
         return _reply(HTTPStatus.ACCEPTED, "accepted")
     return _reply(HTTPStatus.OK, "nothing to do: a repeat, or not about an enrolled team")
 

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.db import OperationalError, connection
 from django.test import Client
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -207,3 +208,17 @@ def test_every_published_example_is_taken(post):
     assert Delivery.objects.count() == sum(len(kind["examples"]) for kind in kinds) > 300
     assert not Delivery.objects.filter(event__startswith="pull_request", number=None).exists()
     assert queued() == ["discover", "read", "sync"]
+
+
+@pytest.mark.parametrize("statement", ["SELECT", "pilots_change"])
+def test_a_failing_database_is_a_503_and_the_delivery_can_be_sent_again(post, caplog, statement):
+    def fail(execute, sql, *rest):
+        if statement in sql:
+            raise OperationalError("a row's text")
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(fail):
+        assert post(*delivery(NEWS, guid="g1")).status_code == 503
+    assert "Traceback" not in caplog.text
+    assert "a row's text" not in caplog.text
+    assert post(*delivery(NEWS, guid="g1")).status_code == 202
