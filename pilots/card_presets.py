@@ -31,7 +31,8 @@ PRESETS = {
     "copilot": Preset(
         "Copilot code review",
         "copilot-pull-request-reviewer[bot]",
-        "## Pull request overview",
+        # The one word in its heading of 2025, its folded summary and `<!-- ccr-overview-v2 -->`.
+        "overview",
         (),
         (
             "Copilot encountered an error and was unable to review",

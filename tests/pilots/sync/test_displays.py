@@ -233,3 +233,19 @@ def test_each_preset_is_a_valid_source_whose_markers_do_not_shadow_each_other(pr
     for status in ("pending", "unavailable"):
         for marker in keys[f"{status}_markers"]:
             assert status_of(source, f"{preset.marker}\n{marker}") == status
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("## Pull Request Overview\n\nThis adds a cache.", "ok"),
+        ("### Approval recommended\n<details><summary>Pull request overview</summary>", "ok"),
+        ("<!-- ccr-overview-v2 -->\n\n### Changes recommended", "ok"),
+        ("Copilot wasn't able to review any files in this pull request.", "unavailable"),
+    ],
+)
+def test_copilots_preset_knows_each_of_its_layouts(body, status):
+    keys = PRESETS["copilot"]._asdict()
+    del keys["label"]
+
+    assert status_of(CardSource(**keys), body) == status
