@@ -41,10 +41,10 @@ class Case:
     def coincident(self) -> list[Passage]:
         """Entries of any level that first appear around the onset, as a kernel's one line does."""
         firsts = (pattern.first for pattern in self.bundle.patterns if pattern.count < 3)
-        onset = self.onset or 0
-        return [
-            first for first in firsts if first.time and -5 < (onset - first.time) / MINUTE < 15
-        ][:200]
+        return list(filter(self.coincides, firsts))[:200]
+
+    def coincides(self, passage: Passage) -> bool:
+        return bool(self.onset and passage.time and -5 < (self.onset - passage.time) / MINUTE < 15)
 
     @cached_property
     def said(self) -> str:

@@ -10,6 +10,9 @@ from incidents.replay.evidence.suspects import Suspect
 from incidents.replay.evidence.times import MINUTE
 from incidents.replay.report import CauseClass
 
+CIRCUMSTANTIAL = 3.25
+"""The most for a deploy that ran well at first, unless the error is a programming error."""
+
 
 def causes_inside(case: Case) -> Iterator[Finding]:
     yield from _code(case)
@@ -37,12 +40,15 @@ def _code(case: Case) -> Iterator[Finding]:
         points += 0.8 if fresh and any(case.stated(signs.REGRESSION, Role.NOTES)) else 0
     if traced:
         points = max(points + 0.3, ENOUGH)
-    elif lead and lead.new and lead.pattern.count > 3:
-        points += 0.8 if 0 < fresh < 0.8 else 0.4
-    if (bug := case.showing(signs.BUG)) and bug.weight >= 0.5:
-        points += 0.7
-    if not traced and _is_thin(case, top):
+    elif _is_thin(case, top):
         points *= 0.5
+    elif top.changed and fresh:
+        points = max(points + 0.4, ENOUGH if fresh > 0.5 or top.wording > 1.5 else 0)
+    bug = case.showing(signs.BUG)
+    if bug and bug.weight >= 0.5 and not signs.BAD_SETTING.search(bug.message):
+        points += 0.7
+    elif not case.follows_deploy:
+        points = min(points, CIRCUMSTANTIAL)
     # A full disk or a dead resolver fails whichever code uses it, changed or not.
     if lead and any(fault.certain and fault.pattern.search(lead.message) for fault in signs.FAULTS):
         points = min(points, 3.5)
@@ -53,11 +59,12 @@ def _code(case: Case) -> Iterator[Finding]:
 
 def _is_thin(case: Case, top: Suspect) -> bool:
     """Whether only the deploy's timing speaks against the code, with little to show a fault."""
-    failures = sum(symptom.pattern.count for symptom in case.symptoms[:1])
-    repeated = failures > 3 and (case.symptoms[0].new or failures > 20)
+    failures = case.symptoms[0].pattern.count if case.symptoms else 0
+    repeated = failures > 20 or (failures > 3 and case.symptoms[0].new)
     if case.lost_evidence:
         return not repeated or top.wording < 1
-    return not repeated and not top.trace and top.wording < 1.5
+    described = case.bundle.passages[Role.NOTES] or failures > 2
+    return not (repeated or top.trace) and top.wording < (0.6 if described else 1.5)
 
 
 def _overtaken(case: Case) -> bool:
@@ -66,7 +73,7 @@ def _overtaken(case: Case) -> bool:
         return False
     leads = (case.onset - change.time for change in case.setting_changes if change.time)
     ran_well = case.onset - case.rollout.time
-    return any(0 <= lead <= 10 * MINUTE < ran_well - 3 * lead for lead in leads)
+    return any(0 <= lead <= 10 * MINUTE < ran_well / 2 - 2 * lead for lead in leads)
 
 
 def _bad_address(case: Case) -> Iterator[Finding]:

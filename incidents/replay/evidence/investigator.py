@@ -10,7 +10,7 @@ from incidents.replay.evidence.inside import causes_inside
 from incidents.replay.evidence.outside import causes_outside
 from incidents.replay.evidence.planned import causes_planned
 from incidents.replay.evidence.source import Checkout
-from incidents.replay.evidence.suspects import Suspect, rank_suspects
+from incidents.replay.evidence.suspects import CHANGED, Suspect, rank_suspects
 from incidents.replay.evidence.symptoms import find_onset, find_symptoms
 from incidents.replay.evidence.times import show_time
 from incidents.replay.git import git
@@ -59,12 +59,17 @@ def _cite(suspects: list[Suspect]) -> list[CitedFile]:
         suspect
         for suspect in suspects[1:]
         if suspect.score >= top.score - RUNNER_UP
-        and (suspect.is_plausible if top.changed else suspect.trace)
+        and (_rivals(suspect, top) if top.changed else suspect.trace)
     ]
     return [
         CitedFile(path=suspect.path, line=suspect.line, why=" ".join(suspect.reasons))
         for suspect in [top, *close][:MAX_CITED]
     ]
+
+
+def _rivals(suspect: Suspect, top: Suspect) -> bool:
+    """Whether the deploy changed this file too, and more than that speaks against it."""
+    return suspect.changed and suspect.score > min(2 * CHANGED, 0.8 * top.score)
 
 
 def _too_thin(case: Case) -> Report:

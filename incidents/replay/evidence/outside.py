@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from incidents.replay.evidence import signs
-from incidents.replay.evidence.bundle import Passage, Role
+from incidents.replay.evidence.bundle import Passage, Role, Severity
 from incidents.replay.evidence.case import Case, Finding
 from incidents.replay.evidence.symptoms import Symptom
 from incidents.replay.evidence.times import MINUTE
@@ -13,7 +13,7 @@ from incidents.replay.report import CauseClass
 
 
 def causes_outside(case: Case) -> Iterator[Finding]:
-    for finder in (_faults, _config, _data):
+    for finder in (_faults, _neighbour, _config, _data):
         yield from finder(case)
 
 
@@ -29,7 +29,8 @@ def _faults(case: Case) -> Iterator[Finding]:
             summary = f"The cause is {fault.name}."
             yield Finding(points, CauseClass.INFRASTRUCTURE, summary, told[:1])
     if outage:
-        points = 4.5 if _is_named(case, outage) else 2.9
+        timely = not (outage.time and case.onset) or abs(outage.time - case.onset) < 45 * MINUTE
+        points = (3.4 if timely else 1.9) + 1.2 * _is_named(case, outage)
         yield Finding(points, CauseClass.EXTERNAL, "An outside service has an outage.", [outage])
 
 
@@ -48,8 +49,19 @@ def _fault(
         return Finding(points, CauseClass.EXTERNAL, summary, [*passages, *filter(None, [outage])])
     if not fault.certain and case.follows_deploy and not told:
         points -= 0.5
-    points += 0.4 if told and not fault.remote else 0
+    points += 0.6 if told and not fault.remote else 0
     return Finding(points, CauseClass.INFRASTRUCTURE, f"The cause is {fault.name}.", passages)
+
+
+def _neighbour(case: Case) -> Iterator[Finding]:
+    """However it is worded, trouble in the log of a database or a host as the symptoms began."""
+    for pattern in case.bundle.patterns if case.symptoms else ():
+        first = pattern.first
+        grave = pattern.severity is Severity.ERROR
+        if grave and case.coincides(first) and signs.PLATFORM.search(first.file):
+            summary = f"What the service runs on reported trouble, in {first.file}."
+            yield Finding(3.3, CauseClass.INFRASTRUCTURE, summary, [first])
+            return
 
 
 def _outage(case: Case) -> Passage | None:
@@ -92,10 +104,10 @@ def _config(case: Case) -> Iterator[Finding]:
     for change in case.setting_changes:
         close = case.closeness(change.time)
         if close is None or (change in notes and case.is_current(change)):
-            close = max(close or 0, 0.6)
+            close = max(close or 0, 0.55)
         shared = words(change.text) & case.distinctive - everyday
         echoed = _echoes(change.text, case.said)
-        points = close * (2.2 + 0.7 * min(len(shared), 3) + (2.8 if echoed else 0))
+        points = close * (2.2 + 1.1 * min(len(shared), 2) + (2.8 if echoed else 0))
         points += close * (1.5 if complaint else 0)
         if change.time and case.onset and 0 <= case.onset - change.time <= 10 * MINUTE:
             points += 0.6
@@ -120,7 +132,8 @@ def _echoes(change: str, said: str) -> bool:
 def _data(case: Case) -> Iterator[Finding]:
     symptom = case.showing(signs.BAD_DATA)
     told = list(case.stated(signs.DATA_CHANGE, Role.NOTES, Role.CHANGES, Role.DEPLOYS))
-    told += case.stated(signs.BAD_DATA, Role.NOTES)
+    # Without an error to match, a note of something corrupt may be about the service's output.
+    told += case.stated(signs.BAD_DATA, Role.NOTES) if symptom else ()
     told = [p for p in told if p.time is None or case.is_current(p) or case.closeness(p.time)]
     told += (passage for passage in case.coincident if signs.DATA_CHANGE.search(passage.text))
     lead = symptom or next(iter(case.symptoms), None)
@@ -131,11 +144,11 @@ def _data(case: Case) -> Iterator[Finding]:
     points = 1.7 if told or stuck else 0
     if symptom:
         record = case.showing(signs.RECORD) or signs.RECORD.search(case.bundle.alert)
-        points = (3.2 if record else 2.5) * min(1, 0.25 + symptom.weight)
+        points = (3.2 if record else 2.3) * min(1, 0.25 + symptom.weight)
         # Every input going bad at the moment of a deploy is the deploy's doing.
         if case.follows_deploy and lead.pattern.count > 3 and not (stuck or told):
             points -= 0.8
-    points += 1.2 * bool(told) + 0.6 * stuck
+    points += 1.2 * bool(told) + 0.8 * stuck
     if points:
         yield Finding(
             points, CauseClass.DATA, "The service was given bad data.", [lead.passage, *told[:1]]

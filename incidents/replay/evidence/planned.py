@@ -30,7 +30,7 @@ def causes_planned(case: Case) -> Iterator[Finding]:
         failing = any(symptom.new and symptom.is_trouble for symptom in case.symptoms)
         reason = f"It is a false alarm, and the service is healthy: {notice.quote()}"
         summary = "The alert does not reflect a fault in the service."
-        yield Finding(2 if failing else 5, CauseClass.CONFIG, summary, [notice], no_action=reason)
+        yield Finding(2.1 if failing else 5, CauseClass.CONFIG, summary, [notice], no_action=reason)
 
 
 def _windows(case: Case) -> Iterator[Passage]:

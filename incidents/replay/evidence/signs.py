@@ -23,7 +23,7 @@ FAULTS = [
         _any(
             r"no space left|ENOSPC|EDQUOT|EROFS|\bEIO\b|disk (?:is )?(?:full|quota)|disk.?pressure"
             r"|read-only file ?system|input/output error|I/O error, dev|stale (?:nfs )?file handle"
-            r"|not enough space|flood.stage|\b(?:99|100)% +/|out of (?:disk|inodes)"
+            r"|not enough space|flood.stage|allow.delete|\b(?:99|100)% +/|out of (?:disk|inodes)"
             r"|errno\W{1,2}28\b|(?:volume|partition|file ?system|storage) (?:\S+ ){0,2}(?:full|100%)"
             r"|nfs: server \S+ not responding|EXT4-fs error|(?:disk|volume)\S* .{0,20}\b100(?:\.0)? ?%"
             r"|could not extend file|SQLSTATE\W{1,3}53100|table \S+ is full|insufficient storage"
@@ -41,14 +41,18 @@ FAULTS = [
         certain=True,
     ),
     Fault(
-        "an expired certificate or a wrong clock",
+        "an expired or untrusted certificate",
         _any(
             r"cert\w*[ _](?:has[ _]|is[ _])?(?:expired|not[ _]yet[ _]valid)|CertificateExpired"
-            r"|PKIX path|certificate.verify.failed|\bx509: |clock (?:\w+ )?(?:wrong|jumped|stepped)"
-            r"|expired cert|clock (?:skew|drift)|TimeTooSkewed"
+            r"|PKIX path|certificate.verify.failed|\bx509: |expired cert"
         ),
         certain=True,
         remote=True,
+    ),
+    Fault(
+        "a wrong clock",
+        _any(r"clock (?:\w+ )?(?:skew|drift|wrong|jumped|stepped)|TimeTooSkewed"),
+        certain=True,
     ),
     Fault(
         "a failing host or network",
@@ -100,7 +104,23 @@ FAULTS = [
         certain=False,
         remote=True,
     ),
+    Fault(
+        "a failing connection or store",
+        _any(
+            r"\b(?:connect(?:ion)?s?|socket|upstream|broker|replica|shard|cluster|pool)[\W_].{0,40}"
+            r"(?:clos|lost|terminat|fail|error|dropp|broken|block|in use|down\b|exception)",
+            r"(?:clos|lost|terminat|dropp|broken|obtain|acquir)\w* (?:\w+ )?(?:connection|pipe)",
+            r"Operational(?:Error|Exc)|(?:Socket|Network|Redis|Kafka|Mongo|AMQP)\w*(?:Error|Exc)",
+        ),
+        certain=False,
+        remote=True,
+    ),
 ]
+PLATFORM = _any(
+    r"postgres|mysql|maria|mongo|redis|kafka|rabbit|broker|elastic|etcd|zookeeper|dns|kern|dmesg"
+    r"|kubelet|chrony|ntp|nfs|(?<![a-z])(?:db|pg|database)(?![a-z])"
+)
+"""The names of the logs of what a service runs on."""
 
 PUBLIC_HOST = _any(
     r"(?<![\w@/.-])(?:https?://)?(?![\w.-]*\b(?:internal|local|svc|corp|lan|cluster)\b)"
@@ -109,13 +129,15 @@ PUBLIC_HOST = _any(
 ADDRESS = _any(r"(?<![\w./-])(?:[\w-]{1,63}(?:\.[\w-]{1,63}){2,8}|[a-z][\w.-]{1,99}:\d{2,5})\b")
 VENDOR = _any(
     r"vendor|provider|third.party|partner|supplier|carrier|acquirer|\bpsp\b|status ?page|\bexternal"
+    r"|payments?.(?:gateway|processor)|their (?:side|end|api)"
     r"|stripe|twilio|sendgrid|mailgun|paypal|adyen|braintree|auth0|okta|cloudflare|salesforce"
 )
 OUTAGE = _any(
     r"outage|degraded|elevated (?:\w+ ){0,2}(?:error|latenc|5)|disruption|investigating"
     r"|increased (?:\w+ ){0,2}(?:error|latenc)|(?:is|are|was) down|incident on"
-    r"|interruption|\bidentified\W+[-:]|experiencing|(?:seeing|having|reports?) (?:\w+ ){0,2}"
+    r"|interruption|\bidentified\W+[-:]|experiencing (?:\w+ ){0,2}(?:delay|problem|issue|error|diffic)|(?:seeing|having|reports?) (?:\w+ ){0,2}"
     r"(?:delays|problems|issues|errors|an incident)|working on a fix|impact=(?:major|critical)"
+    r"|on their (?:side|end)|status=(?:identified|monitoring)"
 )
 RESOLVED = _any(r"\bresolved\b")
 NOTICE_BOARD = _any(r"status|health|notice|inbox|mail|\.(?:eml|rss|atom)$")
@@ -167,17 +189,19 @@ INPUT = _any(
 )
 """What names one record, or one file of them."""
 DATA_CHANGE = _any(
-    r"backfill|bulk (?:import|load|update)|manual(?:ly)? (?:sql|update|edit|insert)|by hand"
+    r"backfill|bulk (?:import|load|update)|manual(?:ly)? (?:sql|update|edit|insert)"
+    r"|(?:edit|updat|insert)\w* .{0,30}by hand|sent (?:\w+ ){0,2}(?:bad|broken|wrong|empty)"
     r"|\bUPDATE \w+ SET\b|\bINSERT INTO\b|\bDELETE FROM\b|new (?:\w+ ){0,2}(?:feed|export|format)"
     r"|re-?(?:exported|uploaded)|(?:imported|uploaded|loaded) \S+\.(?:csv|xlsx?|json)"
     r"|(?:changed|switched|migrated) (?:their|its) |one.off (?:script|job|sql)|\d rows (?:upd|ins|del)"
-    r"|only (?:\w+ ){0,2}(?:partner|supplier|tenant)\b|the same (?:record|row|message|upload)\b"
+    r"|only (?:one|partner|supplier|tenant)\b|the same (?:record|row|message|upload)\b"
 )
 SETTING_CHANGE = _any(
     r"(?:config|setting|flag|secret|variable|\benv\b|credential|password|\bkey\b|toggle|parameter"
     r"|(?-i:\b[A-Z]{2,}(?:_[A-Z0-9]+)+\b)).{0,80}"
     r"(?:chang|updat|\bset\b|rotat|enabl|disabl|appl(?:y|ied)|edit|remov|flip|patch|->|→|=>)",
-    r"(?:chang|updat|\bset\b|rotat|enabl|disabl|appl(?:y|ied)|edit|remov|flip|patch|lower|rais).{0,60}"
+    r"(?:chang|updat|\bset\b|rotat|enabl|disabl|appl(?:y|ied)|edit|remov|flip|patch|lower|rais"
+    r"|push).{0,60}"
     r"(?:config|setting|flag|secret|variable|\benv\b|credential|password|\bkey\b"
     r"|(?-i:\b[A-Z]{2,}(?:_[A-Z0-9]+)+\b))",
     r"\(was [^)]{1,200}\)|--set \S+=|\b(?:switched|changed|set|lowered|raised) (?:\S+ ){1,4}to \S",
@@ -197,6 +221,7 @@ UNDER_WAY = _any(r"\b(?:now|today|tonight|during|ongoing|in progress|under ?way|
 FALSE_ALARM = _any(
     r"false (?:alarm|positive)|test (?:alert|page|notification)|this is (?:only )?a test"
     r"|(?:threshold|alert rule|monitor).{0,40}(?:lowered|changed|edited|typo)|decommission"
+    r"|(?:retired|removed).{0,60}(?:monitor|inventory)|stale (?:alert|check|target)"
     r"|(?:lowered|changed|edited).{0,40}(?:alert rule|threshold \S+ ->)"
 )
 DOUBT = _any(r"\?(?:\s|$)|\b(?:maybe|perhaps|might|ruled out|unrelated|cancell?ed|postponed)\b")
@@ -210,7 +235,8 @@ LOST_EVIDENCE = _any(
     r"(?:lost|missing|discarded|dropped|rotated|unavailable|suppressed|expired|gone|disabled)"
     r"|no (?:\w+ )?(?:logs|stack ?trace|traceback|output)"
     r"|not (?:captured|retained|collected|shipped|kept)|(?:not|n't|unable to) (?:be )?reproduc"
-    r"|swallow"
+    r"|swallow|no (?:\w+ )?(?:metrics|traces|details|request id|idea)|\b(?:was|were|are) sampled"
+    r"|(?:recovered|resolved|cleared) (?:by|on) its"
 )
 
 

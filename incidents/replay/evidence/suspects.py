@@ -51,11 +51,6 @@ class Suspect:
     def score(self) -> float:
         return self.prior + self.wording + self.trace
 
-    @property
-    def is_plausible(self) -> bool:
-        """The deploy changed it, and more than that speaks against it."""
-        return self.changed and (self.wording + self.trace > 0 or self.prior > 2 * CHANGED)
-
     def discount(self, share: float) -> None:
         self.prior *= share
         self.wording *= share
