@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from graft.github.comments import Comment
+from graft.github.comments import Comment, Revision
 from pilots.models import CardSource
 from pilots.models.evidence import DisplayStatus
 from pilots.sync.sources import is_the_bot, status_of
@@ -19,12 +19,16 @@ class Shown(NamedTuple):
 
 
 def is_worth_reading(comment: Comment, source: CardSource | None, stored: Sequence[Shown]) -> bool:
-    """Whether the comment's edits and reactions could bear on a card."""
+    """Whether its edits and reactions could bear on a card. If not, what is stored of it stays."""
+    if any(not shown.watched for shown in stored):
+        return True
     if source is None:
-        return any(not shown.watched for shown in stored)
+        return False
+    if stored:
+        return comment.author is None or is_the_bot(source, comment.author)
     # An edit may have taken the marker away since the last poll.
     may_be_card = comment.last_edited_at is not None or status_of(source, comment.body) is not None
-    return bool(stored) or (may_be_card and is_the_bot(source, comment.author))
+    return may_be_card and is_the_bot(source, comment.author)
 
 
 def displays_of(
@@ -33,27 +37,36 @@ def displays_of(
     """The displays that the comment should have, oldest first. The bot's own word comes first."""
     if (reported := [shown for shown in stored if not shown.watched]) or source is None:
         return reported
-    if not (is_the_bot(source, comment.author) or (comment.author is None and stored)):
-        return []
 
-    # GitHub forgets old revisions, and people can erase one. What was seen at the time stands.
     revisions = {revision.edited_at: revision for revision in comment.revisions}
     seen = {shown.at: shown for shown in stored}
     displays: list[Shown] = []
+    status = None
     for at in sorted(revisions.keys() | seen.keys()):
         revision = revisions.get(at)
-        if at in seen and (revision is None or revision.text is None):
+        text = revision.text if revision else None
+        before, status = status, None if text is None else status_of(source, text)
+        # What was seen stands if its text is gone, or the marker has moved on to a new wording.
+        if at in seen and status is None and (text is None or seen[at].card):
             displays.append(seen[at])
         elif revision:
-            status = None if revision.text is None else status_of(source, revision.text)
-            if revision.editor and comment.author and revision.editor.id != comment.author.id:
-                # A person's edit, such as ticking a box, is never a new card of the bot's.
-                if displays and (status == displays[-1].status or revision.text is None):
-                    continue
-                status = None
-            if status or displays:
-                displays.append(_watched(comment, at, status or DisplayStatus.PENDING))
+            as_before = bool(displays) and (text is None or status in (before, displays[-1].status))
+            if _is_by_its_author(revision, comment) or (at in seen and seen[at].card):
+                shows = status
+            elif as_before:
+                continue  # a person's edit, such as ticking a box, is no new card of the bot's
+            else:
+                # GitHub need not name an editor, and the marker is then all there is to go by.
+                shows = None if revision.editor or at in seen else status
+            if shows or displays:
+                displays.append(_watched(comment, at, shows or DisplayStatus.PENDING))
     return displays
+
+
+def _is_by_its_author(revision: Revision, comment: Comment) -> bool:
+    """A deleted account is no one, so with the author gone, only an edit by no one is theirs."""
+    editor, author = revision.editor, comment.author
+    return (editor and editor.id) == (author and author.id)
 
 
 def _watched(comment: Comment, at: datetime, status: DisplayStatus) -> Shown:

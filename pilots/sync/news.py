@@ -28,6 +28,14 @@ def locked(changes: QuerySet[Change]) -> QuerySet[Change]:
     return changes.select_for_update(no_key=True).order_by("repository_id", "number")
 
 
+@transaction.atomic
+def mark_all_owed(changes: QuerySet[Change]) -> bool:
+    """Have them all read again, and say whether there are any."""
+    return bool(
+        list(locked(changes).values_list("pk")) and changes.update(read_due_at=timezone.now())
+    )
+
+
 def request_reads(installation_id: int, pulls: Iterable[tuple[int, int]]) -> None:
     """Have the team's pull requests read soon. Each is a repository id and a number.
 

@@ -10,10 +10,11 @@ from graft.github import accounts
 from graft.github.auth import InstallationClient, app_client
 from graft.github.limits import IMPATIENT, PATIENT, Limits
 from pilots.jobs.queue import start_job
-from pilots.models import Installation, PurgeReceipt
+from pilots.models import Change, Installation, PurgeReceipt
 from pilots.models.teams import InstallationState, RepositorySelection
 from pilots.records.store import BATCH_SIZE, store_records
 from pilots.records.teams import RepositoryRecord
+from pilots.sync.news import mark_all_owed
 
 
 def live_team(installation_id: int) -> Installation:
@@ -87,6 +88,9 @@ def refresh_repositories(team: Installation, client: InstallationClient) -> None
         for item in listed.values()
         if before.get(item.id) != (item.full_name, item.default_branch or "")
     )
+    # One that comes back, or from another team, has not been polled for this team's bot.
+    for arrived in batched(listed.keys() - before.keys(), BATCH_SIZE):
+        mark_all_owed(Change.objects.filter(repository__in=arrived))
     for batch in batched(changed, BATCH_SIZE):
         store_records(batch)
     for gone in batched(before.keys() - listed.keys(), BATCH_SIZE):

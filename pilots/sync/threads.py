@@ -160,7 +160,10 @@ class _Edits:
             for pks in batched(stale, BATCH_SIZE):
                 model.objects.filter(pk__in=pks).delete()
         for change, key in self.stale_cards:
-            Card.objects.filter(change=change, key=key, watched=True).delete()
+            card = Card.objects.filter(change=change, key=key, watched=True)
+            # One with votes is only set aside: GitHub may not have them all to give again.
+            card.update(status=CardStatus.UNAVAILABLE)
+            card.filter(votes=None).delete()
         if self.records:
             store_records(self.records)
         if self.source:

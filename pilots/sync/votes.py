@@ -79,11 +79,13 @@ def _without_its_reaction(ballot: Ballot, boards: Sequence[Board]) -> Ballot | N
     ]
     if not homes:
         return ballot  # its comment has been deleted
-    if any((ballot.user_id, ballot.at) in board.cast for board in homes):
-        return None
     home = next((board for board in homes if board.card_at(ballot.at) == ballot.card), homes[0])
     # It moves if a display has come to light since it was placed.
     card = home.card_at(ballot.at)
+    if card is None and all(shown.watched for shown in home.displays):
+        return ballot  # the markers have been edited, and the edit may be undone
+    if any((ballot.user_id, ballot.at) in board.cast for board in homes):
+        return None
     withdrawn = (ballot.verdict, ballot.at) not in home.cast_by_deleted_users
     # On a card that was replaced it stands, or each fix would erase the complaint that led to it.
     if card is None or (withdrawn and card == home.showing):

@@ -4,7 +4,9 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 
+from graft.console.buttons import job_obstacle
 from graft.console.fields import LinesField, NameField
 from graft.console.pages import errors_on, page, posted, record, require, url_of
 from graft.core.errors import UsageError
@@ -12,9 +14,10 @@ from graft.core.wording import counted
 from metrics.models import WorkingHours
 from metrics.review_time.working_hours import clear_schedule, runs_under_other_hours, set_schedule
 from pilots.card_presets import PRESETS
+from pilots.jobs.queue import start_job
 from pilots.models import CardSource, Installation
-from pilots.records.store import store_records
 from pilots.records.teams import CardSourceRecord
+from pilots.sync.sources import EarlierCards, cards_in_doubt, set_source
 
 
 class CardSourceForm(forms.Form):
@@ -26,6 +29,14 @@ class CardSourceForm(forms.Form):
     unavailable_markers = LinesField(
         required=False, help_text="Text that shows the bot failed or skipped. One to a line."
     )
+
+    def ask_about(self, cards: str) -> None:
+        self.fields["earlier"] = forms.ChoiceField(
+            label="Stored cards",
+            choices=[("", "Choose…"), *EarlierCards.choices],
+            error_messages={"required": "Choose, so that two bots' votes are not mixed."},
+            help_text=format_html("This team has {}.", cards),
+        )
 
 
 class WorkingHoursForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -44,12 +55,15 @@ def card_source(request: HttpRequest, team: Installation) -> HttpResponse:
     current = stored.values(*CardSourceForm.base_fields).first()
     preset = PRESETS.get(request.GET.get("preset", ""))
     form = CardSourceForm(posted(request), initial=preset._asdict() if preset else current)
+    if form.is_bound and (cards := cards_in_doubt(team, request.POST.get("login", "").strip())):
+        form.ask_about(cards)
     if form.is_valid():
         with errors_on(form):
             if not team.enrolled_at or team.purge_started_at:
                 raise UsageError("this team is not taking part")
-            store_records([CardSourceRecord(installation=team.pk, **form.cleaned_data)])
-            return _done(request, team, "Named the bot.")
+            earlier = form.cleaned_data.pop("earlier", None)
+            set_source(team, CardSourceRecord(installation=team.pk, **form.cleaned_data), earlier)
+            return _bot_named(request, team)
     return page(
         request,
         "card_source",
@@ -84,6 +98,15 @@ def working_hours(request: HttpRequest, team: Installation) -> HttpResponse:
         other={"clear": "Clear the hours"} if current else {},
         back=url_of(team),
     )
+
+
+def _bot_named(request: HttpRequest, team: Installation) -> HttpResponse:
+    """Until the next sync, the team's pull requests would seem to have shown no card."""
+    response = _done(request, team, "Named the bot.")
+    if not job_obstacle(team, "sync"):
+        start_job("sync", team.pk)
+        messages.success(request, "A sync has started, to read its cards and their votes.")
+    return response
 
 
 def _hours_changed(request: HttpRequest, team: Installation, what: str) -> HttpResponse:

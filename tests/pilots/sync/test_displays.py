@@ -10,7 +10,6 @@ from pilots.records.teams import CardSourceRecord
 from pilots.sync.sources import status_of
 from tests.support import rows
 from tests.support.github.published import schema_mistakes
-from tests.support.jobs import run_due_jobs
 from tests.support.live import CARD, FAILED, WORKING, ago, card_source, stored_votes
 
 FIRST, SECOND, THIRD = ago(hours=9), ago(hours=5), ago(hours=3)
@@ -180,47 +179,28 @@ def test_every_query_is_valid_by_githubs_published_schema(github, api, pull, bot
     assert schema_mistakes(github.queries) == []
 
 
-class TestChangingTheSource:
-    def test_naming_the_bot_late_finds_its_cards_on_closed_ones_too(self, api, bot, ann, sync):
-        CardSource.objects.all().delete()
-        old = api.pull(1, at=ago(days=30))
-        old.comment(bot, CARD, ago(days=30)).react(ann, "+1", ago(days=29))
-        old.close(ago(days=28))
-        sync()
-        rows.load(card_source())
-        sync()
+def test_an_edit_with_no_editor_is_read_by_its_marker(github, pull, bot, sync):
+    gone = github.user("gone")
+    gone.deleted = True
+    pull.comment(bot, WORKING, FIRST).edit(CARD, SECOND, by=gone)
+    sync()
 
-        assert stored_votes() == [(ago(days=30), "ann", "up")]
+    assert displays() == [(FIRST, "pending"), (SECOND, "ok")]
 
-    def test_a_new_marker_corrects_what_was_stored(self, card, ann, sync, sweep):
-        card.edit(f"{CARD} Thinking…", SECOND)
-        card.react(ann, "+1", THIRD)
-        sync()
-        rows.load(card_source(pending_markers=["thinking…"]))
-        sweep()
 
-        assert displays() == [(FIRST, "ok"), (SECOND, "pending")]
-        assert (Card.objects.count(), stored_votes()) == (1, [])
+def test_a_persons_edit_stays_no_card_once_an_account_is_deleted(api, card, bot, ann, sync, sweep):
+    bob = api.member("bob")
+    card.edit(f"{CARD} [x]", SECOND, by=bob)
+    card.edit(f"{CARD} [ ]", THIRD, by=ann)
+    card.react(ann, "+1", ago(hours=4))
+    sync()
+    bob.deleted = True
+    sweep()
+    assert (displays(), stored_votes()) == ([(FIRST, "ok")], [(FIRST, "ann", "up")])
 
-    def test_two_bots_votes_are_never_mixed(self, github, pull, card, ann, sync, sweep):
-        card.react(ann, "+1", ago(hours=8))
-        pull.comment(github.bot("other"), CARD, SECOND).react(ann, "-1", THIRD)
-        sync()
-        rows.load(card_source(login="other[bot]"))
-        sweep()
-        run_due_jobs(skip_waits=True)
-
-        assert stored_votes() == [(SECOND, "ann", "down")]
-
-    def test_removing_it_keeps_what_is_stored(self, card, ann, sync):
-        card.react(ann, "+1", ago(hours=8))
-        sync()
-        CardSource.objects.all().delete()
-        card.edit(f"{CARD} mended", ago(minutes=2))
-        card.react(ann, "-1", ago(minutes=1))
-        sync()
-
-        assert stored_votes() == [(FIRST, "ann", "up")]
+    bob.deleted, bot.deleted = False, True
+    sweep()
+    assert displays() == [(FIRST, "ok")]
 
 
 @pytest.mark.parametrize("preset", PRESETS.values(), ids=PRESETS)

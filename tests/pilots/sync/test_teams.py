@@ -13,7 +13,7 @@ def test_a_stranger_is_listed_and_nothing_of_theirs_is_read_until_enrolled(githu
 
     assert "installation 1 (acme) is not enrolled" in graft("graft_pilot_sync").out
     refused = graft("graft_pilot_sync", "--installation", 1)
-    assert (refused.code, "graft_pilot_enrol" in refused.err) == (2, True)
+    assert (refused.code, "graft pilot enrol" in refused.err) == (2, True)
     assert {request.path for request in github.requests} == {"/app/installations"}
 
     assert graft("graft_pilot_enrol", "--installation", 1).out == "enrolled installation 1 (acme)\n"
