@@ -28,7 +28,9 @@ def discover(job: Job) -> str:
 
 
 def sync(job: Job) -> str:
-    return _step(job, operations.sync, summaries.of_sync)
+    """Its argument `since` is a date. With it, all that has changed from that day is read."""
+    since = parse_time(job.arguments["since"]) if "since" in job.arguments else None
+    return _step(job, partial(operations.sync, since=since), summaries.of_sync)
 
 
 def read(job: Job) -> str:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Min
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
+from graft.core.window import midnight
 from graft.github.errors import TooHeavy, Unreadable
 from graft.github.paging import blame
 from graft.github.pulls import Listed, changed_pulls
@@ -38,7 +40,10 @@ class _Listing(BaseModel):
 def list_changes(run: Run) -> None:
     """List each repository up to the start of the run. One that fails spares the rest."""
     repositories = run.team.repositories.active()
+    needed_from = _start_of_pilots(run.team)
     for repository in repositories.exclude(pk__in=run.state.unlisted):
+        while needed_from and needed_from < _Listing.model_validate(repository.listing).horizon:
+            _restart(repository, _Listing(horizon=needed_from, since=needed_from))
         try:
             # An interrupted listing is finished first, and leaves the time since for a second.
             while not _is_listed(repository, run.state.started_at):
@@ -48,18 +53,24 @@ def list_changes(run: Run) -> None:
             logger.warning("repository %d was not listed: %s", repository.pk, error)
             # The cursor may be what GitHub objects to.
             listing = _Listing.model_validate(repository.listing)
-            _save(repository, _Listing(horizon=listing.horizon, since=listing.since))
+            _restart(repository, _Listing(horizon=listing.horizon, since=listing.since))
     run.counts.repositories = repositories.count() - len(run.state.unlisted)
 
 
 @transaction.atomic
 def go_back_to(team: Installation, since: datetime) -> None:
     """Have the next sync read all that has changed since then, even what it has read before."""
-    for repository in team.repositories.active():
+    for repository in team.repositories.active().select_for_update(no_key=True).order_by("pk"):
         listing = _Listing.model_validate(repository.listing or {"horizon": since})
         start = min(since, _usual_start(repository, listing))
         _save(repository, _Listing(horizon=min(since, listing.horizon), since=start))
         repository.changes.filter(updated_at__gte=since).update(updated_at=None)
+
+
+def _start_of_pilots(team: Installation) -> datetime | None:
+    """A pilot is judged on its whole window, so no listing may stop short of that."""
+    first = Installation.objects.filter(pk=team.pk).aggregate(day=Min("pilots__since"))["day"]
+    return midnight(first) if first else None
 
 
 def _is_listed(repository: Repository, up_to: datetime) -> bool:
@@ -81,6 +92,8 @@ def _list_once(run: Run, repository: Repository) -> None:
     )
     for page in pages:
         with transaction.atomic():
+            if _is_overtaken(repository):
+                return
             known = _mark_owed(repository, page.pulls)
             # Time alone does not end it: a change that was listed late is still picked up.
             caught_up = any(pull.updated_at < since for pull in known)
@@ -123,6 +136,20 @@ def _was_read(row: Change, pull: Listed) -> bool:
     if row.updated_at is None or row.read_at is None:
         return False
     return row.updated_at >= pull.updated_at and row.read_at >= row.updated_at + SAME_MOMENT
+
+
+def _is_overtaken(repository: Repository) -> bool:
+    """Lock it, and take up the listing of another sync that has saved one meanwhile."""
+    ours = repository.listing
+    rows = Repository.objects.select_for_update(no_key=True)
+    repository.refresh_from_db(fields=["listing", "synced_through"], from_queryset=rows)
+    return bool(repository.listing != ours)
+
+
+@transaction.atomic
+def _restart(repository: Repository, listing: _Listing) -> None:
+    if not _is_overtaken(repository):
+        _save(repository, listing)
 
 
 def _save(repository: Repository, listing: _Listing) -> None:

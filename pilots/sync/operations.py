@@ -50,8 +50,9 @@ def sync(run: Run, since: datetime | None = None) -> None:
     Installation.objects.filter(pk=team.pk).update(permissions=dict(run.client.permissions))
     run.client.require(*TO_READ_PULLS)
     apply_source(team)
-    if since:
+    if since and not state.went_back:
         go_back_to(team, since)
+        state.went_back = True
     list_changes(run)
 
     changes = run.changes.exclude(repository__in=state.unlisted)

@@ -38,6 +38,8 @@ class State(BaseModel):
 
     started_at: datetime = Field(default_factory=timezone.now)
     counts: Counts = Field(default_factory=Counts)
+    went_back: bool = False
+    """A sync has set its listings back to the day that it was given."""
     reached: dict[str, int] = {}
     """The primary key of the last pull request done, in each stage."""
     unlisted: dict[int, str] = {}

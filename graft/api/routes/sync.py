@@ -5,10 +5,8 @@ from graft.api.access import UNTIED_WRITE, WRITE, Request
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Date, Input, Routes
 from graft.core.validation import Id
-from graft.core.window import midnight
 from pilots.jobs.queue import start_job
 from pilots.models import Installation
-from pilots.sync.listing import go_back_to
 from pilots.sync.teams import live_team
 
 routes = Routes(tags=["Installations"])
@@ -31,10 +29,8 @@ def discover_installations(request: Request) -> HttpResponse:
 @routes.post("/installations/{id}/sync", auth=WRITE, response=ACCEPTED)
 def sync_installation(request: Request, id: Id, body: SyncRequest | None = None) -> HttpResponse:
     """Read what has changed on GitHub since a team's last sync."""
-    team = _live(request, id)
-    if body and body.since:
-        go_back_to(team, midnight(body.since))
-    return accepted(request, start_job("sync", team.pk))
+    arguments = {"since": str(body.since)} if body and body.since else {}
+    return accepted(request, start_job("sync", _live(request, id).pk, arguments))
 
 
 @routes.post("/installations/{id}/sync-reviewers", auth=WRITE, response=ACCEPTED)

@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from gate.models import Pilot
 from graft.core.errors import Aborted
 from graft.github.client import Client
 from incidents.models import Incident
@@ -11,7 +12,7 @@ from pilots.jobs.queue import start_job
 from pilots.jobs.schedules import wanted_schedules
 from pilots.models import Change, Installation, Job, PolicyVerdict, Repository
 from pilots.models.changes import OWED_A_READ
-from pilots.sync import pulls
+from pilots.sync import listing, pulls
 from pilots.sync.news import request_reads
 from tests.support import rows
 from tests.support.github.protocol import Reply
@@ -80,6 +81,31 @@ class TestSync:
         card.react(ann, "+1", ago(days=60))
         graft("graft_pilot_sync", "--since", ago(days=100).date())
         assert (Change.objects.count(), len(stored_votes())) == (2, 1)
+
+    @pytest.mark.parametrize("synced_before", [False, True])
+    def test_it_reaches_back_to_the_start_of_a_pilot(self, github, api, sync, synced_before):
+        for days in (130, 110, 10):
+            api.pull(days, at=ago(days=days))
+        if synced_before:
+            sync()
+        Pilot.objects.create(name="Early", since=ago(days=120).date()).teams.add(rows.TEAM)
+
+        assert sync().read == (1 if synced_before else 2)
+        assert sorted(Change.objects.values_list("number", flat=True)) == [10, 110]
+        assert sync().read == 0
+
+    def test_a_listing_under_way_does_not_undo_a_request_to_go_back(self, api, sync, monkeypatch):
+        api.pull(1, at=ago(days=100))
+        changed_pulls = listing.changed_pulls
+
+        def overtaken(*arguments):
+            monkeypatch.setattr(listing, "changed_pulls", changed_pulls)
+            listing.go_back_to(Installation.objects.get(), ago(days=101))
+            return changed_pulls(*arguments)
+
+        monkeypatch.setattr(listing, "changed_pulls", overtaken)
+
+        assert sync().read == 1
 
     def test_it_stops_at_what_it_knows_and_not_before(self, github, api, sync, small_batches):
         for days in range(20, 28):
@@ -238,6 +264,16 @@ class TestJobs:
 
         assert (job.state, job.result[count], len(stored_votes())) == ("done", 5, 5)
         assert job.done < 5, "the last step had only a part to do"
+
+    def test_a_sync_goes_back_to_its_day_once(self, api, sync, small_batches, settings):
+        for days in range(98, 104):
+            api.pull(at=ago(days=days))
+        sync()
+        settings.GRAFT_JOB_TIMEOUT = timedelta(0)
+        start_job("sync", rows.TEAM, {"since": str(ago(days=102).date())})
+        [job] = run_due_jobs()
+
+        assert (job.state, job.result["read"], Change.objects.count()) == ("done", 5, 5)
 
     def test_a_rate_limit_frees_the_worker(self, github, card):
         github.fail(primary_limit(3000), when="userContentEdits")
