@@ -2,6 +2,7 @@
 
 from gate.document import Gate, WarningCode
 from gate.models import TeamBy
+from gate.rule import COVERAGE_PERCENT
 from graft.core.wording import counted, percent
 
 
@@ -28,8 +29,8 @@ def _warning(code: WarningCode, report: Gate) -> str:
             coverage = report.coverage
             return (
                 f"Of {counted(coverage.prs, 'pull request')}, {coverage.cards:,} showed a card and "
-                f"{coverage.provenance:,} have provenance. Unless both reach 98%, the verdict will "
-                "be FAIL as soon as the minimums are met, whatever the votes say."
+                f"{coverage.provenance:,} have provenance. Unless both reach {COVERAGE_PERCENT}%, "
+                "the verdict will be FAIL as soon as the minimums are met, whatever the votes say."
             )
         case "empty_allow_list":
             return "The allow-list names nobody for these teams, so it brought in no vote."

@@ -7,6 +7,7 @@ from gate.document import Gate
 from gate.explanations import forecast_texts, notices, warning_texts
 from gate.rule import Step, Verdict
 from graft.core.markdown import escape
+from graft.core.stats import MIN_CELL
 from graft.core.wording import percent
 
 
@@ -29,7 +30,7 @@ def render(report: Gate) -> str:
 
 
 def _why(report: Gate) -> str:
-    accuracy = report.accuracy.accuracy
+    votes = report.accuracy
     match report.verdict, report.decided_by:
         case Verdict.PASS, _:
             return "The bot's cards are accurate enough."
@@ -38,10 +39,9 @@ def _why(report: Gate) -> str:
         case Verdict.FAIL, _:
             return "The bot's cards are not accurate enough."
         case _, Step.MINIMUMS:
-            so_far = (
-                "" if accuracy is None else f" So far {percent(accuracy)} of votes say accurate."
-            )
-            return f"The evidence is too thin for a verdict.{so_far} Still missing:"
+            so_far = f" So far {percent(votes.accuracy or 0)} of votes say accurate."
+            figure = so_far if votes.n >= MIN_CELL else ""
+            return f"The evidence is too thin for a verdict.{figure} Still missing:"
         case _:
             return "The minimums are met, but the evidence does not settle it yet."
 

@@ -47,7 +47,7 @@ def _accuracy(cell: Accuracy) -> list[str]:
 
 def _facts(report: Gate) -> Iterator[str]:
     confidence, cards, coverage = report.confidence, report.card_accuracy, report.coverage
-    if confidence.lower is not None and confidence.upper is not None:
+    if report.accuracy.n >= MIN_CELL and confidence.lower is not None and confidence.upper:
         yield (
             f"Confidence: allowing for agreement within a pull request, accuracy is "
             f"{percent(confidence.lower)} to {percent(confidence.upper)}, as from "

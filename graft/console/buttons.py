@@ -3,6 +3,10 @@
 import re
 from typing import NamedTuple
 
+from pilots.jobs.kinds import job_kinds
+from pilots.jobs.schedules import has_github_app
+from pilots.models import Installation
+
 
 class Button(NamedTuple):
     kind: str
@@ -19,6 +23,18 @@ BUTTONS = [
 ]
 _LABELS = {button.command: button.label for button in BUTTONS}
 _COMMAND = re.compile(rf"`graft ({'|'.join(_LABELS)}) --installation [^`]*`")
+
+
+def job_obstacle(team: Installation, name: str) -> str:
+    """Why this kind of job cannot run for the team."""
+    kind = job_kinds()[name]
+    if not kind.teams().filter(pk=team.pk).exists():
+        if team.made_up and not team.purge_started_at:
+            return "A made-up team is never read from GitHub."
+        return "This team is not taking part."
+    if kind.needs_github and not has_github_app():
+        return "The App’s credentials are not set."
+    return ""
 
 
 def with_buttons(remedy: str) -> str:

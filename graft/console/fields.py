@@ -83,6 +83,7 @@ class NameField(forms.CharField):
 
 class PullRequestField(forms.IntegerField):
     widget = forms.TextInput({"inputmode": "numeric", "class": "short"})
+    default_error_messages = {"invalid": "Give only its number, such as 812."}
 
     def __init__(self, **options: Any) -> None:
         super().__init__(min_value=1, max_value=MAX_NUMBER, **options)

@@ -46,7 +46,7 @@ class RuleStep(NamedTuple):
     title: str
     test: str
     state: str
-    """`passed`, `decided` or `unreached`."""
+    """`passed`, `skipped`, `decided` or `unreached`."""
 
 
 class GateView:
@@ -92,6 +92,8 @@ class ReportView(GateView):
             if step == self.report.decided_by:
                 yield RuleStep(*STEPS[step], "decided")
                 state = "unreached"
+            elif step == Step.EARLY_FAIL and self.report.accuracy.n < rule.EARLY_FAIL_VOTES:
+                yield RuleStep(*STEPS[step], "skipped")
             else:
                 yield RuleStep(*STEPS[step], state)
 

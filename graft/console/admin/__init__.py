@@ -9,9 +9,12 @@ from graft.console.admin import (
     incidents,
     jobs,
     pilots,
+    prices,
     records,
     replays,
+    saved_reports,
     teams,
+    tokens,
 )
 
 __all__ = [
@@ -21,8 +24,11 @@ __all__ = [
     "incidents",
     "jobs",
     "pilots",
+    "prices",
     "records",
     "replays",
+    "saved_reports",
     "site",
     "teams",
+    "tokens",
 ]

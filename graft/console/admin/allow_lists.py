@@ -32,6 +32,10 @@ TEXT = "the list"
 MOST_LOOK_UPS = 100
 """Each is a request to GitHub, made while the browser waits."""
 MOST_PEOPLE_SHOWN = 200
+PARTS_DIFFER = (
+    "These teams list different people, and saving gives each of them everyone below. "
+    "To keep them apart, cancel and edit one team’s part."
+)
 
 
 class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -151,7 +155,8 @@ class AllowListAdmin(OwnPageAdmin):
         form = AllowListForm(
             posted(request), request.FILES or None, instance=allow_list, initial=initial
         )
-        return self._form_page(request, form, f"Edit {allow_list}", url_of(allow_list))
+        lead = "" if _parts_agree(allow_list, teams) else PARTS_DIFFER
+        return self._form_page(request, form, f"Edit {allow_list}", url_of(allow_list), lead)
 
     def download(self, request: HttpRequest, object_id: str) -> HttpResponse:
         allow_list = self.row(request, object_id)
@@ -159,7 +164,7 @@ class AllowListAdmin(OwnPageAdmin):
         return attachment(f"{slugify(allow_list.name) or 'allow-list'}.txt", text)
 
     def _form_page(
-        self, request: HttpRequest, form: AllowListForm, title: str, back: str
+        self, request: HttpRequest, form: AllowListForm, title: str, back: str, lead: str = ""
     ) -> HttpResponse:
         if form.is_valid():
             with errors_on(form, "people"):
@@ -168,8 +173,8 @@ class AllowListAdmin(OwnPageAdmin):
                     messages.success(request, f"Looked up {found}. Check the list, then save it.")
                 else:
                     return self._save(request, form)
-        other = {"look_up": "Look up logins"}
-        return page(request, "form", title, form=form, submit="Save", other=other, back=back)
+        buttons = {"submit": "Save", "other": {"look_up": "Look up logins"}, "back": back}
+        return page(request, "form", title, form=form, lead=lead, **buttons)
 
     def _save(self, request: HttpRequest, form: AllowListForm) -> HttpResponse:
         action = CHANGE if form.instance.pk else ADDITION
@@ -182,6 +187,11 @@ class AllowListAdmin(OwnPageAdmin):
 
 def _teams_of(allow_list: AllowList) -> QuerySet[Installation]:
     return Installation.objects.filter(allow_list_entries__allow_list=allow_list).distinct()
+
+
+def _parts_agree(allow_list: AllowList, teams: list[Installation]) -> bool:
+    listings = allow_list.entries.filter(installation__in=teams).values("user_id")
+    return not listings.annotate(teams=Count("pk")).filter(teams__lt=len(teams)).exists()
 
 
 def _chosen_teams(request: HttpRequest, allow_list: AllowList) -> list[Installation]:

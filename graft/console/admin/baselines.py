@@ -1,6 +1,6 @@
 """Review-time runs: started as a job, and shown with shadow against baseline."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django import forms
@@ -45,7 +45,7 @@ class RunAdmin(OwnPageAdmin):
     about = "Review time before the pilot (baseline) and during it (shadow), by repository."
     when_empty = "No run yet. Take a baseline of each repository, and a shadow run later."
     add_label = "Measure review time"
-    list_display = ["repository", "kind", "since", "until", "prs", "median", "started_at"]
+    list_display = ["repository", "kind", "since", "before", "prs", "median", "started_at"]
     list_filter = [by_team("repository__installation"), "period"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -57,6 +57,10 @@ class RunAdmin(OwnPageAdmin):
     @admin.display(description="period", ordering="period")
     def kind(self, run: ReviewTimeRun) -> str:
         return run.period.title()
+
+    @admin.display(ordering="until")
+    def before(self, run: ReviewTimeRun) -> date:
+        return run.until
 
     @admin.display(description="pull requests")
     def prs(self, run: ReviewTimeRun) -> str:

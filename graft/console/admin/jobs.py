@@ -61,3 +61,4 @@ class ScheduleAdmin(ForSuperusers, ReadOnlyAdmin):
     about = "They follow the `GRAFT_*_CRON` settings, and are set each time the server starts."
     when_empty = "No schedule is set. `graft serve` sets them."
     list_display = fields = ("name", "cron", "next_run")
+    list_display_links = None

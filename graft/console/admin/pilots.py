@@ -1,27 +1,19 @@
-"""Pilots, the reports saved of them, and the prices of the bot's models."""
-
-from collections.abc import Callable
-from typing import Any
+"""Pilots: the standing choices of a gate report."""
 
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.db.models.fields.json import KT
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from gate.models import AllowList, Pilot, SavedReport
-from gate.saved import open_report
+from gate.models import AllowList, Pilot
 from gate.scope import reportable_teams
-from graft.console import tags
-from graft.console.admin.base import ConsoleAdmin, OwnPageAdmin
+from graft.console.admin.base import ConsoleAdmin
 from graft.console.fields import DayField, ManyRows, NameField, OneRow
-from graft.console.pages import errors_on, page
-from graft.console.report import ReportView
-from graft.console.views.gate import report_file
+from graft.console.pages import errors_on
 from pilots.doctor.wording import listed
-from pilots.models import Installation, ModelPrice
+from pilots.models import Installation
 
 
 class PilotForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -65,59 +57,3 @@ class PilotAdmin(ConsoleAdmin):
     def report(self, pilot: Pilot) -> str:
         url = reverse("admin:gate", query={"pilot": pilot.name})
         return format_html('<a href="{}">Gate report</a>', url)
-
-
-@admin.register(SavedReport)
-class SavedReportAdmin(OwnPageAdmin):
-    about = "Each is the record of a decision. Nobody can edit or delete one."
-    when_empty = "No report is saved yet. Open the gate, and choose “Save report”."
-    list_display = ["saved_at", "verdict", "pilot", "team_names", "note", "saved_by"]
-
-    def routes(self) -> dict[str, Callable[..., HttpResponse]]:
-        return {"<object_id>/report.<extension>": self.download}
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[SavedReport]:
-        rows: QuerySet[SavedReport] = super().get_queryset(request).prefetch_related("teams")
-        heading = {"verdict": KT("document__verdict"), "pilot": KT("document__pilot")}
-        return rows.defer("document").annotate(**heading)
-
-    def verdict(self, saved: Any) -> str:
-        return tags.badge(tags.tone(saved.verdict), tags.words(saved.verdict))
-
-    def pilot(self, saved: Any) -> str | None:
-        # SQLite spells out JSON's null.
-        return None if saved.pilot == "null" else saved.pilot
-
-    @admin.display(description="teams")
-    def team_names(self, saved: SavedReport) -> str:
-        return listed([str(team) for team in saved.teams.all()])
-
-    def show(self, request: HttpRequest, row: SavedReport) -> HttpResponse:
-        view = ReportView(open_report(row))
-        return page(
-            request, "saved_report", view.report.pilot or "Gate report", saved=row, view=view
-        )
-
-    def download(self, request: HttpRequest, object_id: str, extension: str) -> HttpResponse:
-        saved = self.row(request, object_id)
-        if extension not in ("md", "json"):
-            raise Http404
-        return report_file(open_report(saved), extension)
-
-
-@admin.register(ModelPrice)
-class ModelPriceAdmin(ConsoleAdmin):
-    about = (
-        "They price the calls that arrive with no cost. An edit leaves stored calls as they are."
-    )
-    when_empty = "No price yet. Calls that arrive with no cost are left out of a report’s total."
-    list_display = ["model", "input_price", "output_price"]
-    search_fields = ["model"]
-
-    @admin.display(description="a million input tokens", ordering="input_usd")
-    def input_price(self, price: ModelPrice) -> str:
-        return tags.usd(price.input_usd)
-
-    @admin.display(description="a million output tokens", ordering="output_usd")
-    def output_price(self, price: ModelPrice) -> str:
-        return tags.usd(price.output_usd)

@@ -8,8 +8,11 @@ from gate.models import AllowListEntry
 from graft.console import tags
 from graft.console.admin.base import OwnPageAdmin, ReadOnlyAdmin, by_team, is_autocomplete
 from graft.console.pages import page
+from graft.core.wording import counted
 from incidents.replay.models import ReplayResult
+from metrics.counts import Counts
 from metrics.models import DailyCounts, ReviewTimePR, WorkingHours
+from metrics.rollup import VERSION
 from pilots import models
 
 
@@ -87,6 +90,21 @@ class RepositoryAdmin(ReadOnlyAdmin):
         return rows
 
 
+@admin.register(DailyCounts)
+class DailyCountsAdmin(RecordAdmin):
+    about = "What the rollup counted, for each repository and day. A team’s charts add them up."
+    list_display = ["day", "repository", "counted"]
+    list_select_related = ["repository"]
+    list_filter = [by_team("repository__installation")]
+
+    def counted(self, row: DailyCounts) -> str:
+        if row.rollup_version != VERSION:
+            return "Under older rules. Roll it up again."
+        counts = Counts.model_validate(row.counts)
+        cards = counted(counts.cards_ok + counts.cards_unavailable, "card")
+        return f"{counts.prs_opened:,} opened, {counts.prs_merged:,} merged, {cards}"
+
+
 @admin.register(models.PurgeReceipt)
 class PurgeReceiptAdmin(OwnPageAdmin):
     about = "All that is left of a purged team: its id, how many rows went, and when."
@@ -104,7 +122,6 @@ for model, columns, related in [
     (models.Delivery, "received_at installation event number", "installation"),
     (models.Heartbeat, "cluster beat_at", ""),
     (WorkingHours, "installation days hours time_zone", "installation"),
-    (DailyCounts, "day repository", "repository"),
     (ReviewTimePR, "number run author_kind state review_rounds", "run__repository"),
     (ReplayResult, "name run status", "run"),
     (AllowListEntry, "user_id login allow_list installation", "allow_list installation"),

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 
 from graft.console import tags
 from graft.console.admin.base import OwnPageAdmin, Tool, is_autocomplete
-from graft.console.views import enrolment, team, team_settings
+from graft.console.views import enrolment, purge, team, team_settings
 from pilots.models import Installation
 from pilots.models.teams import InstallationState
 
@@ -89,4 +89,4 @@ class TeamAdmin(OwnPageAdmin):
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None
     ) -> HttpResponse:
-        return enrolment.purge(request, self.row(request, object_id))
+        return purge.confirm(request, self.row(request, object_id))

@@ -1,9 +1,7 @@
-"""How a team comes into the console, and how it leaves."""
+"""How a team comes into the console."""
 
 from django import forms
 from django.contrib import messages
-from django.contrib.admin.models import ADDITION
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -13,9 +11,6 @@ from graft.console.pages import errors_as_messages, errors_on, page, posted, rec
 from graft.core.ids import MAX_ID
 from graft.core.wording import counted
 from graft.github.limits import IMPATIENT
-from pilots.models import Installation
-from pilots.purge.job import start_purge
-from pilots.purge.operations import needs_override, preview_purge
 from pilots.sync.teams import discover, enrol
 
 TEAMS = "admin:pilots_installation_changelist"
@@ -29,20 +24,6 @@ class EnrolForm(forms.Form):
         widget=forms.TextInput({"inputmode": "numeric", "class": "short"}),
         help_text="The number at the end of the installation’s address on GitHub.",
     )
-
-
-class PurgeForm(forms.Form):
-    confirm = forms.CharField(max_length=200, widget=forms.TextInput({"autocomplete": "off"}))
-    even_if_active = forms.BooleanField(
-        label="Purge it although the App is still installed",
-        error_messages={"required": "Uninstall the App first, or tick this box."},
-    )
-
-    def __init__(self, request: HttpRequest, team: Installation) -> None:
-        super().__init__(posted(request))
-        self.fields["confirm"].label = f"To confirm, type the account name: {team.account}"
-        if not needs_override(team):
-            del self.fields["even_if_active"]
 
 
 @require_POST
@@ -66,16 +47,3 @@ def enrol_team(request: HttpRequest) -> HttpResponse:
     lead = "For a team that the list does not show, such as one that was purged."
     context = {"form": form, "lead": lead, "submit": "Enrol", "back": reverse(TEAMS)}
     return page(request, "form", "Enrol a team", **context)
-
-
-def purge(request: HttpRequest, team: Installation) -> HttpResponse:
-    if not request.user.is_superuser:
-        raise PermissionDenied
-    form = PurgeForm(request, team)
-    if form.is_valid():
-        with errors_on(form, "confirm"):
-            job = start_purge(team, **form.cleaned_data)
-            # On the job, as the team's own history is about to go.
-            record(request, job, f"Started the purge of installation {team.pk}.", ADDITION)
-            return redirect(url_of(job))
-    return page(request, "purge", f"Purge {team}", team=team, form=form, purge=preview_purge(team))

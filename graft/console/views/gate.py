@@ -16,6 +16,7 @@ from gate.saved import save_report
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
 from graft.console.report import ReportView
 from graft.console.views.scope import ScopeForm
+from graft.core.wording import counted
 
 MOST_PILOT_TABS = 8
 
@@ -70,6 +71,7 @@ def save(request: HttpRequest) -> HttpResponse:
             record(request, saved, "Saved the report.", ADDITION)
             messages.success(request, "The report is saved.")
             return redirect(url_of(saved))
+    allowed = choices.scope.allowed
     return page(
         request,
         "form",
@@ -81,6 +83,8 @@ def save(request: HttpRequest) -> HttpResponse:
             "Teams": ", ".join(map(str, choices.scope.teams)),
             "From": choices.scope.window.since,
             "Up to, not including": choices.scope.window.until,
+            "Allow-list": "None" if allowed is None else counted(len(allowed), "user id"),
+            "Count as a team": choices.scope.team_by.label,
         },
         submit="Save report",
         back=gate_url(request),

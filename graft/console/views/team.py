@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from decimal import Decimal
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
@@ -10,15 +11,15 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from graft.console import charts
-from graft.console.buttons import BUTTONS
+from graft.console.buttons import BUTTONS, job_obstacle
 from graft.console.pages import page, record, require, url_of
+from graft.console.tags import usd
 from graft.core.window import Window, today
 from metrics.counts import Counts
 from metrics.rollup import daily_counts
 from pilots.doctor.diagnosis import diagnose
-from pilots.jobs.kinds import JobKind, job_kinds
+from pilots.jobs.kinds import job_kinds
 from pilots.jobs.queue import start_job
-from pilots.jobs.schedules import has_github_app
 from pilots.models import Installation
 from pilots.models.spend import to_usd
 
@@ -30,7 +31,6 @@ MOST_REPOSITORIES = 25
 def show(request: HttpRequest, team: Installation, standing: str) -> HttpResponse:
     if not team.enrolled_at:
         return page(request, "team_listed", str(team), team=team, standing=standing)
-    kinds = job_kinds()
     jobs = list(team.jobs.order_by("-pk")[:MOST_JOBS])
     return page(
         request,
@@ -44,8 +44,8 @@ def show(request: HttpRequest, team: Installation, standing: str) -> HttpRespons
         repositories=list(team.repositories.active()[:MOST_REPOSITORIES]),
         jobs=jobs,
         is_busy=any(not job.finished_at for job in jobs),
-        buttons=[(button, _obstacle(team, kinds[button.kind])) for button in BUTTONS],
-        unreadable=_obstacle(team, kinds["baseline"]),
+        buttons=[(button, job_obstacle(team, button.kind)) for button in BUTTONS],
+        unreadable=job_obstacle(team, "baseline"),
     )
 
 
@@ -55,7 +55,7 @@ def start(request: HttpRequest, team: Installation) -> HttpResponse:
     if request.POST.get("kind") not in [button.kind for button in BUTTONS]:
         raise BadRequest("unknown kind of job")
     kind = job_kinds()[request.POST["kind"]]
-    if obstacle := _obstacle(team, kind):
+    if obstacle := job_obstacle(team, kind.name):
         messages.error(request, obstacle)
     else:
         days = {"since": str(_window().since), "until": str(_window().until)}
@@ -63,17 +63,6 @@ def start(request: HttpRequest, team: Installation) -> HttpResponse:
         record(request, team, f"Started a job: {kind.name}.")
         messages.success(request, f"Started: {kind.label}.")
     return redirect(url_of(team))
-
-
-def _obstacle(team: Installation, kind: JobKind) -> str:
-    """Why this kind of job cannot run for the team."""
-    if not kind.teams().filter(pk=team.pk).exists():
-        if team.made_up and not team.purge_started_at:
-            return "A made-up team is never read from GitHub."
-        return "This team is not taking part."
-    if kind.needs_github and not has_github_app():
-        return "The App’s credentials are not set."
-    return ""
 
 
 def _window() -> Window:
@@ -95,7 +84,7 @@ def _charts(team: Installation) -> list[charts.Columns]:
     ) -> charts.Columns:
         return charts.columns(title, series, {day: values(c) for day, c in days.items()}, show)
 
-    return [
+    drawn = [
         chart(
             "Pull requests opened",
             ["By agents", "By others"],
@@ -107,10 +96,15 @@ def _charts(team: Installation) -> list[charts.Columns]:
             ["Policy would approve", "The rest"],
             lambda c: [c.merged_would_approve, max(0, c.prs_merged - c.merged_would_approve)],
         ),
-        chart(
-            "Cost in USD",
-            ["Priced calls"],
-            lambda c: [float(to_usd(c.cost_nanos))],
-            "${:,.2f}".format,
-        ),
     ]
+    # A watched bot reports no calls, and a chart of nothing would say that it is free.
+    if any(counts.cost_nanos for counts in days.values()):
+        drawn.append(
+            chart(
+                "Cost in USD",
+                ["Priced calls"],
+                lambda c: [float(to_usd(c.cost_nanos))],
+                lambda amount: usd(Decimal(str(amount))),
+            )
+        )
+    return drawn

@@ -64,8 +64,11 @@ def test_a_taken_name_does_not_overwrite_its_list(add):
 
 def test_one_teams_part_is_edited_alone(add, coordinator):
     add(people="7")
+    whole = url_of(AllowList.objects.get(), "edit")
+    assert "list different people" not in coordinator.get(whole).text
     save_allow_list("leads", [Installation.objects.get(pk=2)], {9: "bob"})
-    url = f"{url_of(AllowList.objects.get(), 'edit')}?team=2"
+    assert "list different people" in coordinator.get(whole).text
+    url = f"{whole}?team=2"
     assert coordinator.get(url).context["form"]["people"].value() == "bob:9\n"
 
     coordinator.post(url, {"name": "renamed", "teams": [2], "people": "8"})

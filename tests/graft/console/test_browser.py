@@ -8,6 +8,7 @@ import pytest
 from django.conf import global_settings
 from playwright.sync_api import expect, sync_playwright
 
+from gate.models import Pilot
 from graft.demo.fill import fill_pilot
 from tests.support import console
 
@@ -121,6 +122,8 @@ def test_a_pilot_from_login_to_purge(processes, settings):
     assert CHROMIUM, "CI must install Chromium"
     settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS  # as the server has them
     fill_pilot()
+    # Too long for a phone, and with nowhere to break.
+    Pilot.objects.filter(name="demo").update(name="Autumn_" * 12)
     for role in ("coordinator", "viewer", "superuser"):
         console.user(role)
     server = processes.serve(GRAFT_WEB_WORKERS="1", GRAFT_JOB_WORKERS="1")

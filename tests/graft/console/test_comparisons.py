@@ -19,7 +19,7 @@ def test_either_runs_page_compares_the_two(viewer, teams):
     for stored in ReviewTimeRun.objects.all():
         text = viewer.get(url_of(stored)).text
         assert "<b>-75%</b>" in text
-        assert "of 6; 2 waiting" in text
+        assert "Of 6; 2 waiting" in text
 
 
 def test_a_change_from_no_time_at_all_is_given_in_minutes(viewer, teams):

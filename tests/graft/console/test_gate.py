@@ -6,10 +6,13 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.admin.models import LogEntry
+from django.utils.html import strip_tags
 
+from gate.allow_lists import save_allow_list
 from gate.models import Pilot, SavedReport
 from graft.console.pages import url_of
 from graft.core.window import today
+from graft.core.wording import percent
 from pilots.models import Installation, Vote
 from pilots.purge.operations import begin_purge, finish_purge
 from tests.support import pilot, rows
@@ -20,6 +23,20 @@ SCOPE = f"?installation=1&installation=2&since={pilot.SINCE}&until={pilot.UNTIL}
 def add_pilot(client, **choices):
     usual = {"name": "autumn", "teams": [1, 2], "since": pilot.SINCE, "team_by": "installation"}
     return client.post("/admin/gate/pilot/add/", usual | choices)
+
+
+def teams_side_by_side(page):
+    table = page.partition("Teams side by side")[2].partition("</table>")[0]
+    cells = re.findall(r"</th>(.*?)</tr>", table.partition("<tbody>")[2], re.DOTALL)
+    return [html.unescape(strip_tags(row)).split() for row in cells]
+
+
+def figures(sample):
+    counts = [str(sample[key]) for key in ("up", "down", "prs", "voters", "days")]
+    if sample["n"] < 5:
+        return ["n<5", *counts]
+    accuracy, lower, upper = (percent(sample[key]) for key in ("accuracy", "lower", "upper"))
+    return [accuracy, lower, "to", upper, *counts]
 
 
 @pytest.mark.parametrize(
@@ -40,6 +57,19 @@ def test_the_page_gives_the_verdict_and_the_step_that_decided(viewer, votes, ver
     assert re.search('class="word">.*?<strong>(.*?)<', text)[1] == verdict
     assert re.findall(r"Decided here</p>\s*<b>\d\. (.*?)<", text) == [step]
     assert says in text
+    assert ("Too few votes</p>" in text) == (votes["votes"] < 50)
+
+    report = viewer.get(f"/admin/gate/report.json{SCOPE}").json()
+    assert report["verdict"] == verdict.replace(" ", "_")
+    samples = [*report["installations"], report["accuracy"]]
+    assert teams_side_by_side(text) == [figures(sample) for sample in samples]
+
+
+def test_like_the_page_the_markdown_gives_no_accuracy_from_under_five_votes(viewer):
+    pilot.load_pilot(3, 1)
+    text = viewer.get(f"/admin/gate/report.md{SCOPE}").text
+    assert "So far" not in text
+    assert "Confidence" not in text
 
 
 def test_the_downloads_are_what_the_command_prints(viewer, graft):
@@ -67,6 +97,19 @@ def test_each_vote_count_leads_to_that_many_votes(viewer):
     assert len(links) > 20
     for url, count in links:
         assert len(viewer.get(html.unescape(url)).context["rows"]) == int(count), url
+
+
+def test_a_warning_reads_the_same_on_home_on_the_gate_and_in_markdown(coordinator):
+    pilot.load_pilot(9, 0)
+    rows.load(rows.change(77), rows.installation(3, "initech"))
+    others = save_allow_list("others", [Installation.objects.get(pk=3)], {7: "ann"})
+    add_pilot(coordinator, allow_list=others.pk)
+
+    for page in ("", "gate/?pilot=autumn", "gate/report.md?pilot=autumn"):
+        text = coordinator.get(f"/admin/{page}").text
+        assert "Of 10 pull requests, 9 showed a card and 10 have provenance" in text
+        assert "The allow-list names nobody for these teams" in text
+    assert "<dd>0 user ids</dd>" in coordinator.get("/admin/gate/save/?pilot=autumn").text
 
 
 def test_a_dropped_vote_says_why_and_links_to_github(viewer, teams, settings):

@@ -78,6 +78,12 @@ def test_the_search_offers_only_enrolled_teams(viewer, teams):
     ]
 
 
+def test_a_price_is_listed_as_it_was_typed(coordinator):
+    price = {"model": "large", "input_usd": "1.875", "output_usd": "15"}
+    text = coordinator.post("/admin/pilots/modelprice/add/", price, follow=True).text
+    assert re.findall(r">(\$[\d.]+)<", text) == ["$1.875", "$15.00"]
+
+
 def test_outside_names_stay_text(superuser):
     pilot.load_pilot(6, 1)
     Installation.objects.update(account="<i>`<i>`")

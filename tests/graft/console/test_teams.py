@@ -11,7 +11,7 @@ from graft.core.window import midnight, today
 from metrics.models import ReviewTimeRun, WorkingHours
 from pilots.card_presets import PRESETS
 from pilots.models import CardSource, Installation, Job, Vote
-from tests.support import pilot, review_times, rows
+from tests.support import live, pilot, review_times, rows
 from tests.support.jobs import run_due_jobs
 
 TEAMS = "/admin/pilots/installation/"
@@ -44,6 +44,18 @@ def test_the_guide_ticks_itself_off(coordinator, github):
     assert url_of(ReviewTimeRun.objects.get()) in coordinator.get(job_page).text
     assert CardSource.objects.get().pending_markers == ["Working", "Busy"]
     assert LogEntry.objects.count() == 3
+
+
+def test_naming_the_bot_reads_the_votes_that_the_first_sync_passed_over(coordinator, github):
+    pull = github.team().repository().pull(at=live.ago(days=2))
+    pull.comment(github.bot("review"), BOT["marker"], live.ago(days=2)).react(github.user("ann"))
+    coordinator.post(f"{TEAMS}enrol/", {"installation": 1})
+    run_due_jobs(skip_waits=True)
+    assert not Vote.objects.exists()
+
+    coordinator.post(f"{TEAMS}1/bot/", BOT)
+    run_due_jobs(skip_waits=True)
+    assert Vote.objects.get().user_login == "ann"
 
 
 def test_the_guides_link_asks_github_for_read_access_only(viewer, settings):
@@ -109,7 +121,14 @@ def test_a_rollup_fills_the_charts(coordinator, teams):
 
     coordinator.post(f"{TEAMS}1/start/", {"kind": "rollup"})
     run_due_jobs()
-    assert "By agents 1, By others 1" in coordinator.get(f"{TEAMS}1/change/").text
+    text = coordinator.get(f"{TEAMS}1/change/").text
+    assert "By agents 1, By others 1" in text
+    assert "Cost in USD" not in text
+
+    rows.load(rows.spend(1, spent_at=opened, cost_usd="0.004"))
+    coordinator.post(f"{TEAMS}1/start/", {"kind": "rollup"})
+    run_due_jobs()
+    assert "Priced calls $0.00400" in coordinator.get(f"{TEAMS}1/change/").text
 
 
 def test_a_preset_fills_the_form_and_a_bot_can_be_let_go(coordinator, teams):

@@ -1,0 +1,80 @@
+"""API tokens: made, shown once and revoked, by superusers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.models import ADDITION
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from graft.console import tags
+from graft.console.admin.base import ForSuperusers, OwnPageAdmin
+from graft.console.fields import NameField, OneRow
+from graft.console.pages import errors_on, page, posted, record, url_of
+from graft.models import Token, TokenScope
+from graft.tokens import create_token, revoke_tokens
+from pilots.models import Installation
+
+
+class TokenForm(forms.Form):
+    name = NameField(help_text="Who or what will use it.")
+    scope = forms.TypedChoiceField(label="It may", choices=TokenScope.choices, coerce=TokenScope)
+    team = OneRow(
+        Installation.objects.all(),
+        (Token, "installation"),
+        required=False,
+        help_text="The only team that it can see. Empty means every team.",
+    )
+
+
+@admin.register(Token)
+class TokenAdmin(ForSuperusers, OwnPageAdmin):
+    about = "For tools that read reports over REST, and for a bot that reports its own cards."
+    when_empty = "No token yet."
+    list_display = ["name", "prefix", "scope", "team", "standing", "last_used_at"]
+    list_select_related = ["installation"]
+
+    def routes(self) -> dict[str, Callable[..., HttpResponse]]:
+        return {"<object_id>/revoke/": self.revoke}
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    def team(self, token: Token) -> str:
+        return str(token.installation or "Every team")
+
+    @admin.display(description="state")
+    def standing(self, token: Token) -> str:
+        return tags.badge("idle", "Revoked") if token.revoked_at else tags.badge("good", "In force")
+
+    def show(self, request: HttpRequest, row: Token, secret: str = "") -> HttpResponse:
+        return page(request, "token", row.name, token=row, secret=secret, state=self.standing(row))
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = TokenForm(posted(request))
+        if form.is_valid():
+            with errors_on(form):
+                token, secret = create_token(**form.cleaned_data)
+                record(request, token, "Made the token.", ADDITION)
+                # No redirect: the secret would have to be stored to survive one.
+                return self.show(request, token, secret)
+        back = self.url("changelist")
+        return page(request, "form", "Add an API token", form=form, submit="Make token", back=back)
+
+    def revoke(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        token = self.row(request, object_id)
+        if request.method == "POST":
+            if revoke_tokens(Token.objects.filter(pk=token.pk)):
+                record(request, token, "Revoked the token.")
+            messages.success(request, "The token is revoked.")
+            return redirect(url_of(token))
+        lead = "Whatever uses it stops working at once. This cannot be undone."
+        context = {"lead": lead, "submit": "Revoke", "danger": True, "back": url_of(token)}
+        return page(request, "form", f"Revoke {token}", **context)
