@@ -235,7 +235,9 @@ class Client:
         if reply.is_too_heavy:
             raise errors.TooHeavy(f"{host} could not finish a request in time")
         if response.status_code >= 500:
-            raise errors.Unavailable(f"{host} is failing (HTTP {response.status_code})")
+            # A 500 may be the fault of one thing asked for, which must not hold up the rest.
+            failure = errors.TooHeavy if response.status_code == 500 else errors.Unavailable
+            raise failure(f"{host} is failing (HTTP {response.status_code})")
         return reply
 
     def _wait(self, reply: _Reply, earlier_waits: int) -> None:
@@ -257,4 +259,5 @@ def _checked(reply: _Reply, *, may_redirect: bool) -> _Reply:
         names = [name for key, name in READ_PERMISSIONS.items() if f"{key}=" in accepted]
         advice = f": it needs read access to {' or '.join(names)}" if names else ""
         raise errors.Forbidden(f"GitHub refused a request (HTTP {status}){advice}")
-    raise errors.GitHubError(f"GitHub rejected a request (HTTP {status})")
+    failure = errors.Unreadable if status in (409, 422) else errors.GitHubError
+    raise failure(f"GitHub rejected a request (HTTP {status})")

@@ -26,7 +26,7 @@ class Unavailable(GitHubError):
 
 
 class TooHeavy(Unavailable):
-    """The request ran out of time or resources. A smaller one may succeed."""
+    """The request ran out of time or resources, or broke GitHub. A smaller one may succeed."""
 
 
 class RateLimited(GitHubError):

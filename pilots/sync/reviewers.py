@@ -4,7 +4,8 @@ import logging
 from collections.abc import Iterator, Mapping
 
 from graft.github.accounts import can_triage
-from graft.github.errors import Unreadable
+from graft.github.errors import TooHeavy, Unreadable
+from graft.github.paging import blame
 from graft.github.pulls import PullRef, Reviewing, read_reviewing
 from graft.github.values import Account
 from pilots.models import Reviewer
@@ -73,9 +74,10 @@ def _has_role(run: Run, ref: PullRef, user: Account) -> bool:
     if key not in run.can_triage:
         try:
             run.can_triage[key] = can_triage(run.client, ref.full_name, user)
-        except Unreadable as error:
+        except (TooHeavy, Unreadable) as error:
             # This says nothing of the user, who stays unverified and is asked about again.
-            logger.warning("no role for a reviewer in repository %d: %s", ref.repository_id, error)
+            cause = blame(run.client, error)
+            logger.warning("no role for a reviewer in repository %d: %s", ref.repository_id, cause)
             run.can_triage[key] = False
             run.counts.refused += 1
     return run.can_triage[key]

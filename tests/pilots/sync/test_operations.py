@@ -148,6 +148,23 @@ class TestSync:
         sync()
         assert (owed(), len(stored_votes())) == ([], 4)
 
+    def test_one_that_always_breaks_github_spares_the_rest(self, github, api, bot, ann, sync):
+        with_votes(api, bot, ann, 4)
+
+        def names_it(request):
+            return any(k.startswith("number") and v == 2 for k, v in request.variables.items())
+
+        github.fail(Reply(500), when=names_it, times=999)
+
+        assert (sync().skipped, owed(), len(stored_votes())) == (1, [2], 3)
+
+    @pytest.mark.parametrize("status", [422, 500, 502])
+    def test_a_role_that_github_cannot_give_spares_the_rest(self, github, pull, ann, sync, status):
+        pull.request_review(ann, ago(hours=8))
+        github.fail(Reply(status), when="/permission", times=999)
+
+        assert (sync().refused, owed()) == (1, [])
+
     def test_one_that_the_list_leaves_out_does_not_hide_the_rest(self, github, pull, sync):
         listed = {"number": 1, "createdAt": rows.NOON, "updatedAt": ago().isoformat()}
         page = {"nodes": [None, listed], "pageInfo": {"hasNextPage": False}}
