@@ -37,7 +37,7 @@ def resolve_scope(
     if pilot is not None:
         plan = pilot_named(pilot)
         pilot, stored_list = plan.name, plan.allow_list
-        installations = installations or plan.teams.enrolled().values_list("pk", flat=True)
+        installations = installations or [team.pk for team in plan.teams.enrolled()]
         since = since or plan.since
         team_by = team_by or TeamBy(plan.team_by)
     if not installations or since is None:

@@ -91,11 +91,11 @@ def upsert(rows: Sequence[Model], unique: Sequence[str], replaced: Sequence[str]
         manager.bulk_create(rows, ignore_conflicts=True)
 
 
-R = TypeVar("R", bound=type[Record])
+R = TypeVar("R", bound=Record)
 _types: dict[str, type[Record]] = {}
 
 
-def register(record_type: R) -> R:
+def register(record_type: type[R]) -> type[R]:
     """Add a record type. A type imports those that it names, so it registers after them."""
     _types[record_type.model_fields["type"].default] = record_type
     return record_type
