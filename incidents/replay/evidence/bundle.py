@@ -250,16 +250,16 @@ def _read_log(
         if pattern.count <= 20 and len(events) < MAX_NOTES and _EVENT.search(text[:400]):
             events.append(passage._replace(text=text[:1000]))
 
-    seen: Counter[int] = Counter()
-    skipped: Counter[int] = Counter()
+    tallies: dict[int, tuple[int, int]] = {}
     for entry in read_entries(path):
-        if len(seen) >= MAX_SHAPES:
-            seen.clear()
-            skipped.clear()
-        seen[entry.shape] += 1
-        skipped[entry.shape] += 1
-        if skipped[entry.shape] > seen[entry.shape] // READ_IN_FULL:
-            record(entry, skipped.pop(entry.shape))
+        if len(tallies) >= MAX_SHAPES:
+            tallies.clear()
+        seen, skipped = tallies.get(entry.shape, (0, 0))
+        if skipped < seen // READ_IN_FULL:
+            tallies[entry.shape] = seen + 1, skipped + 1
+        else:
+            tallies[entry.shape] = seen + 1, 0
+            record(entry, skipped + 1)
 
 
 def _template(passage: Passage) -> int:

@@ -37,7 +37,7 @@ def _code(case: Case) -> Iterator[Finding]:
         # Some file of a large deploy always shares words with the evidence, so they count little.
         points = fresh * 2 + 0.2 * min(top.wording, 3) + min(top.trace, 4) * (0.1 + 0.25 * fresh)
         points += 0.4 if case.follows_deploy else 0
-        points += 0.8 if fresh and any(case.stated(signs.REGRESSION, Role.NOTES)) else 0
+        points += 0.8 if fresh and _worked_before(case) else 0
     if traced:
         points = max(points + 0.3, ENOUGH)
     elif _is_thin(case, top):
@@ -57,12 +57,18 @@ def _code(case: Case) -> Iterator[Finding]:
     yield _blame(case, points, suspects)
 
 
+def _worked_before(case: Case) -> bool:
+    return any(case.stated(signs.REGRESSION, Role.NOTES))
+
+
 def _is_thin(case: Case, top: Suspect) -> bool:
     """Whether only the deploy's timing speaks against the code, with little to show a fault."""
     failures = case.symptoms[0].pattern.count if case.symptoms else 0
     repeated = failures > 20 or (failures > 3 and case.symptoms[0].new)
     if case.lost_evidence:
-        return not repeated or top.wording < 1
+        return top.wording < (1 if repeated else 2.5)
+    if _worked_before(case):
+        return False
     described = case.bundle.passages[Role.NOTES] or failures > 2
     return not (repeated or top.trace) and top.wording < (0.6 if described else 1.5)
 

@@ -8,7 +8,7 @@ from incidents.replay.evidence.bundle import Passage, Role, Severity
 from incidents.replay.evidence.case import Case, Finding
 from incidents.replay.evidence.symptoms import Symptom
 from incidents.replay.evidence.times import MINUTE
-from incidents.replay.evidence.words import words
+from incidents.replay.evidence.words import names, words
 from incidents.replay.report import CauseClass
 
 
@@ -69,16 +69,15 @@ def _outage(case: Case) -> Passage | None:
     over = {
         passage.file
         for passage in case.stated(signs.RESOLVED, Role.NOTES)
-        if passage.time and case.onset and 0 < case.onset - passage.time
+        if passage.time and case.onset and case.onset - passage.time > 0
     }
     for notice in filter(case.is_current, case.stated(signs.OUTAGE, Role.NOTES)):
         if notice.file in over and (notice.time or 0) < (case.onset or 0) - 15 * MINUTE:
             continue
         text = f"{notice.file} {notice.text}"
-        if signs.NOTICE_BOARD.search(notice.file) or signs.VENDOR.search(text):
-            return notice
-        if signs.PUBLIC_HOST.search(text) or (
-            _is_named(case, notice) and not signs.OUR_OWN.search(text)
+        foreign = signs.VENDOR.search(text) or signs.PUBLIC_HOST.search(text)
+        if signs.NOTICE_BOARD.search(notice.file) or (
+            (foreign or _is_named(case, notice)) and not signs.OUR_OWN.search(text)
         ):
             return notice
     return None
@@ -86,9 +85,9 @@ def _outage(case: Case) -> Passage | None:
 
 def _is_named(case: Case, notice: Passage) -> bool:
     """Whether the errors name whom the notice is from, or about."""
-    proper = re.findall(r"\b[A-Z][a-z]\w+|(?<=@)\w+", notice.text)
-    sender = notice.file.rpartition(".")[0]
-    return not case.distinctive.isdisjoint(words(" ".join([sender, *proper])))
+    proper = [name for name in names(notice.text) & names(case.said) if name.istitle()]
+    senders = [notice.file.rpartition(".")[0], *re.findall(r"(?<=@)\w+", notice.text)]
+    return not case.distinctive.isdisjoint(words(" ".join(senders + proper)))
 
 
 def _config(case: Case) -> Iterator[Finding]:
@@ -133,15 +132,17 @@ def _data(case: Case) -> Iterator[Finding]:
     symptom = case.showing(signs.BAD_DATA)
     told = list(case.stated(signs.DATA_CHANGE, Role.NOTES, Role.CHANGES, Role.DEPLOYS))
     # Without an error to match, a note of something corrupt may be about the service's output.
-    told += case.stated(signs.BAD_DATA, Role.NOTES) if symptom else ()
+    for sign in (signs.BAD_DATA, signs.ONE_SOURCE) if symptom else ():
+        told += case.stated(sign, Role.NOTES)
     told = [p for p in told if p.time is None or case.is_current(p) or case.closeness(p.time)]
-    told += (passage for passage in case.coincident if signs.DATA_CHANGE.search(passage.text))
     lead = symptom or next(iter(case.symptoms), None)
     if not lead:
         return
+    jobs = (passage for passage in case.coincident if passage.file != lead.passage.file)
+    told += (passage for passage in jobs if signs.DATA_CHANGE.search(passage.text))
     inputs = [set(signs.INPUT.findall(p.message)) for p in (lead.pattern.first, lead.pattern.last)]
     stuck = lead.pattern.count > 1 and bool(inputs[0] & inputs[1])
-    points = 1.7 if told or stuck else 0
+    points = 1.7 if told else 1.4 if stuck else 0
     if symptom:
         record = case.showing(signs.RECORD) or signs.RECORD.search(case.bundle.alert)
         points = (3.2 if record else 2.3) * min(1, 0.25 + symptom.weight)

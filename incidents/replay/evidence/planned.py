@@ -1,6 +1,8 @@
 """The explanations that need nothing done: planned work, and a false alarm."""
 
+import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import pairwise
 
 from incidents.replay.evidence import signs
@@ -13,6 +15,9 @@ MAX_NOTICES = 200
 NOTICE_LINES = 10
 """How far below its heading a notice may give its times."""
 
+_ENTRY = re.compile(r"\W{0,4}(?:[\d-]{10}[T ])?\d\d:\d\d")
+"""How a line of a chat or a timeline begins."""
+_WEEKDAY = re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
 _ROLES = (Role.NOTES, Role.CHANGES, Role.DEPLOYS, Role.LOG, Role.ALERT)
 
 
@@ -44,7 +49,8 @@ def _windows(case: Case) -> Iterator[Passage]:
     listed = (p for role in _ROLES[:2] for p in case.bundle.passages[role])
     for notice in listed:
         on_calendar = signs.CALENDAR.search(notice.file) and not signs.DOUBT.search(notice.text)
-        if case.onset and (on_calendar or signs.states(signs.WORK, notice.text)):
+        work = signs.states(signs.WORK, notice.text) and not signs.AFTERMATH.search(notice.text)
+        if case.onset and (on_calendar or work):
             text = _with_details(case, notice) if on_calendar else notice.text
             if _spans(text, case.onset) and _covers(text, case.onset):
                 yield notice
@@ -56,7 +62,8 @@ def _with_details(case: Case, notice: Passage) -> str:
     for role in _ROLES[:3]:
         for passage in case.bundle.passages[role]:
             if passage.file == notice.file and 0 < passage.line - notice.line <= NOTICE_LINES:
-                if _spans(text, near):
+                next_entry = _ENTRY.match(passage.text) and not _spans(passage.text, near)
+                if next_entry or _spans(text, near):
                     return text
                 text += f"\n{passage.text}"
     return text
@@ -74,8 +81,13 @@ def _covers(text: str, onset: float) -> bool:
     days = find_days(text, onset)
     if days and not any(-2 * HOUR <= onset - day < DAY + 2 * HOUR for day in days):
         return False
+    weekdays, today = _WEEKDAY.findall(text), f"{datetime.fromtimestamp(onset, UTC):%A}"
+    if not days and weekdays and today not in weekdays:
+        return False
     if spans := _spans(text, onset):
         return any(start - 10 * MINUTE <= onset <= end + 10 * MINUTE for start, end in spans)
+    if signs.OTHER_DAY.search(text):
+        return False
     if clocks := list(find_clocks(text, onset)):
         # Someone may say only once the alert has fired that the work is under way.
         late = HOUR if signs.UNDER_WAY.search(text) else 10 * MINUTE

@@ -24,8 +24,10 @@ FAULTS = [
             r"no space left|ENOSPC|EDQUOT|EROFS|\bEIO\b|disk (?:is )?(?:full|quota)|disk.?pressure"
             r"|read-only file ?system|input/output error|I/O error, dev|stale (?:nfs )?file handle"
             r"|not enough space|flood.stage|allow.delete|\b(?:99|100)% +/|out of (?:disk|inodes)"
-            r"|errno\W{1,2}28\b|(?:volume|partition|file ?system|storage) (?:\S+ ){0,2}(?:full|100%)"
-            r"|nfs: server \S+ not responding|EXT4-fs error|(?:disk|volume)\S* .{0,20}\b100(?:\.0)? ?%"
+            r"|errno\W{1,2}28\b"
+            r"|(?:volume|partition|file ?system|storage) (?:\S+ ){0,2}(?:full|100%)"
+            r"|nfs: server \S+ not responding|EXT4-fs error"
+            r"|(?:disk|volume)\S* .{0,20}\b100(?:\.0)? ?%"
             r"|could not extend file|SQLSTATE\W{1,3}53100|table \S+ is full|insufficient storage"
         ),
         certain=True,
@@ -35,7 +37,7 @@ FAULTS = [
         _any(
             r"ENOTFOUND|EAI_AGAIN|NXDOMAIN|SERVFAIL|getaddrinfo|gaierror|name ?resolution"
             r"|name or service not known|no such host|UnknownHost|server misbehaving"
-            r"|UnresolvedAddress|\bDNS\w* (?:\w+ )?(?:error|fail|time|unreach)|DNS(?:Error|Exc)|:53: "
+            r"|UnresolvedAddress|\bDNS\w* ?(?:\w+ )?(?:error|fail|time|unreach)|:53: "
             r"|(?:not|n't|to) resolve (?:host|'|\S+\.\w)|lookup \S+ on \S+:53|nodename nor servname"
         ),
         certain=True,
@@ -95,7 +97,8 @@ FAULTS = [
             r"timed? ?out\b(?![=:] ?\d)|Timeout(?:Error|Exception)|ETIMEDOUT|ECONNRESET"
             r"|deadline exceeded|connection (?:reset|aborted)|socket hang up|bad gateway"
             r"|unavailable|too many requests|rate.?limit|overloaded|circuit.{0,10}open"
-            r"|service not available|Connection(?:Error|Exception|Failed)|connection (?:lost|closed by)"
+            r"|service not available|Connection(?:Error|Exception|Failed)"
+            r"|connection (?:lost|closed by)"
             r"|throttl|quota exceeded|no healthy upstream|handshake fail"
             r"|(?:status|code|HTTP|returned|responded|answered|->)\D{0,12}\b(?:50[234]|52\d|429)\b"
             r"|\b5\d\d (?:server error|from)|(?:returned|responded|answered)\D{0,12}500\b"
@@ -135,8 +138,10 @@ VENDOR = _any(
 OUTAGE = _any(
     r"outage|degraded|elevated (?:\w+ ){0,2}(?:error|latenc|5)|disruption|investigating"
     r"|increased (?:\w+ ){0,2}(?:error|latenc)|(?:is|are|was) down|incident on"
-    r"|interruption|\bidentified\W+[-:]|experiencing (?:\w+ ){0,2}(?:delay|problem|issue|error|diffic)|(?:seeing|having|reports?) (?:\w+ ){0,2}"
-    r"(?:delays|problems|issues|errors|an incident)|working on a fix|impact=(?:major|critical)"
+    r"|interruption|\bidentified\W+[-:]"
+    r"|experiencing (?:\w+ ){0,2}(?:delay|problem|issue|error|diffic)"
+    r"|(?:seeing|having) (?:\w+ ){0,2}(?:delays|problems|issues|an incident)"
+    r"|working on a fix|impact=(?:major|critical)"
     r"|on their (?:side|end)|status=(?:identified|monitoring)"
 )
 RESOLVED = _any(r"\bresolved\b")
@@ -146,7 +151,8 @@ OUR_OWN = _any(r"\b(?:our|internal|postgres\w*|mysql|redis|kafka|rabbit\w*|datab
 REGRESSION = _any(
     r"\b(?:worked|passed|accepted|parsed|rendered|fine|correct)\b.{0,30}\b(?:yesterday|before|until"
     r"|last week)|used to\b|(?:since|after) (?:the |today's )?(?:deploy|release|rollout|upgrade)"
-    r"|roll(?:ed|ing)? ?back.{0,30}(?:fix|help|cure|stopp)|(?:previous|old) (?:version|release|build)"
+    r"|roll(?:ed|ing)? ?back.{0,30}(?:fix|help|cure|stopp)"
+    r"|(?:previous|old) (?:version|release|build)"
 )
 BUG = _any(
     r"\b(?:Type|Attribute|Key|Index|Name|UnboundLocal|Reference|Range|Assertion|ZeroDivision"
@@ -172,7 +178,8 @@ BAD_DATA = _any(
     r"malformed|corrupt|truncated|poison|dead.?letter|\bdlq\b|quarantin|checksum|Decode(?:r)?Error"
     r"|can't decode|invalid (?:byte|utf|literal|json|date|character|input syntax|row|record)"
     r"|unexpected (?:token|end of|character|eof)|bad (?:row|record)"
-    r"|(?:not be|to|cannot|could not) (?:deseriali[sz]e|decode)|Serializ\w+(?:Error|Exc)|not a number"
+    r"|(?:not be|to|cannot|could not) (?:deseriali[sz]e|decode)|Serializ\w+(?:Error|Exc)"
+    r"|not a number"
     r"|wrong number of (?:fields|columns)|(?:file|feed|export) (?:is|was) (?:empty|cut)|mojibake"
     r"|(?:Parse|Parsing|Validation|Integrity)(?:Error|Exc)"
     r"|NumberFormat|violates .{0,20}constraint|duplicate (?:key|entry)|could not convert|unmarshal"
@@ -191,11 +198,13 @@ INPUT = _any(
 DATA_CHANGE = _any(
     r"backfill|bulk (?:import|load|update)|manual(?:ly)? (?:sql|update|edit|insert)"
     r"|(?:edit|updat|insert)\w* .{0,30}by hand|sent (?:\w+ ){0,2}(?:bad|broken|wrong|empty)"
-    r"|\bUPDATE \w+ SET\b|\bINSERT INTO\b|\bDELETE FROM\b|new (?:\w+ ){0,2}(?:feed|export|format)"
+    r"|\bUPDATE \w+ SET\b|\b(?:ran|executed)\b.{0,40}(?:INSERT INTO|DELETE FROM)"
+    r"|new (?:\w+ ){0,2}(?:feed|export|format)"
     r"|re-?(?:exported|uploaded)|(?:imported|uploaded|loaded) \S+\.(?:csv|xlsx?|json)"
-    r"|(?:changed|switched|migrated) (?:their|its) |one.off (?:script|job|sql)|\d rows (?:upd|ins|del)"
-    r"|only (?:one|partner|supplier|tenant)\b|the same (?:record|row|message|upload)\b"
+    r"|(?:changed|switched|migrated) (?:their|its) |one.off (?:script|job|sql)"
+    r"|\d rows (?:upd|ins|del)"
 )
+ONE_SOURCE = _any(r"only one\b|only (?:partner|supplier|tenant)\b|the same (?:record|row|upload)\b")
 SETTING_CHANGE = _any(
     r"(?:config|setting|flag|secret|variable|\benv\b|credential|password|\bkey\b|toggle|parameter"
     r"|(?-i:\b[A-Z]{2,}(?:_[A-Z0-9]+)+\b)).{0,80}"
@@ -207,15 +216,18 @@ SETTING_CHANGE = _any(
     r"\(was [^)]{1,200}\)|--set \S+=|\b(?:switched|changed|set|lowered|raised) (?:\S+ ){1,4}to \S",
 )
 PLANNED = _any(
-    r"maintenance|(?:planned|scheduled) (?:\w+ ){0,2}(?:downtime|work|outage|restart|reboot|upgrade"
-    r"|failover|patching)|change window|load test|game ?day|\bdrill\b|\(planned\)|as announced"
-    r"|(?:expect|ignore) (?:\w+ )?(?:alerts|pages|errors)"
+    r"maintenance|(?:planned|scheduled) (?:\w+ ){0,2}(?:downtime|works?\b|outage|restart|reboot"
+    r"|upgrade|failover|patching)|change window|load test|game ?day|\bdrill\b|\(planned\)"
+    r"|as announced|(?:expect|ignore) (?:\w+ )?(?:alerts|pages|errors)"
 )
 WORK = _any(
     r"planned|scheduled|upgrad|patching|migrat|reboot|fail.?over|switchover|resiz|downtime|offline"
-    r"|window|tak\w+ .{0,40}down|\bCHG-?\d"
+    r"|\ba window|tak\w+ .{0,40}down|\bCHG-?\d"
 )
 CALENDAR = _any(r"maint|calendar|schedule|window|\.ics$")
+AFTERMATH = _any(r"\b(?:since|after|errors?|fail\w*|logs?|5xx|spikes?|slow\w*)\b")
+"""What marks a note as an account of the trouble, and not a notice of work."""
+OTHER_DAY = _any(r"\b(?:next|last) (?:week|month|\w+day)|tomorrow|yesterday")
 CALLED_OFF = _any(r"cancell?ed|postponed|called off")
 UNDER_WAY = _any(r"\b(?:now|today|tonight|during|ongoing|in progress|under ?way|started|window)\b")
 FALSE_ALARM = _any(
@@ -227,16 +239,18 @@ FALSE_ALARM = _any(
 DOUBT = _any(r"\?(?:\s|$)|\b(?:maybe|perhaps|might|ruled out|unrelated|cancell?ed|postponed)\b")
 """It takes back its whole sentence."""
 DENIAL = _any(
-    r"\b(?:no|not|nothing|nobody|none|never|unchanged|operational|green|healthy|fine|normal)\b|n't\b"
+    r"\b(?:no|not|nothing|nobody|none|never|unchanged|operational|green|healthy|fine|normal)\b"
+    r"|n't\b"
 )
 """It takes back only its own clause."""
 LOST_EVIDENCE = _any(
-    r"/dev/null|(?:logs?|output|stderr|lines|messages|traces?) (?:\w+ ){0,3}"
+    r"/dev/null|output (?:\w+ ){0,3}(?:discarded|suppressed)"
+    r"|\b(?:logs?|stderr|traces?) (?:\w+ ){0,3}"
     r"(?:lost|missing|discarded|dropped|rotated|unavailable|suppressed|expired|gone|disabled)"
-    r"|no (?:\w+ )?(?:logs|stack ?trace|traceback|output)"
-    r"|not (?:captured|retained|collected|shipped|kept)|(?:not|n't|unable to) (?:be )?reproduc"
-    r"|swallow|no (?:\w+ )?(?:metrics|traces|details|request id|idea)|\b(?:was|were|are) sampled"
-    r"|(?:recovered|resolved|cleared) (?:by|on) its"
+    r"|\bno (?:\w+ )?(?:logs|metrics|details|request id)|\b(?:was|were|are) sampled"
+    r"|not (?:captured|retained|collected|shipped)|logs were not"
+    r"|(?:not|n't|unable to) (?:be )?repro"
+    r"|swallows? (?:the )?(?:exception|error)|(?:recovered|resolved|cleared) (?:by|on) its"
 )
 
 

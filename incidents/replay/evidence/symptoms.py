@@ -148,13 +148,14 @@ def _weigh(
     if began is None or ended is None:
         return Symptom(pattern, weight, None, new=False)
     length = max(span[1] - span[0], 1)
+    # An occasional error that well predates the alert is background, even if nothing else is.
+    occasional = 1 < pattern.count < length / MINUTE and not (shared or traced)
+    early = alerted and alerted - min(pattern.times) > 30 * MINUTE
+    if occasional and early and surprise < 1.5 * SURPRISING:
+        return Symptom(pattern, 0, began, new=False)
     if not new:
         quiet = (began - span[0]) / length
         chronic = pattern.count > 2 and quiet < 0.3 and length > 10 * MINUTE
-        # An occasional error that long predates the alert is background, even if nothing else is.
-        occasional = pattern.count < length / MINUTE and not (shared or traced)
-        if chronic and occasional and alerted and alerted - began > HOUR:
-            return Symptom(pattern, 0, began, new)
         weight *= 0.08 if chronic else 0.15 + 0.5 * quiet
     if alerted:
         away = max(began - alerted, alerted - ended, 0)

@@ -1,92 +1,13 @@
-"""Whole incidents of a made-up shop. Each deploy, from v1 to v2, changes several files."""
+"""Whole incidents that the code caused, or that the evidence cannot settle."""
 
 import gzip
 import json
 
 import pytest
 
-from incidents.replay.evidence.investigator import investigate
-from tests.support.evidence import ALERT, STYLES, TRACEBACKS, at, deploys, log, stamp
-from tests.support.replay import add_incident, commit, git, write
-
-LANGUAGES = {
-    "python": ("shop/{name}.py", "def {function}(value):\n    return {body}\n"),
-    "javascript": ("shop/{name}.js", "function {function}(value) {{\n  return {body};\n}}\n"),
-    "java": ("src/shop/{Name}.java", "static Object {function}(Object v) {{\n return {body};\n}}"),
-    "go": ("shop/{name}.go", "func {function}(value any) any {{\n\treturn {body}\n}}\n"),
-    "ruby": ("shop/{name}.rb", "def {function}(value)\n  {body}\nend\n"),
-}
-FUNCTIONS = {
-    "quotes": ("quote", "rate(zone_of(postcode))"),
-    "rates": ("rate", "RATES[zone]"),
-    "zones": ("zone_of", "upper(prefix(postcode))"),
-    "banners": ("banner", "greeting(visitor)"),
-    "invoices": ("invoice_total", "round_half_even(net + tax)"),
-}
-FRAMES = TRACEBACKS["python"].rpartition("\n")[0]
-
-
-def path_of(name, language="python"):
-    return LANGUAGES[language][0].format(name=name, Name=name.title())
-
-
-def sources(bodies, language):
-    form = LANGUAGES[language][1]
-    return {
-        path_of(name, language): form.format(function=FUNCTIONS[name][0], body=body)
-        for name, body in bodies.items()
-    }
-
-
-def make_shop(folder, changes, language="python", files=None):
-    folder.mkdir()
-    git(folder, "init", "--quiet", "--template=", "--initial-branch=main")
-    start = sources({name: body for name, (_, body) in FUNCTIONS.items()}, language)
-    commit(folder, "Start", start | {"settings.yaml": "database: db.shop.internal\n"})
-    git(folder, "tag", "v1")
-    changed = sources({"banners": "wave(visitor)"} | changes, language)
-    commit(
-        folder, "Tidy", changed | {"tests/test_zones.py": "zone_of rate quote\n"} | (files or {})
-    )
-    git(folder, "tag", "v2")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def shops(tmp_path_factory):
-    """In each language, a shop whose deploy broke `zone_of`, which is in no frame."""
-    folder = tmp_path_factory.mktemp("shops")
-    return {
-        name: make_shop(folder / name, {"zones": "prefix(postcode)"}, name) for name in LANGUAGES
-    }
-
-
-@pytest.fixture
-def shop(tmp_path):
-    return lambda files=None, **changes: make_shop(tmp_path / "shop", changes, files=files)
-
-
-@pytest.fixture
-def explain(tmp_path, shops):
-    """Investigate. Unless `files` say otherwise, there was a deploy five minutes before."""
-
-    def run(files, repository=shops["python"]):
-        given = {"alert.txt": ALERT, "deploys.log": deploys()} | files
-        write(tmp_path / "bundle", {name: text for name, text in given.items() if text is not None})
-        return investigate(repository, tmp_path / "bundle")
-
-    return run
-
-
-def verdict(report):
-    return report.outcome, report.cause_class, [file.path for file in report.files]
-
-
-def crash(language="python", **options):
-    return log(f"request failed\n{TRACEBACKS[language]}", **options)
-
-
-ZONES = ("DIAGNOSED", "code", ["shop/zones.py"])
+from tests.support.evidence import STYLES, deploys, log, stamp
+from tests.support.replay import add_incident, commit, git
+from tests.support.shop import LANGUAGES, ZONES, crash, path_of, sources, verdict
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -184,108 +105,67 @@ def test_a_deploy_after_the_onset_is_not_blamed(explain, shop):
     assert verdict(explain(files, repository)) == ZONES
 
 
-@pytest.mark.parametrize(
-    ("error", "cause_class"),
-    [
-        ("OSError: [Errno 28] No space left on device", "infrastructure"),
-        ("socket.gaierror: [Errno -3] Temporary failure in name resolution", "infrastructure"),
-        ("OperationalError: the database system is in recovery mode", "infrastructure"),
-        ("SSLError: certificate has expired for https://api.carrier.example", "external"),
-    ],
-)
-def test_a_fresh_deploy_to_the_failing_code_is_innocent_of_a_fault(
-    explain, shop, error, cause_class
-):
-    report = explain({"app.log": log(f"failed\n{FRAMES}\n{error}")}, shop(rates="load(zone)"))
-    assert verdict(report) == ("NOT_CODE_ISSUE", cause_class, [])
-    assert error in report.cause
+def deploy_one_by_one(repository, changes):
+    """Deploy v3, with a commit for each message. Returns its deploy log."""
+    for message, files in changes.items():
+        commit(repository, message, files)
+    git(repository, "tag", "v3")
+    return deploys(-5, "v2", "v3")
 
 
-@pytest.mark.parametrize("style", STYLES)
-def test_a_fault_is_read_from_the_line_that_ruby_shares_with_a_frame(explain, shops, style):
-    trace = "/srv/app/shop/rates.rb:2:in `write': No space left on device (Errno::ENOSPC)"
-    report = explain({"app.log": log(f"failed\n{trace}", style=style)}, shops["ruby"])
-    assert verdict(report) == ("NOT_CODE_ISSUE", "infrastructure", [])
-
-
-def test_a_host_that_the_deploy_misspelt_is_not_a_dns_fault(explain, shop):
-    repository = shop({"settings.yaml": "database: db.shpo.internal\n"})
-    report = explain({"app.log": log("getaddrinfo ENOTFOUND db.shpo.internal")}, repository)
-    assert verdict(report) == ("DIAGNOSED", "config", ["settings.yaml"])
-
-
-def test_a_vendors_outage(explain):
-    status = f"{stamp(4)} Investigating elevated error rates on the labels API\n"
-    files = {"app.log": log("POST https://api.carrier.example/labels returned 503")}
-    report = explain(files | {"carrier-status.txt": status})
-    assert verdict(report) == ("NOT_CODE_ISSUE", "external", [])
-    assert f"carrier-status.txt:1: {status.strip()}" in report.cause
-
-
-def test_a_vendor_failing_with_no_notice(explain):
-    files = {"app.log": log("GET https://api.carrier.example/labels gave 502")}
-    assert verdict(explain(files)) == ("NOT_CODE_ISSUE", "external", [])
-
-
-def test_a_setting_whose_value_is_in_the_errors(explain):
-    files = {
-        "app.log": log(f"failed\n{FRAMES}\nValueError: invalid literal for int(): '5k'"),
-        "audit.log": f"{stamp(-2)} BATCH_SIZE: 500 -> 5k\n",
+def test_a_commits_message_leads_from_a_ticket_to_a_file(explain, shop):
+    repository = shop()
+    changes = {
+        "Speed up the greeting": sources({"banners": "cached(visitor)"}, "python"),
+        "Treat Highland islands as mainland": sources({"zones": "area(postcode)"}, "python"),
+        "Simplify": sources({"invoices": "net + tax"}, "python"),
     }
+    files = {
+        "app.log": log(),
+        "deploys.log": deploy_one_by_one(repository, changes),
+        "ticket.txt": "Parcels to the islands get the mainland price since the deploy.\n",
+    }
+    report = explain(files, repository)
+    assert report.files[0].path == "shop/zones.py"
+    assert "Treat Highland islands as mainland" in report.files[0].why
+
+
+def test_with_no_words_to_follow_changed_logic_comes_first(explain, shop):
+    repository = shop(invoices="net + tax", zones="a if postcode == b else c")
+    assert (
+        explain({"app.log": log("checkout is wrong")}, repository).files[0].path == "shop/zones.py"
+    )
+
+
+def test_a_new_type_hint_is_not_blamed(explain, shop):
+    files = {"shop/rates.py": "def rate(value: dict[str, int]) -> int:\n    return RATES[zone]\n"}
+    assert verdict(explain({"app.log": crash()}, shop(files, zones="prefix(postcode)"))) == ZONES
+
+
+def test_lines_that_appear_only_beside_the_errors_lend_their_words(explain, shop):
+    minutes = [0, 7, 13, 19]
+    text = log("checkout is wrong", minutes=minutes)
+    text += "".join(f"{stamp(n)} INFO computed invoice total\n" for n in minutes[:1])
+    repository = shop(invoices="net + tax", zones="prefix(postcode)")
+    assert explain({"app.log": text}, repository).files[0].path == "shop/invoices.py"
+
+
+@pytest.mark.parametrize("previous", ["1.0.3", "0123456789ab"])
+def test_a_previous_deploy_from_a_side_branch_is_compared_from_its_fork(explain, shop, previous):
+    repository = shop(zones="prefix(postcode)")
+    git(repository, "tag", "1.0.0", "v1")
+    git(repository, "tag", "2.0.0-rc1", "v2")
+    commit(repository, "Release", sources({"banners": "bow(visitor)"}, "python"))
+    git(repository, "tag", "2.0.0")
+    files = {"app.log": crash(), "deploys.log": deploys(-5, previous, "2.0.0")}
+    assert verdict(explain(files, repository)) == ZONES
+
+
+def test_a_ticket_that_cannot_be_reproduced_does_not_convict_a_deploy(explain):
+    files = {"app.log": log(), "ticket.txt": "One postcode got no zone. We cannot reproduce it.\n"}
     report = explain(files)
-    assert verdict(report) == ("NOT_CODE_ISSUE", "config", [])
-    assert "BATCH_SIZE: 500 -> 5k" in report.cause
-
-
-def test_a_setting_changed_just_before_beats_a_deploy_that_ran_well(explain):
-    audit = f"{stamp(-1)} tariff table switched\n"
-    report = explain({"app.log": crash(), "deploys.log": deploys(-55), "audit.log": audit})
-    assert verdict(report) == ("NOT_CODE_ISSUE", "config", [])
-
-
-@pytest.mark.parametrize("minutes", [-3, -3000, 15])
-def test_an_unrelated_setting_does_not_clear_a_guilty_deploy(explain, minutes):
-    audit = f"{stamp(minutes)} LOG_FORMAT: text -> pretty\n"
-    assert verdict(explain({"app.log": crash(), "audit.log": audit})) == ZONES
-
-
-def test_bad_data(explain, shop):
-    error = "UnicodeDecodeError: 'utf-8' codec can't decode byte 0xff"
-    files = {"app.log": log(f"row 7 of prices.csv failed\n{FRAMES}\n{error}")}
-    assert verdict(explain(files, shop())) == ("NOT_CODE_ISSUE", "data", [])
-
-
-def test_a_maintenance_window_needs_no_action(explain):
-    notice = "Database maintenance on 2026-03-10, 11:45-12:45 UTC.\n"
-    report = explain({"app.log": log("could not connect to db:5432"), "calendar.txt": notice})
-    assert verdict(report) == ("NOT_CODE_ISSUE", "infrastructure", [])
-    assert notice.strip() in report.no_action
-
-
-@pytest.mark.parametrize(
-    "notice",
-    [
-        "Database maintenance on 2026-03-03, 11:45-12:45 UTC.",
-        "Database maintenance on 2026-03-10, 02:00-03:00 UTC.",
-        "Database maintenance on 2026-03-10, 11:45-12:45 UTC was cancelled.",
-        "Is there maintenance today?",
-        "I added a maintenance page to the backlog.",
-    ],
-)
-def test_other_talk_of_maintenance_excuses_nothing(explain, notice):
-    report = explain({"app.log": log("could not connect to db:5432"), "notes.txt": notice})
-    assert (report.cause_class, report.no_action) == ("infrastructure", None)
-
-
-def test_a_bug_during_maintenance_is_still_a_bug(explain):
-    notice = "Database maintenance on 2026-03-10, 11:45-12:45 UTC.\n"
-    assert verdict(explain({"app.log": crash(), "calendar.txt": notice})) == ZONES
-
-
-def test_a_false_alarm_needs_no_action(explain):
-    report = explain({"app.log": log(), "chat.txt": f"{at(9):%H:%M} That was a test page.\n"})
-    assert report.outcome == "NOT_CODE_ISSUE"
-    assert "false alarm" in report.no_action
+    assert report.outcome == "INSUFFICIENT_EVIDENCE"
+    assert "cannot reproduce" in report.cause
 
 
 @pytest.mark.parametrize(
