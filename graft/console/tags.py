@@ -91,6 +91,13 @@ def with_code(text: str) -> SafeString:
 
 
 @register.filter
+def breakable(name: str) -> SafeString:
+    """Let a repository's name wrap after its slash, and not inside a word."""
+    owner, slash, rest = name.partition("/")
+    return format_html("{}/<wbr>{}", owner, rest) if slash else format_html("{}", name)
+
+
+@register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
 

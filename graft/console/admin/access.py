@@ -88,7 +88,7 @@ class HistoryAdmin(ForSuperusers, ReadOnlyAdmin):
     list_display_links = None
 
     def changed(self, entry: LogEntry) -> str:
-        return entry.object_repr
+        return str(entry.object_repr)
 
     def what(self, entry: LogEntry) -> str:
         return "Deleted." if entry.is_deletion() else entry.get_change_message()

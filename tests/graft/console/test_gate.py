@@ -167,12 +167,13 @@ def test_a_saved_report_keeps_its_figures(coordinator):
 
 def test_a_saved_report_still_opens_after_one_teams_purge(coordinator):
     pilot.load_pilot(20)
-    coordinator.post(f"/admin/gate/save/{SCOPE}")
+    coordinator.post(f"/admin/gate/save/{SCOPE}&team_by=repository")
     begin_purge(Installation.objects.get(pk=2), "globex", even_if_active=True)
     finish_purge(2)
 
     text = coordinator.get(url_of(SavedReport.objects.get())).text
     assert "A purge has removed the rows of 1 team" in text
+    assert len(teams_side_by_side(text)) == 2  # acme/api, and all
     assert "globex" not in text
 
 
@@ -201,7 +202,7 @@ def test_a_pilot_can_count_repositories_as_teams(coordinator):
     assert "<strong>PASS</strong>" in text
     assert "Each repository was counted as a team" in text
 
-    table = text.partition("Teams side by side")[2].partition("<tfoot>")[0]
+    table = text.partition("Teams side by side")[2].partition("<tfoot>")[0].replace("<wbr>", "")
     assert re.findall(r'scope="row"><a [^>]+>(.*?)<', table) == ["acme/api", "acme/web"]
     url, count = re.search(r'<a href="(/admin/gate/votes/[^"]+)">(\d+)<', table).groups()
     behind = coordinator.get(html.unescape(url))
