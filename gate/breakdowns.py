@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from datetime import timedelta
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from gate.document import (
     UNKNOWN,
@@ -23,20 +23,11 @@ from pilots.models import Repository
 Cell = TypeVar("Cell", Kind, Day)
 
 
-class KnownRepository(NamedTuple):
-    installation: int
-    name: str
-
-
-Repositories = Mapping[int, KnownRepository]
+Repositories = Mapping[int, Repository]
 
 
 def repositories_of(scope: Scope) -> Repositories:
-    rows = Repository.objects.filter(installation__in=scope.teams)
-    return {
-        pk: KnownRepository(team, name)
-        for pk, team, name in rows.values_list("pk", "installation", "full_name")
-    }
+    return Repository.objects.filter(installation__in=scope.teams).in_bulk()
 
 
 def overall_sample(tally: Tally) -> Sample:
@@ -45,7 +36,7 @@ def overall_sample(tally: Tally) -> Sample:
 
 
 def team_samples(tally: Tally, scope: Scope, repositories: Repositories) -> list[TeamSample]:
-    sample_of = _samples(tally, lambda repository: repositories[repository].installation)
+    sample_of = _samples(tally, lambda repository: repositories[repository].installation_id)
     return [
         TeamSample.of(score, **figures, id=team.pk, installation=team.pk, account=team.account)
         for team in scope.teams
@@ -60,8 +51,10 @@ def repository_samples(
         return []
     sample_of = _samples(tally, lambda repository: repository)
     return [
-        RepositorySample.of(score, **figures, id=pk, installation=team, full_name=name)
-        for pk, (team, name) in repositories.items()
+        RepositorySample.of(
+            score, **figures, id=pk, installation=each.installation_id, full_name=each.full_name
+        )
+        for pk, each in repositories.items()
         for score, figures in [sample_of(pk)]
     ]
 
@@ -90,7 +83,7 @@ def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
     def slices(cells: Mapping[Cell, Score], label_of: Callable[[Cell], str]) -> list[Slice]:
         teams = defaultdict(set)
         for cell in cells:
-            teams[label_of(cell)].add(repositories[cell.repository].installation)
+            teams[label_of(cell)].add(repositories[cell.repository].installation_id)
         return [
             Slice.of(
                 score,
@@ -102,7 +95,7 @@ def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
 
     return Breakdowns(
         source=slices(tally.kinds, lambda kind: kind.source),
-        repository=slices(tally.kinds, lambda kind: repositories[kind.repository].name),
+        repository=slices(tally.kinds, lambda kind: repositories[kind.repository].full_name),
         model=slices(tally.kinds, lambda kind: kind.model),
         risk=slices(tally.kinds, lambda kind: kind.risk),
         author_kind=slices(tally.kinds, lambda kind: kind.author_kind),

@@ -26,6 +26,7 @@ WarningCode = Literal[
     "watched_votes",
     "votes_awaiting_sync",
     "sync_behind",
+    "sync_too_recent",
 ]
 
 

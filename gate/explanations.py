@@ -59,6 +59,11 @@ def _warning(code: WarningCode, report: Gate) -> str:
             )
         case "sync_behind":
             return "A team was last synced before the window's end, so votes may be missing."
+        case "sync_too_recent":
+            return (
+                "The sync has not reached back to the window's start, so early votes may be "
+                f"missing. Run `graft pilot sync --since {report.since}`."
+            )
 
 
 def forecast_texts(report: Gate) -> list[str]:

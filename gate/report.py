@@ -1,6 +1,6 @@
 """Builds the gate report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import timedelta
 
 from gate import confidence, rule
@@ -24,22 +24,20 @@ from gate.document import (
     Participation,
     Report,
     VotesBySource,
-    WarningCode,
 )
 from gate.eligibility import Standing, displayed_cards
 from gate.forecast import RECENT_DAYS, Pace, forecast
 from gate.models import TeamBy
-from gate.rule import Decision, Evidence, Score, Step, Verdict
+from gate.rule import Evidence, Score, Verdict
 from gate.scope import Scope
 from gate.tally import Day, Tally, regroup, tally_coverage, tally_votes
+from gate.warnings import about_collection, about_the_evidence
 from graft.core.database import snapshot
 from graft.core.stats import share
-from graft.core.window import midnight, today
+from graft.core.window import today
 from metrics.review_time.comparison import compare_review_time
 from metrics.side import side_metrics
 from pilots.models.evidence import VoteSource
-
-DOMINANT_PERCENT = 40
 
 
 def build_report(scope: Scope) -> Report:
@@ -78,7 +76,10 @@ def judge(scope: Scope) -> Gate:
         verdict=decision.verdict,
         decided_by=decision.step,
         reasons=list(decision.reasons),
-        warnings=list(_warnings(scope, tally, evidence, decision, effective_n)),
+        warnings=[
+            *about_the_evidence(tally, evidence, decision, effective_n),
+            *about_collection(scope, tally, repositories),
+        ],
         forecast=(
             forecast(evidence, _pace(tally, scope, repositories), could_split=len(repositories) > 1)
             if decision.verdict == Verdict.INSUFFICIENT_DATA
@@ -121,7 +122,7 @@ def _team_votes(days: Mapping[Day, Score], scope: Scope, repositories: Repositor
     if scope.team_by == TeamBy.REPOSITORY:
         scores = regroup(days, lambda day: day.repository)
         return [scores.get(pk, Score()).n for pk in repositories]
-    scores = regroup(days, lambda day: repositories[day.repository].installation)
+    scores = regroup(days, lambda day: repositories[day.repository].installation_id)
     return [scores.get(team.pk, Score()).n for team in scope.teams]
 
 
@@ -152,26 +153,3 @@ def _card_accuracy(cards: Mapping[Score, int]) -> CardAccuracy:
         tied=tied,
         accuracy=share(accurate, total),
     )
-
-
-def _warnings(
-    scope: Scope, tally: Tally, evidence: Evidence, decision: Decision, effective_n: float | None
-) -> Iterator[WarningCode]:
-    if decision.step == Step.MINIMUMS and rule.coverage_fails(evidence.coverage):
-        yield "low_coverage"
-    if scope.allowed is not None and not scope.allowed:
-        yield "empty_allow_list"
-    if rule.leading_voter(evidence.voters).n * 100 > evidence.score.n * DOMINANT_PERCENT:
-        yield "dominant_voter"
-    if decision.verdict == Verdict.PASS and not rule.accurate_enough(evidence.score, effective_n):
-        yield "fragile_pass"
-    sources = regroup(tally.kinds, lambda kind: kind.source)
-    if confidence.differ_beyond_chance(*(sources.get(source, Score()) for source in VoteSource)):
-        yield "sources_disagree"
-    if any(kind.watched for kind in tally.kinds):
-        yield "watched_votes"
-    if tally.dropped[Standing.AWAITING_SYNC]:
-        yield "votes_awaiting_sync"
-    complete_by = min(scope.window.end, midnight(today()))
-    if any(team.synced_at and team.synced_at < complete_by for team in scope.teams):
-        yield "sync_behind"

@@ -1,5 +1,6 @@
 """Who takes part in a pilot. GitHub's ids are the keys, because names change."""
 
+from datetime import datetime
 from typing import Self
 
 from django.db import models
@@ -113,6 +114,12 @@ class Repository(models.Model):
 
     def __str__(self) -> str:
         return self.full_name
+
+    @property
+    def synced_from(self) -> datetime | None:
+        """How far back its syncs have reached, if it has had one."""
+        horizon = self.listing.get("horizon")
+        return datetime.fromisoformat(horizon) if horizon else None
 
 
 class FormerName(models.Model):

@@ -1,10 +1,11 @@
 """The line that sums up each operation, for its command and its job alike."""
 
+from graft.core.wording import counted
 from pilots.sync.run import Counts
 
 
 def of_sync(counts: Counts) -> str:
-    return f"listed {counts.repositories} repositories, {of_read(counts)}"
+    return f"listed {counted(counts.repositories, 'repository', 'repositories')}, {of_read(counts)}"
 
 
 def of_read(counts: Counts) -> str:

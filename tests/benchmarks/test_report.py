@@ -19,9 +19,12 @@ COMMAND += ["--since", bulk.WINDOW.since, "--until", bulk.WINDOW.until]
 
 
 def read_votes():
-    """Fetch every vote row through the database's driver, and do nothing with it."""
+    """Fetch every vote row and do nothing with it. Times stay text, as parsing them is slow."""
+    columns = [field.column for field in Vote._meta.concrete_fields if field.name != "voted_at"]
     with snapshot(), connection.chunked_cursor() as cursor:
-        cursor.execute(f"SELECT * FROM {Vote._meta.db_table}")
+        cursor.execute(
+            f"SELECT {', '.join(columns)}, CAST(voted_at AS text) FROM {Vote._meta.db_table}"
+        )
         while cursor.fetchmany(5000):
             pass
 

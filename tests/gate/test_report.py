@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from gate.markdown.report import render
 from gate.models import TeamBy
 from pilots.models import Installation
+from pilots.sync.listing import go_back_to
 from tests.support import pilot
 from tests.support.pilot import load_pilot, voted_pull_requests
 from tests.support.rows import card, change, display, installation, load, repository, reviewer, vote
@@ -100,6 +101,13 @@ def test_it_warns_when_a_sync_is_behind_the_window(report):
     load_pilot()
     Installation.objects.filter(pk=2).update(synced_at=datetime(2020, 1, 1, tzinfo=UTC))
     assert report().warnings == ["sync_behind"]
+
+
+@pytest.mark.parametrize(("day", "warnings"), [(1, []), (2, ["sync_too_recent"])])
+def test_it_warns_when_no_sync_has_reached_the_windows_start(report, day, warnings):
+    load_pilot()
+    go_back_to(Installation.objects.get(pk=2), datetime(2026, 11, day, tzinfo=UTC))
+    assert report().warnings == warnings
 
 
 def test_accuracy_is_broken_down_each_way(report):

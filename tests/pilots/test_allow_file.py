@@ -27,7 +27,7 @@ def test_a_bad_line_is_named_by_number_and_not_repeated(line):
 
 
 def test_a_login_alone_is_not_enough_to_count_votes():
-    with pytest.raises(InvalidFile, match=r"line 2: .*graft_pilot_allow_list_resolve"):
+    with pytest.raises(InvalidFile, match=r"line 2: .*graft pilot allow-list resolve"):
         resolved_entries(parse_allow_list("1\nann\n", "list"), "list")
 
 

@@ -61,7 +61,7 @@ def test_a_team_that_fails_does_not_stop_the_others(github, graft):
     assert result.code == 2
     assert result.err.startswith("Error: installation 1: the App lacks read access to Contents")
     assert result.out == (
-        "installation 2: listed 1 repositories, read 1 PRs, 0 votes recorded, 0 skipped\n"
+        "installation 2: listed 1 repository, read 1 PRs, 0 votes recorded, 0 skipped\n"
     )
 
 

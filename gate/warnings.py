@@ -1,0 +1,46 @@
+"""What should make a reader doubt a report. None of it changes the verdict."""
+
+from collections.abc import Iterator
+
+from gate import confidence, rule
+from gate.breakdowns import Repositories
+from gate.document import WarningCode
+from gate.eligibility import Standing
+from gate.rule import Decision, Evidence, Score, Step, Verdict
+from gate.scope import Scope
+from gate.tally import Tally, regroup
+from graft.core.window import midnight, today
+from pilots.models.evidence import VoteSource
+
+DOMINANT_PERCENT = 40
+
+
+def about_the_evidence(
+    tally: Tally, evidence: Evidence, decision: Decision, effective_n: float | None
+) -> Iterator[WarningCode]:
+    if decision.step == Step.MINIMUMS and rule.coverage_fails(evidence.coverage):
+        yield "low_coverage"
+    if rule.leading_voter(evidence.voters).n * 100 > evidence.score.n * DOMINANT_PERCENT:
+        yield "dominant_voter"
+    if decision.verdict == Verdict.PASS and not rule.accurate_enough(evidence.score, effective_n):
+        yield "fragile_pass"
+    sources = regroup(tally.kinds, lambda kind: kind.source)
+    if confidence.differ_beyond_chance(*(sources.get(source, Score()) for source in VoteSource)):
+        yield "sources_disagree"
+    if any(kind.watched for kind in tally.kinds):
+        yield "watched_votes"
+
+
+def about_collection(
+    scope: Scope, tally: Tally, repositories: Repositories
+) -> Iterator[WarningCode]:
+    if scope.allowed is not None and not scope.allowed:
+        yield "empty_allow_list"
+    if tally.dropped[Standing.AWAITING_SYNC]:
+        yield "votes_awaiting_sync"
+    complete_by = min(scope.window.end, midnight(today()))
+    if any(team.synced_at and team.synced_at < complete_by for team in scope.teams):
+        yield "sync_behind"
+    reached = (each.synced_from for each in repositories.values() if not each.removed_at)
+    if any(moment and moment > scope.window.start for moment in reached):
+        yield "sync_too_recent"
