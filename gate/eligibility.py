@@ -19,8 +19,8 @@ from django.db.models.lookups import In
 
 from gate.scope import Scope
 from graft.core.database import SecondsBetween
-from pilots.models import Card, Change, Display, Vote
-from pilots.models.changes import by_counted_author
+from pilots.models import Card, Change, Display, Repository, Vote
+from pilots.models.changes import by_counted_author, in_repositories
 from pilots.models.evidence import CardStatus, DisplayStatus, VoteSource
 
 TOO_BRIEF_FOR_A_CARD_SECONDS = 600
@@ -57,7 +57,7 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
         Vote.objects.filter(
             scope.window.holds("voted_at"),
             ~Exists(later),
-            card__change__in=_pull_requests(scope),
+            _of_its_teams(scope, "card__change"),
         )
         .annotate(as_reviewer=as_reviewer)
         .annotate(
@@ -86,7 +86,7 @@ def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
             window.holds("opened_at") | Q(opened_at=None) & window.holds("seen_at"),
             Q(lifetime__gt=TOO_BRIEF_FOR_A_CARD_SECONDS) | Q(lifetime=None),
             by_counted_author(),
-            pk__in=_pull_requests(scope),
+            _of_its_teams(scope, "pk"),
         )
         .annotate(has_card=Exists(shown))
     )
@@ -98,11 +98,10 @@ def displayed_cards(scope: Scope) -> QuerySet[Card]:
         scope.window.holds("created_at"),
         Exists(Display.objects.filter(card=OuterRef("pk")))
         | Exists(Vote.objects.filter(card=OuterRef("pk"))),
+        _of_its_teams(scope, "change"),
         status=CardStatus.OK,
-        change__in=_pull_requests(scope),
     )
 
 
-def _pull_requests(scope: Scope) -> QuerySet[Change]:
-    """As a subquery, it has SQLite visit rows in stored order, where a join would hop and sort."""
-    return Change.objects.filter(repository__installation__in=scope.teams)
+def _of_its_teams(scope: Scope, change_field: str) -> Q:
+    return in_repositories(change_field, Repository.objects.filter(installation__in=scope.teams))

@@ -29,7 +29,7 @@ from graft.core.validation import Document
 from graft.core.window import Window, utc_day
 from incidents.models import Incident
 from pilots.models import Card, Change, Delivery, Display, PolicyVerdict, Repository, Spend
-from pilots.models.changes import AuthorKind, by_counted_author
+from pilots.models.changes import AuthorKind, by_counted_author, in_repositories
 from pilots.models.evidence import CardStatus, DisplayStatus, PolicyOutcome, VerifierStatus
 
 
@@ -94,8 +94,7 @@ class Source:
     def within(self, repositories: Collection[int], window: Window) -> QuerySet[Any]:
         ours = Q(repository_id__in=repositories)
         if self.change:
-            # A subquery has SQLite visit rows in stored order, in half the time of a join.
-            ours = Q(**{f"{self.change}__in": Change.objects.filter(ours)})
+            ours = in_repositories(self.change, repositories)
         return self.rows.filter(window.holds(self.time), ours).order_by()
 
     def total(

@@ -58,7 +58,7 @@ def stream(rows: models.QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
     """
     with connection.chunked_cursor() as cursor:
         cursor.execute(*rows.query.sql_with_params())
-        while batch := cursor.fetchmany(5000):
+        while batch := cursor.fetchmany(1000):
             yield from batch
 
 
@@ -91,7 +91,7 @@ def _plan_for_whole_reads() -> None:
             # After a purge, PostgreSQL may take a refilled table for empty and loop for hours.
             cursor.execute(
                 "SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off;"
-                "SET LOCAL enable_nestloop = off"
+                "SET LOCAL enable_nestloop = off; SET LOCAL work_mem = '32MB'"
             )
 
 

@@ -1,8 +1,11 @@
 """Pull requests and their reviewers: ids and times, and none of their text."""
 
+from collections.abc import Collection
+from typing import Any
+
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 from django.db.models.lookups import In
 from django.utils import timezone
@@ -18,6 +21,14 @@ def by_counted_author(login_field: str = "author_login") -> Q:
     """The filter that leaves out `GRAFT_METRICS_EXCLUDED_AUTHORS`."""
     excluded = sorted(settings.GRAFT_METRICS_EXCLUDED_AUTHORS)
     return ~Q(In(Lower(login_field), excluded)) if excluded else Q()
+
+
+def in_repositories(change_field: str, repositories: Collection[int] | QuerySet[Any]) -> Q:
+    """The filter for rows whose pull request is in one of these. Use it inside a `snapshot`."""
+    if not Repository.objects.exclude(pk__in=repositories).exists():
+        return Q()  # as is usual: the console holds one pilot's teams
+    # A subquery has SQLite visit rows in stored order, in half the time of a join.
+    return Q(**{f"{change_field}__in": Change.objects.filter(repository__in=repositories)})
 
 
 class AuthorKind(Choice):

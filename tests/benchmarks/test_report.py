@@ -8,7 +8,7 @@ from gate.report import build_report
 from gate.scope import resolve_scope
 from graft.core.database import snapshot
 from pilots.models import Vote
-from tests.support import bulk
+from tests.support import bulk, rows
 from tests.support.measure import cost_of_call, cost_of_command, scaled
 
 MOST_BARE_READS = 8
@@ -52,10 +52,14 @@ def test_a_large_report(processes, figures, votes):
 
     bare, report = cost_of_call(read_votes), cost_of_call(finished_report)
     command = cost_of_command(*COMMAND, env=processes.env)
+    rows.load(rows.installation(3, "other"), rows.repository(3000, 3, "other/api"))
+    filtered = cost_of_call(finished_report)
 
     times, size = report.seconds / bare.seconds, f"{votes:,} votes"
     figures("a bare read of the votes", size, bare)
     figures("the finished report", size, report, f"{times:.1f} bare reads; at most 8")
+    note = f"{filtered.seconds / bare.seconds:.1f} bare reads"
+    figures("the same, with a third team to leave out", size, filtered, note)
     figures("graft gate report", size, command, f"under {MOST_MEGABYTES} MB")
     assert times <= MOST_BARE_READS
     assert command.megabytes < MOST_MEGABYTES
