@@ -1,5 +1,7 @@
 """The `graft` script and `manage.py`: `graft gate report` runs `graft_gate_report`."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Collection, Sequence
@@ -19,6 +21,9 @@ HYPHENATED = ("allow-list", "sweep-feedback", "sync-reviewers", "working-hours")
 
 
 def main() -> None:
+    # Start-up and imports make many objects and few cycles, and the default of 700 is slow.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # nor is there any point in a last collection
     # Records and reports are UTF-8, whatever the locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Another Django project's setting, left in the shell, must not choose our database.

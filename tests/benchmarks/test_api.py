@@ -3,6 +3,8 @@
 import tracemalloc
 from functools import partial
 
+import pytest
+
 from gate.allow_lists import save_allow_list
 from gate.models import SavedReport
 from graft.core.wording import counted
@@ -14,8 +16,6 @@ from tests.support import bulk, review_times, rows
 from tests.support.api import Caller, calls, furnish, routes, undone
 from tests.support.measure import cost_of_call, scaled
 
-VOTES = scaled(100_000)
-LISTED = scaled(2000)
 MOST_SECONDS = 0.3
 MOST_MEGABYTES = 50
 OTHER_SECONDS = {"send_events": 1} | dict.fromkeys(
@@ -24,21 +24,22 @@ OTHER_SECONDS = {"send_events": 1} | dict.fromkeys(
 )
 
 
-def fill():
-    bulk.fill(VOTES)
+def fill(votes):
+    bulk.fill(votes)
+    listed = votes // 50
     acme = furnish(1)
     team = Installation.objects.by_id(1)
     roll_up([team], bulk.WINDOW)
-    save_allow_list(acme.account, [team], {n + 1: f"user{n}" for n in range(LISTED)})
+    save_allow_list(acme.account, [team], {n + 1: f"user{n}" for n in range(listed)})
     rows.load(
-        *(rows.incident(repository=acme.repository, fix_pr=n + 10) for n in range(LISTED)),
+        *(rows.incident(repository=acme.repository, fix_pr=n + 10) for n in range(listed)),
         *review_times.run(
-            "shadow", review_times.approved(*range(LISTED)), repository=acme.repository
+            "shadow", review_times.approved(*range(listed)), repository=acme.repository
         ),
     )
     acme.run = ReviewTimeRun.objects.get(period="shadow").pk
     Job.objects.bulk_create(
-        Job(installation=team, kind="sync", key=str(n), state="done") for n in range(LISTED * 10)
+        Job(installation=team, kind="sync", key=str(n), state="done") for n in range(listed * 10)
     )
     document = SavedReport.objects.get().document
     for _ in range(100):
@@ -81,15 +82,16 @@ def peak_megabytes(function):
         tracemalloc.stop()
 
 
-def test_each_route(db, figures):
-    acme = fill()
+@pytest.mark.parametrize("votes", [scaled(10_000), scaled(100_000)])
+def test_each_route(db, figures, votes):
+    acme = fill(votes)
     operator, bot = Caller("write"), Caller("ingest", team=1)
     for caller in (operator, bot):
         caller.get("/jobs")  # a token's first use is noted
     days = {"since": str(bulk.WINDOW.since), "until": str(bulk.WINDOW.until)}
     missed = []
     for call in calls(acme):
-        size = counted(VOTES, "vote")
+        size = counted(votes, "vote")
         if call.route == "send_events":
             call.body, size = full_batch(acme.repository), counted(MAX_EVENTS, "event")
         elif call.route in ("get_report", "list_daily_metrics", "add_saved_report"):

@@ -1,11 +1,12 @@
-"""Every page of the console, over a large pilot."""
+"""Every page of the console, over a pilot and one ten times its size."""
+
+import pytest
 
 from gate.report import build_report
 from gate.scope import resolve_scope
 from tests.support import bulk, console
 from tests.support.measure import cost_of_call, scaled
 
-VOTES = scaled(100_000)
 PAGE_SECONDS = 0.3
 SHOWN = 8
 MOST_REPORTS = 1.5
@@ -13,11 +14,12 @@ MOST_REPORTS = 1.5
 SMALL_PAGE_SECONDS = 0.1
 
 
-def test_every_page(db, figures):
-    bulk.fill(VOTES)
+@pytest.mark.parametrize("votes", [scaled(10_000), scaled(100_000)])
+def test_every_page(db, figures, votes):
+    bulk.fill(votes)
     console.furnish(bulk.WINDOW, range(3))
     client = console.client_of("superuser")
-    size, slow = f"{VOTES:,} votes", {}
+    size, slow = f"{votes:,} votes", {}
 
     def measure(name, url):
         assert client.get(url).status_code == 200, name

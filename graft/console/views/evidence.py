@@ -17,7 +17,7 @@ from graft.console.views.scope import ScopeForm
 from graft.core.database import snapshot
 from graft.core.ids import MAX_ID
 from graft.core.window import midnight
-from pilots.models import Installation, Repository, Vote
+from pilots.models import Change, Installation, Repository, Vote
 from pilots.models.evidence import Thumb
 
 ROWS_A_PAGE = 50
@@ -90,8 +90,9 @@ def votes(request: HttpRequest) -> HttpResponse:
         standing = Standing[name.upper()]
         found, total = found.filter(standing=standing.value), counts.get(standing, 0)
 
-    # By pull request, the order in which the database finds them, so it can stop after a page.
-    ordered = found.order_by("-card__change", "-voted_at", "-pk")
+    # Led by a list of pull requests, SQLite finds them in order and can stop after a page.
+    pulls = Change.objects.filter(repository__installation__in=choices.scope.teams)
+    ordered = found.filter(card__change__in=pulls).order_by("-card__change", "-voted_at", "-pk")
     listing = _page(request, ordered.values_list("pk", "standing"), total)
     standings = dict(listing)
     rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(standings)
