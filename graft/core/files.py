@@ -1,13 +1,15 @@
 """Reading small text files, and writing files whole or not at all."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from graft.core.errors import UsageError
+from graft.core.errors import Aborted, UsageError
 
 OWNER_ONLY = 0o600
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 def decode(content: bytes, name: str) -> str:
@@ -51,7 +53,8 @@ def write_files(contents: Mapping[Path, str], *, mode: int = OWNER_ONLY) -> None
     except FileExistsError as error:
         raise UsageError(f"cannot write {path}: {error.filename} is not a folder") from error
     except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from error
+        failure = Aborted if error.errno in _DISK_FAULTS else UsageError
+        raise failure(f"cannot write {path}: {error.strerror}") from error
     finally:
         for draft_path in drafts.values():
             draft_path.unlink(missing_ok=True)

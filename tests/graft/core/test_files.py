@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from graft.core.errors import UsageError
+from graft.core.errors import Aborted, UsageError
 from graft.core.files import read_text, write_files
 
 
@@ -35,7 +35,7 @@ def small_disk():
 
 def test_a_failed_write_leaves_every_file_as_it_was(tmp_path, small_disk):
     (tmp_path / "first").write_text("old")
-    with pytest.raises(UsageError, match=r"cannot write .*second"):
+    with pytest.raises(Aborted, match=r"cannot write .*second"):
         write_files({tmp_path / "first": "new", tmp_path / "second": "x" * 2**21})
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"first": "old"}
 
