@@ -58,7 +58,7 @@ def _warning(code: WarningCode, report: Gate) -> str:
                 "that the console has still to read."
             )
         case "sync_behind":
-            return "A team was last synced before the window's end, so votes may be missing."
+            return "A team has no complete sync since the window's end, so votes may be missing."
         case "sync_too_recent":
             return (
                 "The sync has not reached back to the window's start, so early votes may be "

@@ -1,6 +1,7 @@
 """What should make a reader doubt a report. None of it changes the verdict."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from gate import confidence, rule
 from gate.breakdowns import Repositories
@@ -10,6 +11,7 @@ from gate.rule import Decision, Evidence, Score, Step, Verdict
 from gate.scope import Scope
 from gate.tally import Tally, regroup
 from graft.core.window import midnight, today
+from pilots.models import Installation
 from pilots.models.evidence import VoteSource
 
 DOMINANT_PERCENT = 40
@@ -39,8 +41,15 @@ def about_collection(
     if tally.dropped[Standing.AWAITING_SYNC]:
         yield "votes_awaiting_sync"
     complete_by = min(scope.window.end, midnight(today()))
-    if any(team.synced_at and team.synced_at < complete_by for team in scope.teams):
+    if any(_is_behind(team, complete_by) for team in scope.teams):
         yield "sync_behind"
     reached = (each.synced_from for each in repositories.values() if not each.removed_at)
     if any(moment and moment > scope.window.start for moment in reached):
         yield "sync_too_recent"
+
+
+def _is_behind(team: Installation, complete_by: datetime) -> bool:
+    if team.synced_at:
+        return team.synced_at < complete_by
+    # Only GitHub gives permissions. A team that came by import alone is owed no sync.
+    return team.permissions is not None

@@ -103,6 +103,13 @@ def test_it_warns_when_a_sync_is_behind_the_window(report):
     assert report().warnings == ["sync_behind"]
 
 
+def test_it_warns_when_a_team_on_github_has_never_finished_a_sync(report):
+    load_pilot()
+    assert report().warnings == []
+    Installation.objects.filter(pk=2).update(permissions={"metadata": "read"})
+    assert report().warnings == ["sync_behind"]
+
+
 @pytest.mark.parametrize(("day", "warnings"), [(1, []), (2, ["sync_too_recent"])])
 def test_it_warns_when_no_sync_has_reached_the_windows_start(report, day, warnings):
     load_pilot()
