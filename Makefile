@@ -10,6 +10,7 @@ DEMO := env -u DATABASE_URL -u GRAFT_PUBLIC_URL -u GITHUB_APP_ID -u GITHUB_APP_P
 
 demo: .venv/has-console
 	@$(DEMO) $(GRAFT) graft_demo
+	@echo 'To run those, first: . $(BIN)/activate; export GRAFT_DATA_DIR="$(CURDIR)/.demo"'
 	@$(DEMO) $(GRAFT) graft_serve --bind $(BIND)
 
 run: .venv/has-console
