@@ -21,7 +21,8 @@ from graft.core.validation import explain
 from pilots.models import Installation
 from pilots.records.base import Record, Ref, record_types
 from pilots.records.store import BATCH_SIZE, find_rows, store_records
-from pilots.records.teams import InstallationRecord, RepositoryRecord
+from pilots.records.teams import CardSourceRecord, InstallationRecord, RepositoryRecord
+from pilots.sync.sources import apply_source, cards_in_doubt
 
 MAX_LINE_BYTES = 256 * 1024
 
@@ -41,6 +42,7 @@ def import_records(source: IO[bytes], name: str, progress: Progress = no_progres
         stored = 0
         for batch in batched(_read(copy, name), BATCH_SIZE):
             store_records(record for _, record in batch)
+            _apply_sources(batch)
             stored += len(batch)
             progress(stored, counts.total())
     return counts
@@ -136,8 +138,24 @@ def _unfit_team(batch: Sequence[tuple[int, Record]]) -> Problem | None:
                 return Problem(line, f"installation {team.pk} is being purged")
             if team.made_up != bool(record.made_up):
                 return Problem(line, f"made_up differs from the stored installation {team.pk}")
+        if isinstance(record, CardSourceRecord) and (
+            (team := _synced_team(record)) and (in_doubt := cards_in_doubt(team, record.login))
+        ):
+            advice = "change the bot on the team's page in the console"
+            return Problem(line, f"installation {team.pk} has {in_doubt}: {advice}")
         if isinstance(record, RepositoryRecord):
             teams = Q(pk=record.installation) | Q(repositories=record.id)
             if Installation.objects.filter(teams).values("made_up").distinct().count() > 1:
                 return Problem(line, "a repository cannot move between real and made-up teams")
     return None
+
+
+def _apply_sources(batch: Sequence[tuple[int, Record]]) -> None:
+    """Until they are read again, a team's pull requests must not count as lacking a card."""
+    for _, record in batch:
+        if isinstance(record, CardSourceRecord) and (team := _synced_team(record)):
+            apply_source(team)
+
+
+def _synced_team(record: CardSourceRecord) -> Installation | None:
+    return Installation.objects.filter(pk=record.installation, synced_at__isnull=False).first()

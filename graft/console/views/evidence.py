@@ -1,11 +1,14 @@
 """The rows behind a report's counts, from the queries that the report itself counts."""
 
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from datetime import timedelta
+from itertools import accumulate
 from typing import Any
 
 from django import forms
 from django.core.paginator import Page, Paginator
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from gate.document import UNKNOWN
@@ -17,10 +20,11 @@ from graft.console.views.scope import ScopeForm
 from graft.core.database import snapshot
 from graft.core.ids import MAX_ID
 from graft.core.window import midnight
-from pilots.models import Change, Installation, Repository, Vote
+from pilots.models import Installation, Repository, Vote
 from pilots.models.evidence import Thumb
 
 ROWS_A_PAGE = 50
+PULL_REQUESTS_A_BLOCK = 500
 LOOKUPS = {
     "thumb": "verdict",
     "team": "card__change__repository__installation",
@@ -84,16 +88,17 @@ def votes(request: HttpRequest) -> HttpResponse:
     if not (choices.is_valid() and narrowed.is_valid()):
         return back_to_gate(request)
     found = effective_votes(choices.scope).filter(narrowed.condition())
-    counts = dict(found.values_list("standing").annotate(Count("pk")).order_by())
-    total = every = sum(counts.values())
-    if name := narrowed.cleaned_data["standing"]:
-        standing = Standing[name.upper()]
-        found, total = found.filter(standing=standing.value), counts.get(standing, 0)
-
-    # Led by a list of pull requests, SQLite finds them in order and can stop after a page.
-    pulls = Change.objects.filter(repository__installation__in=choices.scope.teams)
-    ordered = found.filter(card__change__in=pulls).order_by("-card__change", "-voted_at", "-pk")
-    listing = _page(request, ordered.values_list("pk", "standing"), total)
+    block = F("card__change") / PULL_REQUESTS_A_BLOCK
+    cells = found.values_list("standing", block).annotate(Count("pk")).order_by()
+    name = narrowed.cleaned_data["standing"]
+    counts, blocks = Counter[int](), Counter[int]()
+    for standing, number, count in cells:
+        counts[standing] += count
+        if not name or standing == Standing[name.upper()]:
+            blocks[number] += count
+    if name:
+        found = found.filter(standing=Standing[name.upper()].value)
+    listing = _page_of_votes(request, found, blocks)
     standings = dict(listing)
     rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(standings)
     return page(
@@ -104,7 +109,7 @@ def votes(request: HttpRequest) -> HttpResponse:
         scope_query=choices.pinned(),
         listing=listing,
         rows=[(rows[pk], Standing(code)) for pk, code in standings.items() if pk in rows],
-        every=every,
+        every=counts.total(),
         tabs=[(kind.name.lower(), kind, counts[kind]) for kind in Standing if kind in counts],
         standing=name,
         filters=narrowed.in_words(),
@@ -131,13 +136,29 @@ def coverage(request: HttpRequest) -> HttpResponse:
         scope=choices.scope,
         scope_query=choices.pinned(),
         lacking=lacking,
-        listing=_page(request, found, found.count()),
+        listing=_page(request, found),
     )
 
 
-def _page(request: HttpRequest, rows: QuerySet[Any, Any], total: int) -> "Page[Any]":
-    paginator = Paginator(rows, ROWS_A_PAGE)
-    paginator.count = total
-    found = paginator.get_page(request.GET.get("page"))
+def _page(request: HttpRequest, rows: "QuerySet[Any] | range") -> "Page[Any]":
+    found = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
     found.object_list = list(found.object_list)  # read now, inside the view's snapshot
     return found
+
+
+def _page_of_votes(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[int]) -> "Page[Any]":
+    """Newest pull request first. Knowing each block's votes, it sorts only those near the page."""
+    listing = _page(request, range(blocks.total()))
+    if not blocks:
+        return listing
+    numbers = sorted(blocks, reverse=True)
+    before = list(accumulate((blocks[number] for number in numbers), initial=0))
+    start, end = listing.start_index() - 1, listing.end_index()
+    first, last = bisect_right(before, start) - 1, bisect_left(before, end) - 1
+    near = votes.filter(
+        card__change__gte=numbers[last] * PULL_REQUESTS_A_BLOCK,
+        card__change__lt=(numbers[first] + 1) * PULL_REQUESTS_A_BLOCK,
+    )
+    rows = near.order_by("-card__change", "-voted_at", "-pk").values_list("pk", "standing")
+    listing.object_list = list(rows[start - before[first] : end - before[first]])
+    return listing

@@ -99,6 +99,19 @@ def test_each_vote_count_leads_to_that_many_votes(viewer):
         assert len(viewer.get(html.unescape(url)).context["rows"]) == int(count), url
 
 
+@pytest.mark.parametrize("block", [1, 2, 7, 500])
+def test_the_pages_of_votes_hold_each_once_and_in_order(viewer, monkeypatch, block):
+    monkeypatch.setattr("graft.console.views.evidence.ROWS_A_PAGE", 10)
+    monkeypatch.setattr("graft.console.views.evidence.PULL_REQUESTS_A_BLOCK", block)
+    pilot.load_pilot(44, together=3)
+    rows.load(rows.vote(2, user_id=rows.AUTHOR))
+    url = f"/admin/gate/votes/{SCOPE}&standing=counted&page="
+
+    shown = [vote for n in "12345" for vote, _ in viewer.get(url + n).context["rows"]]
+
+    assert shown == list(Vote.objects.exclude(user_id=rows.AUTHOR).order_by("-card__change", "-pk"))
+
+
 def test_a_warning_reads_the_same_on_home_on_the_gate_and_in_markdown(coordinator):
     pilot.load_pilot(9, 0)
     rows.load(rows.change(77), rows.installation(3, "initech"))

@@ -1,9 +1,12 @@
 """Editing a card source loses no vote, and mixes no two bots' votes unasked."""
 
+import io
+
 import pytest
 
 from graft.core.errors import UsageError
 from pilots.models import Card, CardSource, Change, Display, Installation, Job, Vote
+from pilots.records.files import import_records
 from pilots.records.teams import CardSourceRecord
 from pilots.sync import threads
 from pilots.sync.sources import EarlierCards, set_source
@@ -139,6 +142,17 @@ class TestAnotherAccount:
 
         edit(EarlierCards.DELETE, login="other[bot]")
         assert stored_votes() == [(THIRD, "ann", "down")]
+
+    def test_a_file_cannot_make_the_choice(self):
+        text = rows.as_file([card_source(login="other[bot]")])
+        with pytest.raises(UsageError, match=r"line 1: .*2 cards and 2 votes"):
+            import_records(io.BytesIO(text.encode()), "file")
+        assert CardSource.objects.get().login == "lint[bot]"
+
+    def test_a_marker_from_a_file_has_the_pull_requests_read_again(self):
+        assert not Change.objects.exclude(read_due_at=None).exists()
+        import_records(io.BytesIO(rows.as_file([card_source(marker="new")]).encode()), "file")
+        assert not Change.objects.filter(read_due_at=None).exists()
 
     def test_the_form_counts_what_is_at_stake_and_asks(self, admin_client):
         url, form = "/admin/pilots/installation/1/bot/", {"login": "other[bot]", "marker": CARD}
