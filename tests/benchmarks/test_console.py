@@ -15,7 +15,7 @@ SMALL_PAGE_SECONDS = 0.1
 
 
 @pytest.mark.parametrize("votes", [scaled(10_000), scaled(100_000)])
-def test_every_page(db, figures, votes):
+def test_every_page(transactional_db, figures, votes):
     bulk.fill(votes)
     console.furnish(bulk.WINDOW, range(3))
     client = console.client_of("superuser")

@@ -34,7 +34,7 @@ def busy_repositories(github, count, pulls):
     return [pull for repository in repositories for pull in repository.pulls.values()]
 
 
-@pytest.mark.django_db
+@pytest.mark.django_db(transaction=True)
 def test_requests_of_a_sync_and_a_sweep(github, figures):
     size, count = max(scaled(2000), 400), 4
     pulls = busy_repositories(github, count, size)

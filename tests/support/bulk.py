@@ -85,17 +85,16 @@ def _multiply(cursor, copies, teams):
     """Repeat the teams' pull requests under new numbers, in SQL, which is ten times quicker."""
     paths = {Change: "", Card: "change__", Reviewer: "change__", Display: "change__"}
     paths |= {Vote: "card__change__", Spend: "change__", PolicyVerdict: "change__"}
-    step = max(model.objects.aggregate(top=Max("pk", default=0))["top"] for model in paths)
+    steps = {"number": Change.objects.aggregate(top=Max("number"))["top"]}
     for model, path in paths.items():
         ours = model.objects.filter(**{f"{path}repository__installation__in": teams})
         first, last = ours.aggregate(Min("pk"), Max("pk")).values()
+        steps["id"] = steps[f"{model._meta.model_name}_id"] = last - first + 1
         table = model._meta.db_table
         columns = [field.column for field in model._meta.concrete_fields]
         for copy in range(1, copies):
             values = [
-                f"{name} + {copy * step}"
-                if name in ("id", "number", "change_id", "card_id")
-                else f'"{name}"'
+                f"{name} + {copy * steps[name]}" if name in steps else f'"{name}"'
                 for name in columns
             ]
             cursor.execute(

@@ -1,5 +1,6 @@
 """Clocks and gauges for the benchmarks."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -47,6 +48,9 @@ def cost_of_call(function, repeat=3):
         queries += 1
         return execute(*arguments)
 
+    # Collecting the test run's own objects would otherwise be charged to the call.
+    gc.collect()
+    gc.freeze()
     for _ in range(repeat):
         queries = 0
         with connection.execute_wrapper(count):
