@@ -95,6 +95,19 @@ def _plan_for_whole_reads() -> None:
             )
 
 
+@contextmanager
+def by_index() -> Iterator[None]:
+    """Have PostgreSQL look up a long list of keys, where it would scan the table for each list."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        whole_table_plans = ["enable_seqscan", "enable_hashjoin", "enable_mergejoin"]
+        cursor.execute(";".join(f"SET LOCAL {plan} = off" for plan in whole_table_plans))
+        yield
+        cursor.execute(";".join(f"SET LOCAL {plan} = DEFAULT" for plan in whole_table_plans))
+
+
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     """`itertools.batched`, which Python 3.11 lacks."""
     iterator = iter(items)

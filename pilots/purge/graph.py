@@ -10,7 +10,7 @@ from django.db import IntegrityError, OperationalError, connection, transaction
 from django.db.models import CASCADE, ForeignKey, Model, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from graft.core.database import stream
+from graft.core.database import by_index, stream
 from pilots.models import Installation, UnfinishedPurge
 
 PARENTS_A_BATCH = 1000
@@ -63,16 +63,21 @@ def delete_below(model: type[Model], keys: list[Any]) -> Iterator[int]:
         if link.model is UnfinishedPurge:
             continue  # It goes last, with the installation.
         rows = link.model._base_manager.order_by()
-        found = rows.filter(**{f"{link.name}__pk__in": _listed(keys)}).values_list("pk")
+        found = rows.filter(**{f"{link.name}__pk__in": _listed(keys)})
         if links_to(link.model):
-            while batch := [pk for (pk,) in stream(found[:PARENTS_A_BATCH])]:
+            while batch := _first_keys(found):
                 yield from delete_below(link.model, batch)
                 yield _delete(rows.filter(pk__in=_listed(batch)))
-        elif found.exists():
-            deleted = LEAVES_A_BATCH
-            while deleted == LEAVES_A_BATCH:
-                deleted = _delete(rows.filter(pk__in=found[:LEAVES_A_BATCH]))
+        else:
+            while deleted := _delete(found[:LEAVES_A_BATCH]):
                 yield deleted
+                if deleted < LEAVES_A_BATCH:
+                    break
+
+
+@by_index()
+def _first_keys(rows: QuerySet[Any]) -> list[Any]:
+    return [pk for (pk,) in stream(rows.values_list("pk")[:PARENTS_A_BATCH])]
 
 
 def _listed(keys: list[Any]) -> RawSQL:
@@ -88,6 +93,7 @@ def _delete(rows: QuerySet[Any]) -> int:
     return _cascade(rows)
 
 
+@by_index()
 def _delete_childless(rows: QuerySet[Any]) -> int:
     """`delete()` would load each row and look below it again, which doubles a purge's time."""
     meta = rows.model._meta
@@ -99,4 +105,4 @@ def _delete_childless(rows: QuerySet[Any]) -> int:
 
 
 def _cascade(rows: QuerySet[Any]) -> int:
-    return rows.delete()[0]
+    return int(rows.model._base_manager.filter(pk__in=rows.values("pk")).delete()[0])
