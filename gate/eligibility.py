@@ -49,7 +49,8 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
     as_reviewer = FilteredRelation(
         "card__change__reviewers", condition=Q(card__change__reviewers__user_id=F("user_id"))
     )
-    by_bot = Q(is_bot=True) | Q(user_login__iendswith="[bot]")
+    # The bracket is tested first, since PostgreSQL is slow to change each login's case.
+    by_bot = Q(is_bot=True) | Q(user_login__endswith="]") & Q(user_login__iendswith="[bot]")
     if settings.GRAFT_AGENT_LOGINS:
         by_bot |= Q(In(Lower("user_login"), sorted(settings.GRAFT_AGENT_LOGINS)))
     entitled = Q(as_reviewer__verified=True) | Q(user_id__in=sorted(scope.allowed or ()))
