@@ -76,9 +76,15 @@ def fill(votes, teams=(1, 2)):
     for batch in batched(pilot_records(votes // copies, teams), 5000):
         rows.load(*batch)
     with connection.cursor() as cursor:
+        _analyse(cursor)
         _multiply(cursor, copies, teams)
-        if connection.vendor == "postgresql":  # as autovacuum would have by now
-            cursor.execute("ANALYZE" if connection.in_atomic_block else "VACUUM ANALYZE")
+        _analyse(cursor)
+
+
+def _analyse(cursor):
+    """As autovacuum would have by now. It may last have seen the tables empty."""
+    if connection.vendor == "postgresql":
+        cursor.execute("ANALYZE" if connection.in_atomic_block else "VACUUM ANALYZE")
 
 
 def _multiply(cursor, copies, teams):
