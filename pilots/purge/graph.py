@@ -99,8 +99,10 @@ def _delete_childless(rows: QuerySet[Any]) -> int:
     meta = rows.model._meta
     table, pk = map(connection.ops.quote_name, (meta.db_table, meta.pk.column))
     select, parameters = rows.values("pk").query.sql_with_params()
+    # Given IN, PostgreSQL may run the selection again for each row of a table it last saw empty.
+    among = f"= ANY(ARRAY({select}))" if connection.vendor == "postgresql" else f"IN ({select})"
     with connection.cursor() as cursor:
-        cursor.execute(f"DELETE FROM {table} WHERE {pk} IN ({select})", parameters)
+        cursor.execute(f"DELETE FROM {table} WHERE {pk} {among}", parameters)
         return int(cursor.rowcount)
 
 

@@ -18,13 +18,6 @@ from pilots.records.teams import RepositoryPart
 LowerName = Annotated[Name, StringConstraints(to_lower=True)]
 
 
-def numbers_by_repository(keys: Iterable[Key]) -> Mapping[int, set[int]]:
-    numbers = defaultdict(set)
-    for repository, number, *_ in keys:
-        numbers[repository].add(number)
-    return numbers
-
-
 @register
 class ChangeRecord(RepositoryPart):
     unique = ["repository_id", "number"]
@@ -60,9 +53,12 @@ class ChangeRecord(RepositoryPart):
 
     @classmethod
     def find(cls, keys: Collection[Key]) -> Mapping[Key, int]:
+        wanted = defaultdict(set)
+        for repository, number, *_ in keys:
+            wanted[repository].add(number)
         return {
             (repository, number): pk
-            for repository, numbers in numbers_by_repository(keys).items()
+            for repository, numbers in wanted.items()
             for number, pk in Change.objects.filter(
                 repository=repository, number__in=numbers
             ).values_list("number", "pk")

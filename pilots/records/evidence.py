@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, Self
 
+from graft.core.database import batched
 from graft.core.validation import Id, Name, Time
 from pilots.models import Card, Display, Installation, PolicyVerdict, Vote
 from pilots.models.evidence import (
@@ -14,7 +15,7 @@ from pilots.models.evidence import (
     VoteSource,
 )
 from pilots.records.base import Ids, Key, Ref, register
-from pilots.records.changes import ChangePart, ChangeRecord, LowerName, numbers_by_repository
+from pilots.records.changes import ChangePart, ChangeRecord, LowerName
 
 
 @register
@@ -37,12 +38,14 @@ class CardRecord(ChangePart):
 
     @classmethod
     def find(cls, keys: Collection[Key]) -> Mapping[Key, int]:
+        # In two steps: PostgreSQL may loop over a join of tables that it last saw empty.
+        changes = {pk: change for change, pk in ChangeRecord.find(keys).items()}
         return {
-            (repository, number, key): pk
-            for repository, numbers in numbers_by_repository(keys).items()
-            for number, key, pk in Card.objects.filter(
-                change__repository=repository, change__number__in=numbers
-            ).values_list("change__number", "key", "pk")
+            (*changes[change], key): pk
+            for batch in batched(changes, 1000)
+            for change, key, pk in Card.objects.filter(change__in=batch).values_list(
+                "change", "key", "pk"
+            )
         }
 
     @classmethod
