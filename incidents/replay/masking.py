@@ -1,11 +1,13 @@
 """Replacing what must not leave the machine with stable placeholders."""
 
+import html
 import ipaddress
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from urllib.parse import quote, quote_plus
 
 from graft.core.errors import UsageError
 from graft.core.files import read_text
@@ -21,6 +23,15 @@ _SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|_pass|pwd|secret|token|credentials?"
     r"|(?:api|access|private|secret|account|signing|encryption)[_-]?key(?:_base)?)"
 )
+_Escapes = list[Callable[[str], str]]
+_MARKUP: _Escapes = [str, html.escape, lambda text: text.replace("'", "''")]
+_ESCAPES: _Escapes = [
+    *_MARKUP,
+    quote,
+    quote_plus,
+    lambda text: quote(quote(text)),
+    lambda text: json.dumps(text)[1:-1],
+]
 # Each masks its group `v`. Every repeat is bounded or anchored, so time is linear in the text.
 _RULES = [
     (label, re.compile(pattern))
@@ -147,7 +158,10 @@ def _label(name: str) -> str:
 def _spellings(value: str) -> set[str]:
     # Its backslash or percent sign is either meant, as in `CORP\tom`, or an escape already.
     literal = "".join(PlainLine(letter).text for letter in value)
-    forms = {value, literal, PlainLine(value).text, PlainLine(value.lower()).text}
+    # What is escaped for HTML or SQL, or only looks escaped, reads otherwise once escaped again.
+    inner = {escape(text) for text in (value, value.lower(), value.upper()) for escape in _MARKUP}
+    outer = {escape(text) for text in inner for escape in _ESCAPES}
+    forms = {value, literal, *(PlainLine(text).text for text in outer)}
     return {form.replace(" ", space) for form in forms for space in " +" if form.strip()}
 
 

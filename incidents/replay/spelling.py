@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 _BYTE = r"(?:%(?:25)?|\\{1,4}x)"
+_UNIT = r"(?:\\|%(?:25)?5[cC]){1,4}u"  # its backslash may be escaped too, as in JSON in a URL
 # Each match is one character's spelling. An escape may have been escaped again, as in nested JSON.
 _SPELT = re.compile(
     r"(?=[%\\&'\x1b\x80-\U0010ffff])(?:"
     r"(?P<colour>(?:\x1b|\\{1,4}u001[bB])\[[0-9;]{0,20}m)"
+    rf"|(?P<units>(?:{_UNIT}[dD][89abAB][0-9a-fA-F]{{2}})?{_UNIT}[0-9a-fA-F]{{4}})"
     rf"|(?P<bytes>{_BYTE}(?:[c-fC-F][0-9a-fA-F](?:{_BYTE}[89abAB][0-9a-fA-F]){{0,3}}"
     r"|[0-9a-fA-F]{2}))"
-    r"|(?P<units>(?:\\{1,4}u[dD][89abAB][0-9a-fA-F]{2})?\\{1,4}u[0-9a-fA-F]{4})"
     r"|(?P<entity>&#?[A-Za-z0-9]{1,8};)"
     r"|(?P<space>\\{1,4}[nrt])"
     r"|\\{1,4}[\"']?|''|[^\x00-\x7f])"
@@ -64,7 +65,7 @@ def _plain(spelt: str, kind: str | None) -> str:
             digits = "".join(re.findall(rf"{_BYTE}(..)", spelt))
             letters = bytes.fromhex(digits).decode(errors="surrogateescape")
         case "units":
-            letters = bytes.fromhex(re.sub(r"\\+u", "", spelt)).decode("utf-16-be", "surrogatepass")
+            letters = bytes.fromhex(re.sub(_UNIT, "", spelt)).decode("utf-16-be", "surrogatepass")
         case "entity":
             letters = html.unescape(spelt)
         case _:

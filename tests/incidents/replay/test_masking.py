@@ -85,8 +85,12 @@ SPELLINGS = [
     lambda text: repr(text.encode())[2:-1],
     lambda text: quote(text, safe=""),
     lambda text: quote(quote(text)),
+    lambda text: quote(json.dumps(text)[1:-1]),
     quote_plus,
     html.escape,
+    lambda text: html.escape(html.escape(text)),
+    lambda text: quote_plus(html.escape(text)),
+    lambda text: quote(text.replace("'", "''")),
     lambda text: text.replace("'", "''"),
     lambda text: unicodedata.normalize("NFD", text),
 ]
@@ -103,6 +107,10 @@ SPELLINGS = [
         "CORP\\Émile",
         "Ωδός",
         "東京𠮷野",
+        "Top%41 Ltd",
+        "a%20b corp",
+        "d''Arc",
+        "R&amp;D",
     ],
 )
 def test_an_identifier_is_known_in_any_case_and_spelling(value):
