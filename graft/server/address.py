@@ -7,6 +7,7 @@ from typing import NamedTuple
 from graft.core.errors import UsageError
 
 BACKLOG = 2048
+_ADDRESS = re.compile(r"(?:([\w.-]{1,253}):|\[(\w{0,4}:[\w:.%]{1,60})\]:|:?)([0-9]{1,5})")
 
 
 class Address(NamedTuple):
@@ -19,7 +20,7 @@ class Address(NamedTuple):
 
 def parse_address(text: str) -> Address:
     """Read `HOST:PORT`. A port alone is on loopback, and port 0 is any that is free."""
-    found = re.fullmatch(r"(?:([\w.-]{1,253}):|\[([\w:.%]{2,60})\]:|:?)([0-9]{1,5})", text.strip())
+    found = _ADDRESS.fullmatch(text.strip())
     if not found or int(found[3]) > 65535:
         raise UsageError(f"{text[:40]!r} is not an address such as 127.0.0.1:8000")
     return Address(found[1] or found[2] or "127.0.0.1", int(found[3]))

@@ -20,7 +20,9 @@ def test_an_address(text, address):
     assert parse_address(text) == address
 
 
-@pytest.mark.parametrize("text", ["", "localhost", "localhost:65536", "::1:80", "http://a:80"])
+@pytest.mark.parametrize(
+    "text", ["", "localhost", "localhost:65536", "::1:80", "http://a:80", "[%0]:0"]
+)
 def test_what_is_no_address_is_refused(text):
     with pytest.raises(UsageError, match="is not an address such as"):
         parse_address(text)
