@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
@@ -155,14 +156,15 @@ def _label(name: str) -> str:
     return re.sub(r"[^A-Z0-9]+", "_", PlainLine(name).text.upper()).strip("_")[:30] or "ID"
 
 
-def _spellings(value: str) -> set[str]:
+@lru_cache(maxsize=MAX_IDENTIFIERS)  # each investigation has a masker of its own
+def _spellings(value: str) -> frozenset[str]:
     # Its backslash or percent sign is either meant, as in `CORP\tom`, or an escape already.
     literal = "".join(PlainLine(letter).text for letter in value)
     # What is escaped for HTML or SQL, or only looks escaped, reads otherwise once escaped again.
     inner = {escape(text) for text in (value, value.lower(), value.upper()) for escape in _MARKUP}
     outer = {escape(text) for text in inner for escape in _ESCAPES}
     forms = {value, literal, *(PlainLine(text).text for text in outer)}
-    return {form.replace(" ", space) for form in forms for space in " +" if form.strip()}
+    return frozenset(form.replace(" ", space) for form in forms for space in " +" if form.strip())
 
 
 def _any_of(words: Sequence[str], depth: int = 0) -> str:
