@@ -91,13 +91,14 @@ def votes(request: HttpRequest) -> HttpResponse:
     block = F("card__change") / PULL_REQUESTS_A_BLOCK
     cells = found.values_list("standing", block).annotate(Count("pk")).order_by()
     name = narrowed.cleaned_data["standing"]
+    chosen = Standing[name.upper()].value if name else None
     counts, blocks = Counter[int](), Counter[int]()
     for standing, number, count in cells:
         counts[standing] += count
-        if not name or standing == Standing[name.upper()]:
+        if chosen in (None, standing):
             blocks[number] += count
-    if name:
-        found = found.filter(standing=Standing[name.upper()].value)
+    if chosen is not None:
+        found = found.filter(standing=chosen)
     listing = _page_of_votes(request, found, blocks)
     standings = dict(listing)
     rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(standings)
