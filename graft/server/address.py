@@ -7,7 +7,7 @@ from typing import NamedTuple
 from graft.core.errors import UsageError
 
 BACKLOG = 2048
-_ADDRESS = re.compile(r"(?:([\w.-]{1,253}):|\[(\w{0,4}:[\w:.%]{1,60})\]:|:?)([0-9]{1,5})")
+_ADDRESS = re.compile(r"(?:([\w.-]{1,253}):|\[(?=\w{0,4}:)([\w:.%]{2,60})\]:|:?)([0-9]{1,5})")
 
 
 class Address(NamedTuple):
