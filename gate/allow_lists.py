@@ -7,9 +7,9 @@ from pathlib import Path
 from django.db import transaction
 
 from gate.models import AllowList, AllowListEntry
-from graft.core.errors import NotFound, UsageError
-from graft.core.files import read_text
 from pilots import allow_file
+from pilots.lib.errors import NotFound, UsageError
+from pilots.lib.files import read_text
 from pilots.models import Installation
 
 MAX_USERS = 20_000

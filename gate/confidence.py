@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from math import hypot
 
 from gate.rule import Score
-from graft.core.stats import MIN_CELL, Interval, wilson
+from pilots.lib.stats import MIN_CELL, Interval, wilson
 
 
 def effective_sample_size(clusters: Mapping[Score, int]) -> float:

@@ -10,9 +10,9 @@ from gate.forecast import Forecast
 from gate.models import TeamBy
 from gate.reasons import Minimum, Reason
 from gate.rule import Score, Step, Verdict
-from graft.core.validation import Document
 from metrics.review_time.comparison import ReviewTime
 from metrics.side import SideMetrics
+from pilots.lib.validation import Document
 
 UNKNOWN = "unknown"
 """The label of the votes whose card does not say."""

@@ -18,15 +18,15 @@ from django.db.models.functions import Coalesce, Lower
 from django.db.models.lookups import In
 
 from gate.scope import Scope
-from graft.core.database import SecondsBetween
+from pilots.lib.database import SecondsBetween
 from pilots.models import Card, Change, Display, Repository, Vote
+from pilots.models.cards import CardStatus, DisplayStatus, VoteSource
 from pilots.models.changes import by_counted_author, in_repositories
-from pilots.models.evidence import CardStatus, DisplayStatus, VoteSource
 
 TOO_BRIEF_FOR_A_CARD_SECONDS = 600
 
 
-class Standing(IntegerChoices):
+class Eligibility(IntegerChoices):
     COUNTED = 0, "counted"
     CARD_NOT_OK = 1, "on an unavailable card"
     AUTHOR = 2, "by the author"
@@ -63,12 +63,12 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
         .annotate(as_reviewer=as_reviewer)
         .annotate(
             standing=Case(
-                When(~Q(card__status=CardStatus.OK), then=Standing.CARD_NOT_OK.value),
-                When(card__change__author_id=None, then=Standing.AWAITING_SYNC.value),
-                When(user_id=F("card__change__author_id"), then=Standing.AUTHOR.value),
-                When(by_bot, then=Standing.BOT_OR_AGENT.value),
-                When(entitled, then=Standing.COUNTED.value),
-                default=Standing.NOT_REVIEWER.value,
+                When(~Q(card__status=CardStatus.OK), then=Eligibility.CARD_NOT_OK.value),
+                When(card__change__author_id=None, then=Eligibility.AWAITING_SYNC.value),
+                When(user_id=F("card__change__author_id"), then=Eligibility.AUTHOR.value),
+                When(by_bot, then=Eligibility.BOT_OR_AGENT.value),
+                When(entitled, then=Eligibility.COUNTED.value),
+                default=Eligibility.NOT_REVIEWER.value,
             )
         )
     )

@@ -3,7 +3,7 @@
 from gate.document import Gate, WarningCode
 from gate.models import TeamBy
 from gate.rule import COVERAGE_PERCENT
-from graft.core.wording import counted, percent
+from pilots.lib.wording import counted, percent
 
 
 def notices(report: Gate) -> list[str]:

@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import computed_field
 
 from gate import confidence, rule
-from gate.rule import Coverage, Decision, Evidence, Score, Verdict
-from graft.core.validation import Document
+from gate.rule import Coverage, Decision, Score, Totals, Verdict
+from pilots.lib.validation import Document
 
 RECENT_DAYS = 14
 HORIZON_DAYS = 730
@@ -90,7 +90,7 @@ class Pace:
     days_since_first_vote: int
 
 
-def forecast(evidence: Evidence, pace: Pace, *, could_split: bool) -> Forecast:
+def forecast(evidence: Totals, pace: Pace, *, could_split: bool) -> Forecast:
     """`could_split` says that there would be more teams if each repository counted as one."""
     if rule.coverage_fails(evidence.coverage):
         # New pull requests will move it, by how much nobody knows. The report warns of it apart.
@@ -118,7 +118,7 @@ def forecast(evidence: Evidence, pace: Pace, *, could_split: bool) -> Forecast:
     )
 
 
-def _obstacles(evidence: Evidence, pace: Pace, could_split: bool) -> Iterator[ObstacleCode]:
+def _obstacles(evidence: Totals, pace: Pace, could_split: bool) -> Iterator[ObstacleCode]:
     hopeful_teams = sum(
         votes >= rule.MIN_TEAM_VOTES or recent > 0
         for votes, recent in zip(evidence.team_votes, pace.team_votes, strict=True)
@@ -137,7 +137,7 @@ def _obstacles(evidence: Evidence, pace: Pace, could_split: bool) -> Iterator[Ob
         yield "collection_incomplete" if evidence.coverage.prs else "no_prs_opened"
 
 
-def _rests_on_one_voter(evidence: Evidence) -> bool:
+def _rests_on_one_voter(evidence: Totals) -> bool:
     leader = rule.leading_voter(evidence.voters)
     rest = evidence.score.without(leader)
     return (
@@ -152,7 +152,7 @@ def _coverage_is_unknown(coverage: Coverage) -> bool:
     return decision is not None and decision.verdict == Verdict.INSUFFICIENT_DATA
 
 
-def _votes_needed(evidence: Evidence) -> tuple[int | None, Verdict | None]:
+def _votes_needed(evidence: Totals) -> tuple[int | None, Verdict | None]:
     """The new votes go where they are needed: to new pull requests, and to the teams behind."""
     if not evidence.voters:
         return rule.MIN_VOTES, None
@@ -163,7 +163,7 @@ def _votes_needed(evidence: Evidence) -> tuple[int | None, Verdict | None]:
     more = len(newcomers)
     while more <= MOST_VOTES:
         for_second = min(more, max(0, rule.MIN_TEAM_VOTES - second))
-        later = Evidence(
+        later = Totals(
             voters=[*evidence.voters, *newcomers],
             team_votes=[first + more - for_second, second + for_second, *others],
             prs=evidence.prs + more,
@@ -177,7 +177,7 @@ def _votes_needed(evidence: Evidence) -> tuple[int | None, Verdict | None]:
     return None, None
 
 
-def _after(evidence: Evidence, pace: Pace, days: int) -> Evidence:
+def _after(evidence: Totals, pace: Pace, days: int) -> Totals:
     team_votes = [
         votes + recent * days // pace.days
         for votes, recent in zip(evidence.team_votes, pace.team_votes, strict=True)
@@ -191,7 +191,7 @@ def _after(evidence: Evidence, pace: Pace, days: int) -> Evidence:
     )
 
 
-def _settled(later: Evidence) -> Decision:
+def _settled(later: Totals) -> Decision:
     """The decision once `later`'s voters have cast the votes that its teams have gained.
 
     Today's accuracy seldom gives a whole number of them, so a verdict must hold either way.

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import computed_field
 
-from graft.core.validation import Document
-from graft.core.wording import counted, percent
+from pilots.lib.validation import Document
+from pilots.lib.wording import counted, percent
 
 
 class Minimum(Document):

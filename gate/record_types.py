@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from gate.allow_lists import ensure_allow_list
 from gate.models import AllowListEntry, Pilot, TeamBy
-from graft.core.validation import Day, Id, Name
+from pilots.lib.validation import Day, Id, Name
 from pilots.models import Installation
 from pilots.records.base import Ids, register, upsert
 from pilots.records.teams import TeamRecord

@@ -25,19 +25,19 @@ from gate.document import (
     Report,
     VotesBySource,
 )
-from gate.eligibility import Standing, displayed_cards
+from gate.eligibility import Eligibility, displayed_cards
 from gate.forecast import RECENT_DAYS, Pace, forecast
 from gate.models import TeamBy
-from gate.rule import Evidence, Score, Verdict
+from gate.rule import Score, Totals, Verdict
 from gate.scope import Scope
 from gate.tally import Day, Tally, regroup, tally_coverage, tally_votes
 from gate.warnings import about_collection, about_the_evidence
-from graft.core.database import snapshot
-from graft.core.stats import share
-from graft.core.window import today
 from metrics.review_time.comparison import compare_review_time
 from metrics.side import side_metrics
-from pilots.models.evidence import VoteSource
+from pilots.lib.database import snapshot
+from pilots.lib.stats import share
+from pilots.lib.window import today
+from pilots.models.cards import VoteSource
 
 
 def build_report(scope: Scope) -> Report:
@@ -61,7 +61,7 @@ def judge(scope: Scope) -> Gate:
     score = Score.total(voters)
     overall = overall_sample(tally)
     team_votes = _team_votes(tally.days, scope, repositories)
-    evidence = Evidence(voters, team_votes, overall.prs, overall.days, coverage)
+    evidence = Totals(voters, team_votes, overall.prs, overall.days, coverage)
     decision = rule.decide(evidence)
     effective_n = confidence.effective_sample_size(tally.pull_requests) if score.n else None
     lower, upper = confidence.clustered_interval(score, effective_n) if effective_n else [None] * 2
@@ -94,9 +94,12 @@ def judge(scope: Scope) -> Gate:
             **{source.value: sources.get(source, Score()).n for source in VoteSource}
         ),
         dropped_votes=DroppedVotes(
-            **{cause: tally.dropped[Standing[cause.upper()]] for cause in DroppedVotes.model_fields}
+            **{
+                cause: tally.dropped[Eligibility[cause.upper()]]
+                for cause in DroppedVotes.model_fields
+            }
         ),
-        votes_awaiting_sync=tally.dropped[Standing.AWAITING_SYNC],
+        votes_awaiting_sync=tally.dropped[Eligibility.AWAITING_SYNC],
         top_voter_share=share(rule.leading_voter(voters).n, score.n),
         card_accuracy=_card_accuracy(tally.cards),
         participation=Participation(

@@ -4,26 +4,28 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from graft.core.stats import MIN_CELL
 from metrics.review_time.aggregates import Outcomes, Spread
-from metrics.review_time.comparison import Comparison, ReviewTime, Shift, Standing
-from metrics.review_time.selection import Obstacle
+from metrics.review_time.comparison import PeriodComparison, ReviewTime, Shift, TargetStatus
+from metrics.review_time.selection import NotCompared
 from metrics.review_time.wording import TOO_FEW, cell, duration
+from pilots.lib.stats import MIN_CELL
 
 AUTHORS = ("all", "agent", "human")
 MOST_NAMES = 5
 STANDINGS = {
-    Standing.MET: "met",
-    Standing.MISSED: "missed",
-    Standing.UNDECIDED: "not settled by this data",
-    Standing.NO_DATA: f"too few approvals to tell ({TOO_FEW})",
+    TargetStatus.MET: "met",
+    TargetStatus.MISSED: "missed",
+    TargetStatus.UNDECIDED: "not settled by this data",
+    TargetStatus.NO_DATA: f"too few approvals to tell ({TOO_FEW})",
 }
 OBSTACLES = {
-    Obstacle.NO_BASELINE: "no baseline run",
-    Obstacle.NO_SHADOW: "no shadow run in this window",
-    Obstacle.DIFFERENT_SCHEDULES: "runs taken under different working hours; take the older again",
-    Obstacle.DIFFERENT_BASES: "runs taken for different base branches",
-    Obstacle.PERIODS_OVERLAP: "the baseline does not end before the shadow period starts",
+    NotCompared.NO_BASELINE: "no baseline run",
+    NotCompared.NO_SHADOW: "no shadow run in this window",
+    NotCompared.DIFFERENT_SCHEDULES: (
+        "runs taken under different working hours; take the older again"
+    ),
+    NotCompared.DIFFERENT_BASES: "runs taken for different base branches",
+    NotCompared.PERIODS_OVERLAP: "the baseline does not end before the shadow period starts",
 }
 
 
@@ -36,19 +38,19 @@ class Median(NamedTuple):
     """How many pull requests it is of, and those that it leaves out."""
 
 
-class Row(NamedTuple):
+class ReviewTimeRow(NamedTuple):
     label: str
     medians: tuple[Median, Median]
     change: str
     interval: str
 
 
-def groups(section: ReviewTime) -> dict[str, Comparison]:
+def groups(section: ReviewTime) -> dict[str, PeriodComparison]:
     """By author. It is empty if no repository could be compared."""
     return {name: group for name in AUTHORS if (group := getattr(section, name))}
 
 
-def rows(by_author: Mapping[str, Comparison]) -> Iterator[Row]:
+def rows(by_author: Mapping[str, PeriodComparison]) -> Iterator[ReviewTimeRow]:
     for name, group in by_author.items():
         rest = _unapproved(group.baseline), _unapproved(group.shadow)
         yield _row(f"First approval, {name}", group.minutes_to_first_approval, *rest)
@@ -80,9 +82,9 @@ def _unapproved(outcomes: Outcomes) -> str:
     return f"; {outcomes.waiting:,} waiting, {outcomes.never_reviewed:,} never reviewed"
 
 
-def _row(label: str, shift: Shift, before: str = "", after: str = "") -> Row:
+def _row(label: str, shift: Shift, before: str = "", after: str = "") -> ReviewTimeRow:
     medians = _median("Baseline", shift.baseline, before), _median("Shadow", shift.shadow, after)
-    return Row(label, medians, *_change(shift))
+    return ReviewTimeRow(label, medians, *_change(shift))
 
 
 def _median(period: str, spread: Spread, left_out: str) -> Median:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
 from gate.reasons import AccuracyFinding, CoverageGap, DominantVoter, Minimum, Reason
-from graft.core.stats import Interval, wilson
+from pilots.lib.stats import Interval, wilson
 
 TARGET_PERCENT = 90
 LOWER_BOUND_FLOOR = 0.85
@@ -80,7 +80,7 @@ class Coverage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Totals:
     voters: Sequence[Score]
     team_votes: Sequence[int]
     prs: int
@@ -98,7 +98,7 @@ class Decision(NamedTuple):
     reasons: Sequence[Reason]
 
 
-def decide(evidence: Evidence) -> Decision:
+def decide(evidence: Totals) -> Decision:
     score = evidence.score
     if _clearly_bad(evidence):
         return Decision(Verdict.FAIL, Step.EARLY_FAIL, [_finding("upper_below_target", score)])
@@ -118,7 +118,7 @@ def decide(evidence: Evidence) -> Decision:
     return Decision(Verdict.PASS, Step.LEAVE_ONE_OUT, [finding])
 
 
-def minimums(evidence: Evidence) -> list[Minimum]:
+def minimums(evidence: Totals) -> list[Minimum]:
     teams = sum(votes >= MIN_TEAM_VOTES for votes in evidence.team_votes)
     return [
         Minimum(code="below_min_votes", have=evidence.score.n, need=MIN_VOTES),
@@ -168,7 +168,7 @@ def leading_voter(voters: Sequence[Score]) -> Score:
     return max(voters, key=lambda voter: (voter.n, voter.up), default=Score())
 
 
-def _clearly_bad(evidence: Evidence) -> bool:
+def _clearly_bad(evidence: Totals) -> bool:
     score = evidence.score
     return (
         score.n >= EARLY_FAIL_VOTES
@@ -178,7 +178,7 @@ def _clearly_bad(evidence: Evidence) -> bool:
     )
 
 
-def _dominant_voter(evidence: Evidence) -> DominantVoter | None:
+def _dominant_voter(evidence: Totals) -> DominantVoter | None:
     score, leader = evidence.score, leading_voter(evidence.voters)
     rest = score.without(leader)
     if accurate_enough(rest):

@@ -6,8 +6,8 @@ from datetime import date
 
 from gate.allow_lists import allow_list_named, allowed_users, check_size
 from gate.models import Pilot, TeamBy
-from graft.core.errors import NotFound, UsageError
-from graft.core.window import Window, today
+from pilots.lib.errors import NotFound, UsageError
+from pilots.lib.window import Window, today
 from pilots.models import Installation
 
 MAX_TEAMS = 500

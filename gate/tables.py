@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gate.document import UNKNOWN, Gate, Sample, Slice
 from gate.models import TeamBy
 from metrics.escaped import DefectRate, EscapedDefects
-from metrics.side import Policy
+from metrics.side import PolicyMetrics
 
 MOST_REPOSITORIES = 20
 MOST_SLICES = 8
@@ -20,7 +20,7 @@ SLICE_NAMES = {
 }
 
 
-class Team(NamedTuple):
+class TeamRow(NamedTuple):
     name: str
     sample: Sample
     installation: int
@@ -28,7 +28,7 @@ class Team(NamedTuple):
 
 
 class Teams(NamedTuple):
-    shown: list[Team]
+    shown: list[TeamRow]
     left_out: int = 0
 
 
@@ -42,9 +42,9 @@ class Breakdown(NamedTuple):
 def teams(report: Gate) -> Teams:
     """What the rule counted as teams. Of many repositories, those with the most votes."""
     if report.team_by == TeamBy.INSTALLATION:
-        return Teams([Team(team.account, team, team.id) for team in report.installations])
+        return Teams([TeamRow(team.account, team, team.id) for team in report.installations])
     busiest = sorted(report.repositories, key=lambda row: -row.n)[:MOST_REPOSITORIES]
-    shown = [Team(row.full_name, row, row.installation, row.id) for row in busiest]
+    shown = [TeamRow(row.full_name, row, row.installation, row.id) for row in busiest]
     return Teams(shown, len(report.repositories) - len(shown))
 
 
@@ -59,7 +59,7 @@ def breakdowns(report: Gate) -> list[Breakdown]:
     return found
 
 
-def policy_outcomes(policy: Policy) -> dict[str, int]:
+def policy_outcomes(policy: PolicyMetrics) -> dict[str, int]:
     counts = {
         "Would approve": policy.would_approve,
         "Would require review": policy.would_require,

@@ -13,9 +13,9 @@ from django.db.models import Count, Q, QuerySet
 from gate.eligibility import effective_votes, opened_pull_requests
 from gate.rule import Coverage, Score
 from gate.scope import Scope
-from graft.core.database import DayOrdinal, stream
-from pilots.models.changes import OWED_A_READ
-from pilots.models.evidence import Thumb, VoteSource
+from pilots.lib.database import DayOrdinal, stream
+from pilots.models.cards import Thumb, VoteSource
+from pilots.models.changes import NEEDS_READ
 
 K = TypeVar("K", bound=Hashable)
 C = TypeVar("C", bound=Hashable)
@@ -162,7 +162,7 @@ def tally_coverage(scope: Scope) -> Coverage:
         prs=Count("*"),
         cards=Count("pk", filter=Q(has_card=True)),
         provenance=Count("pk", filter=~unknown),
-        cards_unread=Count("pk", filter=OWED_A_READ & Q(has_card=False)),
-        provenance_unread=Count("pk", filter=OWED_A_READ & unknown),
+        cards_unread=Count("pk", filter=NEEDS_READ & Q(has_card=False)),
+        provenance_unread=Count("pk", filter=NEEDS_READ & unknown),
     )
     return Coverage(**counts)

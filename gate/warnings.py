@@ -6,19 +6,19 @@ from datetime import datetime
 from gate import confidence, rule
 from gate.breakdowns import Repositories
 from gate.document import WarningCode
-from gate.eligibility import Standing
-from gate.rule import Decision, Evidence, Score, Step, Verdict
+from gate.eligibility import Eligibility
+from gate.rule import Decision, Score, Step, Totals, Verdict
 from gate.scope import Scope
 from gate.tally import Tally, regroup
-from graft.core.window import midnight, today
+from pilots.lib.window import midnight, today
 from pilots.models import Installation
-from pilots.models.evidence import VoteSource
+from pilots.models.cards import VoteSource
 
 DOMINANT_PERCENT = 40
 
 
 def about_the_evidence(
-    tally: Tally, evidence: Evidence, decision: Decision, effective_n: float | None
+    tally: Tally, evidence: Totals, decision: Decision, effective_n: float | None
 ) -> Iterator[WarningCode]:
     if decision.step == Step.MINIMUMS and rule.coverage_fails(evidence.coverage):
         yield "low_coverage"
@@ -38,7 +38,7 @@ def about_collection(
 ) -> Iterator[WarningCode]:
     if scope.allowed is not None and not scope.allowed:
         yield "empty_allow_list"
-    if tally.dropped[Standing.AWAITING_SYNC]:
+    if tally.dropped[Eligibility.AWAITING_SYNC]:
         yield "votes_awaiting_sync"
     complete_by = min(scope.window.end, midnight(today()))
     if any(_is_behind(team, complete_by) for team in scope.teams):

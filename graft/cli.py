@@ -12,8 +12,8 @@ import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
-from graft.core.errors import ExitCode, GraftError
-from graft.core.terminal import one_line
+from pilots.lib.errors import ExitCode, GraftError
+from pilots.lib.terminal import one_line
 
 PREFIX = "graft_"
 MOST_WORDS = 4

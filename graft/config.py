@@ -15,8 +15,9 @@ import environ
 from croniter import croniter
 from dotenv.parser import parse_stream
 
-from graft.core.errors import InvalidFile, Problem, UsageError
-from graft.core.files import read_text
+from pilots.lib.errors import BadValue, InvalidFile, Problem, UsageError
+from pilots.lib.files import read_text
+from pilots.lib.urls import web_url
 
 MAX_ENV_FILE_BYTES = 256 * 1024
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
@@ -45,10 +46,6 @@ class Variables:
             raise UsageError(f"{name} cannot be used: {error.strerror}") from None
         except (ValueError, RuntimeError):
             raise UsageError(f"{name} is not valid") from None
-
-
-class BadValue(Exception):
-    """Says what a variable must be, in words that follow its name."""
 
 
 def _read_env_file(path: Path) -> dict[str, str]:
@@ -109,15 +106,6 @@ def database(url: str) -> dict[str, Any]:
         config["OPTIONS"] = {"connect_timeout": 10, **config.get("OPTIONS", {})}
     # psycopg's pool does not survive the job cluster's forks; plain persistent connections do.
     return {**config, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
-
-
-def web_url(text: str) -> str:
-    url = urlsplit(text)
-    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-        raise BadValue("must be a URL that starts with https:// or http://")
-    if url.username or url.query or url.fragment:
-        raise BadValue("must have no user, query or fragment")
-    return f"{url.scheme}://{url.netloc.lower()}{url.path.rstrip('/')}"
 
 
 def public_url(text: str) -> str:

@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from graft.core.database import Choice, one_of
+from pilots.lib.database import Choice, one_of
 from pilots.models import Installation
 
 

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from graft.core.command import schema_is_current
+from pilots.lib.command import schema_is_current
 
 View = Callable[[HttpRequest], HttpResponse]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from graft.core.errors import UsageError
 from graft.models import Token, TokenScope
+from pilots.lib.errors import UsageError
 from pilots.models import Installation
 
 # Noting every use would make each read a write.

@@ -5,7 +5,7 @@ from django.apps import AppConfig
 from pilots.signals import pull_request_read
 
 if TYPE_CHECKING:
-    from graft.github.pulls import PullRequest
+    from pilots.github.pulls import PullRequest
     from pilots.models import Change
 
 

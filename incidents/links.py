@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from graft.core.ids import MAX_NUMBER
+from pilots.lib.ids import MAX_NUMBER
 
 MAX_CULPRITS = 5
 

@@ -8,8 +8,8 @@ from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Coalesce
 
-from graft.core.database import Choice, one_of
-from graft.core.errors import NotFound
+from pilots.lib.database import Choice, one_of
+from pilots.lib.errors import NotFound
 from pilots.models import Repository
 
 SEVERITIES = range(1, 5)

@@ -8,12 +8,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from graft.core.errors import UsageError
-from graft.core.ids import MAX_NUMBER
-from graft.core.validation import Document
-from graft.core.window import Window
 from incidents.matching import lock, merge_into, naming, same_incident
 from incidents.models import SEVERITIES, Incident
+from pilots.lib.errors import UsageError
+from pilots.lib.ids import MAX_NUMBER
+from pilots.lib.validation import Document
+from pilots.lib.window import Window
 from pilots.models import Installation, Repository
 
 # A bare date is read as UTC midnight, and today's date is tomorrow's somewhere.

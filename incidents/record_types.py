@@ -7,9 +7,9 @@ from typing import Annotated, Literal, Self
 from django.db.models import Q
 from pydantic import Field, model_validator
 
-from graft.core.validation import Number, Time
 from incidents.matching import lock, same_incident
 from incidents.models import SEVERITIES, Incident, IncidentSource
+from pilots.lib.validation import Number, Time
 from pilots.models import Installation
 from pilots.records.base import Ids, Key, register, upsert
 from pilots.records.teams import RepositoryPart

@@ -24,13 +24,13 @@ from django.db.models import (
 from django.db.models.functions import Cast
 from pydantic import ConfigDict, NonNegativeInt
 
-from graft.core.database import Choice
-from graft.core.validation import Document
-from graft.core.window import Window, utc_day
 from incidents.models import Incident
+from pilots.lib.database import Choice
+from pilots.lib.validation import Document
+from pilots.lib.window import Window, utc_day
 from pilots.models import Card, Change, Delivery, Display, PolicyVerdict, Repository, Spend
+from pilots.models.cards import CardStatus, DisplayStatus, PolicyOutcome, VerifierStatus
 from pilots.models.changes import AuthorKind, by_counted_author, in_repositories
-from pilots.models.evidence import CardStatus, DisplayStatus, PolicyOutcome, VerifierStatus
 
 
 class Counts(Document):
@@ -78,7 +78,7 @@ class Counts(Document):
 
 
 @dataclass(frozen=True)
-class Source:
+class CounterSource:
     """Rows, the columns that put each in a repository and a day, and what is counted of them."""
 
     rows: QuerySet[Any]
@@ -106,32 +106,36 @@ class Source:
         return dict(zip(counters, map(_whole, sums.values()), strict=True))
 
 
-def opened() -> Source:
+def opened() -> CounterSource:
     counters = {"prs_opened": Count("*"), **_each("prs_opened", "author_kind", AuthorKind)}
-    return Source(Change.objects.filter(by_counted_author()), "opened_at", counters, change="pk")
+    return CounterSource(
+        Change.objects.filter(by_counted_author()), "opened_at", counters, change="pk"
+    )
 
 
-def merged() -> Source:
+def merged() -> CounterSource:
     counters = {"prs_merged": Count("*"), **_each("prs_merged", "author_kind", AuthorKind)}
-    return Source(Change.objects.filter(by_counted_author()), "merged_at", counters, change="pk")
+    return CounterSource(
+        Change.objects.filter(by_counted_author()), "merged_at", counters, change="pk"
+    )
 
 
-def abandoned() -> Source:
+def abandoned() -> CounterSource:
     changes = Change.objects.filter(by_counted_author(), merged_at=None)
-    return Source(changes, "closed_at", {"prs_closed_unmerged": Count("*")}, change="pk")
+    return CounterSource(changes, "closed_at", {"prs_closed_unmerged": Count("*")}, change="pk")
 
 
-def cards() -> Source:
+def cards() -> CounterSource:
     counters = _each("cards", "status", CardStatus) | _each("verifier", "verifier", VerifierStatus)
-    return Source(Card.objects.all(), "created_at", counters)
+    return CounterSource(Card.objects.all(), "created_at", counters)
 
 
-def displays() -> Source:
+def displays() -> CounterSource:
     counters = _each("displays", "status", DisplayStatus)
-    return Source(Display.objects.all(), "shown_at", counters)
+    return CounterSource(Display.objects.all(), "shown_at", counters)
 
 
-def spend() -> Source:
+def spend() -> CounterSource:
     unpriced = Q(cost_nanos=None)
     counters: dict[str, Aggregate] = {
         "calls": Count("*"),
@@ -144,10 +148,10 @@ def spend() -> Source:
             Cast("input_tokens", BigIntegerField()) + F("output_tokens"), filter=unpriced
         ),
     }
-    return Source(Spend.objects.all(), "spent_at", counters)
+    return CounterSource(Spend.objects.all(), "spent_at", counters)
 
 
-def verdicts() -> Source:
+def verdicts() -> CounterSource:
     """One verdict for each merged head: the bot's latest, or else the console's own."""
     better = PolicyVerdict.objects.filter(
         Q(worked_out__lt=OuterRef("worked_out"))
@@ -159,22 +163,22 @@ def verdicts() -> Source:
         by_counted_author("change__author_login"), ~Exists(better), head_sha=F("change__head_sha")
     )
     counters = _each("merged", "verdict", PolicyOutcome)
-    return Source(final, "change__merged_at", counters)
+    return CounterSource(final, "change__merged_at", counters)
 
 
-def incidents() -> Source:
+def incidents() -> CounterSource:
     counters = {
         "incidents": Count("*"),
         "incidents_unlinked": Count("pk", filter=Q(culprit_pr=None)),
     }
-    return Source(Incident.objects.counted(), "occurred_at", counters, change=None)
+    return CounterSource(Incident.objects.counted(), "occurred_at", counters, change=None)
 
 
-def deliveries(repositories: Collection[int]) -> Source:
+def deliveries(repositories: Collection[int]) -> CounterSource:
     # The teams are named only because deliveries are indexed by team.
     teams = Repository.objects.filter(pk__in=repositories).values("installation")
     received = Delivery.objects.filter(installation__in=teams)
-    return Source(received, "received_at", {"deliveries": Count("*")}, change=None)
+    return CounterSource(received, "received_at", {"deliveries": Count("*")}, change=None)
 
 
 def count_by_day(repositories: Collection[int], window: Window) -> dict[tuple[int, date], Counts]:

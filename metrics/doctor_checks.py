@@ -4,12 +4,12 @@ from django.conf import settings
 
 from metrics.models import DailyCounts
 from metrics.rollup import VERSION
-from pilots.doctor.checks import DoctorCheck, Finding, ok, register, warn
+from pilots.doctor.checks import CheckResult, DoctorCheck, ok, register, warn
 from pilots.doctor.wording import command
 from pilots.models import Installation
 
 
-def check_rollup(team: Installation, now: datetime) -> Finding:
+def check_rollup(team: Installation, now: datetime) -> CheckResult:
     yesterday = now.date() - timedelta(days=1)
     rows = DailyCounts.objects.filter(repository__installation=team, rollup_version=VERSION)
     if rows.filter(day=yesterday).exists():

@@ -6,11 +6,11 @@ from typing import Self
 
 from django.db.models import Count, Exists, OuterRef, Q
 
-from graft.core.validation import Document
-from graft.core.window import Window, utc_day
 from metrics import counts
 from metrics.models import ReviewTimeRun
 from metrics.poisson import garwood
+from pilots.lib.validation import Document
+from pilots.lib.window import Window, utc_day
 
 
 class DefectRate(Document):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import exp, lgamma, log, sqrt
 
-from graft.core.stats import Interval
+from pilots.lib.stats import Interval
 
 TAIL = 0.025
 

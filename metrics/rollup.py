@@ -7,11 +7,11 @@ from itertools import product
 
 from django.db import connection, transaction
 
-from graft.core.database import snapshot
-from graft.core.validation import Document
-from graft.core.window import Window, parse_day, today
 from metrics.counts import Counts, count_by_day
 from metrics.models import DailyCounts
+from pilots.lib.database import snapshot
+from pilots.lib.validation import Document
+from pilots.lib.window import Window, parse_day, today
 from pilots.models import Installation, Job, Repository
 
 VERSION = 1

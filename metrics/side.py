@@ -12,12 +12,12 @@ from typing import Annotated
 from django.db.models import Count, Q
 from pydantic import PlainSerializer
 
-from graft.core.stats import share
-from graft.core.validation import Document
-from graft.core.window import Window
 from metrics import counts
 from metrics.escaped import EscapedDefects, escaped_defects
 from metrics.review_time.selection import runs_for_report
+from pilots.lib.stats import share
+from pilots.lib.validation import Document
+from pilots.lib.window import Window
 from pilots.models import Installation, Repository
 from pilots.models.spend import to_usd
 
@@ -30,7 +30,7 @@ IMPORT = "graft import FILE"
 Usd = Annotated[Decimal, PlainSerializer(lambda usd: f"{usd.normalize():f}", str)]
 
 
-class Policy(Document):
+class PolicyMetrics(Document):
     """The policy's verdict at the head of each pull request merged in the window."""
 
     merged: int
@@ -84,7 +84,7 @@ class Cost(Document):
 
 
 class SideMetrics(Document):
-    policy: Policy
+    policy: PolicyMetrics
     verifier: Verifier
     cost: Cost
     escaped_defects: EscapedDefects
@@ -105,13 +105,13 @@ def side_metrics(teams: Sequence[Installation], window: Window) -> SideMetrics:
     )
 
 
-def _policy(repositories: Collection[int], window: Window, merged: int) -> Policy:
+def _policy(repositories: Collection[int], window: Window, merged: int) -> PolicyMetrics:
     found = counts.verdicts().total(repositories, window)
     approved, judged = found["merged_would_approve"], sum(found.values())
     no_verdict = max(0, merged - judged)
     needed = APPROVAL_TARGET * merged
     is_open = not judged or approved < needed <= approved + no_verdict
-    return Policy(
+    return PolicyMetrics(
         merged=merged,
         would_approve=approved,
         would_require=found["merged_would_require"],

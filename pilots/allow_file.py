@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from graft.core.errors import InvalidFile, Problem, UsageError
-from graft.core.ids import parse_id
+from pilots.lib.errors import InvalidFile, Problem, UsageError
+from pilots.lib.ids import parse_id
 
 MAX_BYTES = 1024 * 1024
 
@@ -17,7 +17,7 @@ _ENTRY = re.compile(rf"(?P<alone>[0-9]+)|@?(?P<login>{_LOGIN})(?:\s*:\s*(?P<id>[
 _LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 
 
-class Entry(NamedTuple):
+class AllowFileEntry(NamedTuple):
     """One voter. The id identifies them; the login is a label, and may be empty."""
 
     line: int
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     login: str
 
 
-def parse_allow_list(text: str, name: str) -> list[Entry]:
+def parse_allow_list(text: str, name: str) -> list[AllowFileEntry]:
     """Every entry, in order, with repeats. `name` is what errors call the text."""
     if len(text.encode(errors="replace")) > MAX_BYTES:
         raise UsageError(f"{name} is over the limit of {MAX_BYTES // 1024:,} KiB")
@@ -42,13 +42,13 @@ def parse_allow_list(text: str, name: str) -> list[Entry]:
         except UsageError:
             problems.append(Problem(number, "a user id must be from 1 to 2^63-1"))
         else:
-            entries.append(Entry(number, user_id, match["login"] or ""))
+            entries.append(AllowFileEntry(number, user_id, match["login"] or ""))
     if problems:
         raise InvalidFile(name, problems)
     return entries
 
 
-def resolved_entries(entries: Sequence[Entry], name: str) -> list[Entry]:
+def resolved_entries(entries: Sequence[AllowFileEntry], name: str) -> list[AllowFileEntry]:
     """The entries, provided that each has an id: a login can pass to someone else."""
     advice = "a login needs its user id; run `graft pilot allow-list resolve`"
     if problems := [Problem(entry.line, advice) for entry in entries if entry.user_id is None]:
@@ -56,9 +56,9 @@ def resolved_entries(entries: Sequence[Entry], name: str) -> list[Entry]:
     return list(entries)
 
 
-def with_entries(text: str, entries: Sequence[Entry]) -> str:
+def with_entries(text: str, entries: Sequence[AllowFileEntry]) -> str:
     """The text with each entry's line spelt `login:id`. Comments and line endings stay."""
-    by_line: Mapping[int, Entry] = {entry.line: entry for entry in entries}
+    by_line: Mapping[int, AllowFileEntry] = {entry.line: entry for entry in entries}
     return "".join(
         line.replace(_content(line), f"{entry.login}:{entry.user_id}", 1)
         if (entry := by_line.get(number))

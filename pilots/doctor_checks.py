@@ -1,12 +1,12 @@
-from pilots.doctor import evidence, intake
+from pilots.doctor import intake, pilot_data
 from pilots.doctor.checks import DoctorCheck, register
 
 register(DoctorCheck(1, "installation", intake.check_installation))
 register(DoctorCheck(2, "repositories", intake.check_repositories))
 register(DoctorCheck(3, "deliveries", intake.check_deliveries))
 register(DoctorCheck(4, "jobs", intake.check_jobs))
-register(DoctorCheck(5, "cards", evidence.check_cards))
-register(DoctorCheck(6, "feedback", evidence.check_feedback))
-register(DoctorCheck(7, "policy", evidence.check_policy))
-register(DoctorCheck(8, "budget", evidence.check_budget))
+register(DoctorCheck(5, "cards", pilot_data.check_cards))
+register(DoctorCheck(6, "feedback", pilot_data.check_feedback))
+register(DoctorCheck(7, "policy", pilot_data.check_policy))
+register(DoctorCheck(8, "budget", pilot_data.check_budget))
 register(DoctorCheck(10, "crons", intake.check_crons))

@@ -9,14 +9,14 @@ from django.db import transaction
 from pydantic import AfterValidator, BeforeValidator, Discriminator, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
-from graft.core.errors import Aborted, UsageError
+from pilots.lib.errors import Aborted, UsageError
 from pilots.models import Card, Change, Display, Installation, Vote
-from pilots.models.evidence import CardStatus, DisplayStatus, VoteSource
+from pilots.models.cards import CardStatus, DisplayStatus, VoteSource
 from pilots.records.base import Key, Ref
-from pilots.records.evidence import CardRecord, DisplayRecord, VerdictRecord, VoteRecord
+from pilots.records.cards import CardRecord, DisplayRecord, VerdictRecord, VoteRecord
 from pilots.records.spend import SpendRecord
 from pilots.records.store import find_rows, store_records
-from pilots.sync.news import request_reads
+from pilots.sync.read_queue import request_reads
 
 MAX_EVENTS = 1000
 TYPES = ("card", "display", "vote", "spend", "verdict")

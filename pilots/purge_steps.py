@@ -2,8 +2,8 @@
 
 from django_q.models import OrmQ, Task
 
-from graft.core.database import batched
 from pilots.jobs.queue import message_group
+from pilots.lib.database import batched
 from pilots.models import Installation
 from pilots.purge.graph import PARENTS_A_BATCH
 from pilots.purge.steps import PurgeStep, register

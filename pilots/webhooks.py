@@ -19,11 +19,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
-from graft.core.errors import UsageError
-from graft.core.validation import Id, Number, explain
 from pilots.group_commit import commit_with_others
 from pilots.jobs.queue import start_job
-from pilots.sync.news import request_reads
+from pilots.lib.errors import UsageError
+from pilots.lib.validation import Id, Number, explain
+from pilots.sync.read_queue import request_reads
 
 MAX_BYTES = 25 * 1024 * 1024
 FORM = "application/x-www-form-urlencoded"

@@ -56,5 +56,5 @@ def github(settings, monkeypatch, tmp_path_factory):
         for name, value in server.env.items():
             setattr(settings, name, value)
         settings.GITHUB_APP_PRIVATE_KEY_PATH = server.key_path
-        monkeypatch.setattr("graft.github.client.sleep", server.waits.append)
+        monkeypatch.setattr("pilots.github.client.sleep", server.waits.append)
         yield server

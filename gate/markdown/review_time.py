@@ -1,8 +1,8 @@
 """The report's section on review time."""
 
 from gate import review_times
-from graft.core.markdown import escape, table
 from metrics.review_time.comparison import ReviewTime
+from pilots.lib.markdown import escape, table
 
 
 def render(section: ReviewTime) -> str:
@@ -36,6 +36,6 @@ def render(section: ReviewTime) -> str:
     return "\n\n".join(parts)
 
 
-def _cells(row: review_times.Row) -> list[str]:
+def _cells(row: review_times.ReviewTimeRow) -> list[str]:
     medians = (f"{median.text} ({median.sample})" for median in row.medians)
     return [row.label, *medians, f"{row.change} ({row.interval})" if row.interval else row.change]

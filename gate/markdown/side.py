@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from gate import tables
-from graft.core.markdown import table
-from graft.core.wording import counted, money, percent
 from metrics.escaped import DefectRate, EscapedDefects
-from metrics.side import SYNC, Cost, Policy, SideMetrics, Verifier
+from metrics.side import SYNC, Cost, PolicyMetrics, SideMetrics, Verifier
+from pilots.lib.markdown import table
+from pilots.lib.wording import counted, money, percent
 
 STANDINGS = {True: "met", False: "missed", None: "open until the rest have a verdict"}
 
@@ -26,7 +26,7 @@ def render(side: SideMetrics) -> str:
     )
 
 
-def _policy(policy: Policy) -> Iterator[str]:
+def _policy(policy: PolicyMetrics) -> Iterator[str]:
     merged = counted(policy.merged, "merged pull request")
     if policy.would_approve_share is None:
         lack = f"no verdict on {merged}" if policy.merged else "nothing was merged"

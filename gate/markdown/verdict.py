@@ -6,9 +6,9 @@ from datetime import timedelta
 from gate.document import Gate
 from gate.explanations import forecast_texts, notices, warning_texts
 from gate.rule import Step, Verdict
-from graft.core.markdown import escape
-from graft.core.stats import MIN_CELL
-from graft.core.wording import percent
+from pilots.lib.markdown import escape
+from pilots.lib.stats import MIN_CELL
+from pilots.lib.wording import percent
 
 
 def render(report: Gate) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from gate import tables
 from gate.document import Accuracy, Gate
-from gate.eligibility import Standing
-from graft.core.markdown import escape, table
-from graft.core.stats import MIN_CELL
-from graft.core.wording import counted, percent
+from gate.eligibility import Eligibility
+from pilots.lib.markdown import escape, table
+from pilots.lib.stats import MIN_CELL
+from pilots.lib.wording import counted, percent
 
 
 def render(report: Gate) -> str:
@@ -71,7 +71,7 @@ def _facts(report: Gate) -> Iterator[str]:
     reactions, buttons = report.votes_by_source.reaction, report.votes_by_source.button
     yield f"Sources: {counted(reactions, 'reaction')}, {counted(buttons, 'button vote')}."
     dropped = (
-        f"{count:,} {Standing[cause.upper()].label}" for cause, count in report.dropped_votes
+        f"{count:,} {Eligibility[cause.upper()].label}" for cause, count in report.dropped_votes
     )
     yield f"Dropped votes: {', '.join(dropped)}."
     if allowed := report.allow_list:

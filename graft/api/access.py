@@ -14,11 +14,11 @@ from ninja.errors import AuthorizationError
 from ninja.security import HttpBearer
 
 from gate.models import AllowList, AllowListEntry, Pilot, SavedReport
-from graft.core.errors import NotFound
 from graft.models import Token, TokenScope
 from graft.tokens import recognise_token
 from incidents.models import Incident, IncidentQuerySet
 from metrics.models import ReviewTimeRun
+from pilots.lib.errors import NotFound
 from pilots.models import Installation, Job, Repository
 from pilots.models.teams import InstallationQuerySet, RepositoryQuerySet
 

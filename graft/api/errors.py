@@ -15,11 +15,11 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic_core import ErrorDetails
 
-from graft.core.errors import Aborted, GraftError, InvalidFile, NotFound
-from graft.core.terminal import one_line
-from graft.core.validation import Document, explain
-from graft.github import errors as github
 from pilots.events import BadEvent, Rewrite
+from pilots.github import errors as github
+from pilots.lib.errors import Aborted, GraftError, InvalidFile, NotFound
+from pilots.lib.terminal import one_line
+from pilots.lib.validation import Document, explain
 
 logger = logging.getLogger(__name__)
 
@@ -56,26 +56,26 @@ _STATUSES: dict[type, int] = {
 }
 
 
-class Fault(Document):
+class InputProblem(Document):
     """One mistake in a request. `where` is such as `since`, `events[3].status` or `line 7`."""
 
     where: str
     message: str
 
 
-class Error(Document):
+class ErrorBody(Document):
     code: str
     message: str
-    problems: list[Fault]
+    problems: list[InputProblem]
 
 
 class Failure(Document):
-    error: Error
+    error: ErrorBody
 
 
-def failure(status: int, message: str, faults: Sequence[Fault] = ()) -> HttpResponse:
+def failure(status: int, message: str, faults: Sequence[InputProblem] = ()) -> HttpResponse:
     code = CODES.get(status, "error")
-    body = Failure(error=Error(code=code, message=one_line(message), problems=list(faults)))
+    body = Failure(error=ErrorBody(code=code, message=one_line(message), problems=list(faults)))
     return HttpResponse(body.model_dump_json(), content_type=JSON, status=status)
 
 
@@ -114,9 +114,9 @@ def json_errors(
     return middleware
 
 
-def file_faults(error: InvalidFile) -> list[Fault]:
+def file_faults(error: InvalidFile) -> list[InputProblem]:
     problems = error.problems[:MAX_FAULTS]
-    return [Fault(where=f"line {line}", message=one_line(text)) for line, text in problems]
+    return [InputProblem(where=f"line {line}", message=one_line(text)) for line, text in problems]
 
 
 def _refused(request: HttpRequest, error: GraftError) -> HttpResponse:
@@ -124,7 +124,7 @@ def _refused(request: HttpRequest, error: GraftError) -> HttpResponse:
     if isinstance(error, InvalidFile):
         return failure(status, str(error), file_faults(error))
     if isinstance(error, BadEvent):
-        return failure(status, str(error), [Fault(where=error.where, message=str(error))])
+        return failure(status, str(error), [InputProblem(where=error.where, message=str(error))])
     if isinstance(error, github.RateLimited):
         wait = max(1, math.ceil((error.until - timezone.now()).total_seconds()))
         response = failure(status, f"GitHub's rate limit lasts for another {wait:,} s")
@@ -139,7 +139,7 @@ def _invalid(request: HttpRequest, error: Any) -> HttpResponse:
     return failure(422, faults[0].message + more, faults)
 
 
-def _fault(details: ErrorDetails) -> Fault:
+def _fault(details: ErrorDetails) -> InputProblem:
     source, *steps = details["loc"]
     where = ""
     # Routes call their arguments `body` and `query`. After an index comes an event's type.
@@ -149,7 +149,7 @@ def _fault(details: ErrorDetails) -> Fault:
         elif not isinstance(before, int) and (before, step) != (None, source):
             where += f".{step[:60]}"
     where = where.removeprefix(".") or str(source)
-    return Fault(where=where, message=one_line(explain({**details, "loc": (where,)})))
+    return InputProblem(where=where, message=one_line(explain({**details, "loc": (where,)})))
 
 
 def _http_error(request: HttpRequest, error: HttpError) -> HttpResponse:

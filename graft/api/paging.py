@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from pydantic import Field
 
 from graft.api.routing import Input, absolute
-from graft.core.validation import Count, Document
+from pilots.lib.validation import Count, Document
 
 MAX_LIMIT = 500
 

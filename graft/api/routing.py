@@ -22,9 +22,9 @@ from pydantic_core import from_json, to_json
 from gate.scope import MAX_TEAMS
 from graft.api.access import BearerToken
 from graft.api.errors import Failure
-from graft.core.errors import UsageError
-from graft.core.validation import Document, Id, Name
-from graft.core.window import parse_day
+from pilots.lib.errors import UsageError
+from pilots.lib.validation import Document, Id, Name
+from pilots.lib.window import parse_day
 
 NAMESPACE = "api"
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from gate.document import DayOfVotes
 from gate.rule import TARGET_PERCENT, Score
-from graft.core.stats import MIN_CELL
-from graft.core.wording import counted, percent
+from pilots.lib.stats import MIN_CELL
+from pilots.lib.wording import counted, percent
 
 TARGET = TARGET_PERCENT / 100
 MOST_DATE_TICKS = 4

@@ -12,9 +12,9 @@ from django.db.models import Model, QuerySet
 
 from gate.scope import MAX_TEAMS
 from graft.console.pages import sentence
-from graft.core.errors import UsageError
-from graft.core.ids import MAX_NUMBER, parse_id
-from graft.core.window import parse_day
+from pilots.lib.errors import UsageError
+from pilots.lib.ids import MAX_NUMBER, parse_id
+from pilots.lib.window import parse_day
 
 MOST_LINES = 20
 

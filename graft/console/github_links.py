@@ -4,7 +4,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from django.conf import settings
 
-from graft.github.permissions import READ_PERMISSIONS
+from pilots.github.permissions import READ_PERMISSIONS
 from pilots.models import Repository
 
 EVENTS = (

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.text import capfirst
 
 
-class Entry(NamedTuple):
+class MenuItem(NamedTuple):
     label: str
     icon: str
     model: str | None
@@ -29,26 +29,26 @@ class Link(NamedTuple):
     current: bool = False
 
 
-RECORDS = Entry("All records", "stack", "pilots.Vote", "records")
+RECORDS = MenuItem("All records", "stack", "pilots.Vote", "records")
 MENU = {
     "": [
-        Entry("Home", "home", None, "index"),
-        Entry("Gate", "gate", "gate.Pilot", "gate"),
-        Entry("Saved reports", "report", "gate.SavedReport"),
+        MenuItem("Home", "home", None, "index"),
+        MenuItem("Gate", "gate", "gate.Pilot", "gate"),
+        MenuItem("Saved reports", "report", "gate.SavedReport"),
     ],
     "Run the pilot": [
-        Entry("Pilots", "flag", "gate.Pilot"),
-        Entry("Teams", "people", "pilots.Installation"),
-        Entry("Allow-lists", "list", "gate.AllowList"),
-        Entry("Incidents", "bolt", "incidents.Incident"),
-        Entry("Baselines", "clock", "metrics.ReviewTimeRun"),
-        Entry("Replays", "replay", "replay.ReplayRun"),
+        MenuItem("Pilots", "flag", "gate.Pilot"),
+        MenuItem("Teams", "people", "pilots.Installation"),
+        MenuItem("Allow-lists", "list", "gate.AllowList"),
+        MenuItem("Incidents", "bolt", "incidents.Incident"),
+        MenuItem("Baselines", "clock", "metrics.ReviewTimeRun"),
+        MenuItem("Replays", "replay", "replay.ReplayRun"),
     ],
     "Behind the scenes": [
-        Entry("Jobs", "pulse", "pilots.Job"),
-        Entry("Model prices", "tag", "pilots.ModelPrice"),
-        Entry("API tokens", "key", "graft.Token"),
-        Entry("Users", "person", "auth.User"),
+        MenuItem("Jobs", "pulse", "pilots.Job"),
+        MenuItem("Model prices", "tag", "pilots.ModelPrice"),
+        MenuItem("API tokens", "key", "graft.Token"),
+        MenuItem("Users", "person", "auth.User"),
         RECORDS,
     ],
 }
@@ -124,11 +124,11 @@ def _url_name(request: HttpRequest) -> str:
     return (request.resolver_match and request.resolver_match.url_name) or ""
 
 
-def _entries() -> list[Entry]:
+def _entries() -> list[MenuItem]:
     return [entry for entries in MENU.values() for entry in entries]
 
 
-def _current_entry(request: HttpRequest) -> Entry | None:
+def _current_entry(request: HttpRequest) -> MenuItem | None:
     name = _url_name(request)
     name = PART_OF.get(name, name)
     for entry in _entries():

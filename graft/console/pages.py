@@ -15,7 +15,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.text import capfirst
 
-from graft.core.errors import GraftError, InvalidFile
+from pilots.lib.errors import GraftError, InvalidFile
 
 MOST_PROBLEMS = 20
 CONTENT_TYPES = {

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from gate import explanations, review_times, rule, tables
 from gate.document import Accuracy, Gate, Report
-from gate.eligibility import Standing
+from gate.eligibility import Eligibility
 from gate.rule import Step, Verdict
 from graft.console import charts
 from graft.console.review_time import ReviewTimeView
-from graft.core.stats import MIN_CELL
+from pilots.lib.stats import MIN_CELL
 
 TONES = {Verdict.PASS: "good", Verdict.FAIL: "bad", Verdict.INSUFFICIENT_DATA: "wait"}
 HEADLINES = {
@@ -102,7 +102,7 @@ class ReportView(GateView):
         counts = dict(self.report.dropped_votes)
         if self.report.votes_awaiting_sync:
             counts["awaiting_sync"] = self.report.votes_awaiting_sync
-        return [(cause, Standing[cause.upper()].label, n) for cause, n in counts.items()]
+        return [(cause, Eligibility[cause.upper()].label, n) for cause, n in counts.items()]
 
     @property
     def gaps(self) -> dict[str, int]:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from gate import review_times
-from metrics.review_time.comparison import Comparison, Standing
+from metrics.review_time.comparison import PeriodComparison, TargetStatus
 
-TONES = {Standing.MET: "good", Standing.MISSED: "bad"}
+TONES = {TargetStatus.MET: "good", TargetStatus.MISSED: "bad"}
 
 
 class ReviewTimeView:
-    def __init__(self, groups: Mapping[str, Comparison], standing: Standing) -> None:
+    def __init__(self, groups: Mapping[str, PeriodComparison], standing: TargetStatus) -> None:
         self.rows = list(review_times.rows(groups))
         self.longest = max((bar.minutes for row in self.rows for bar in row.medians), default=0)
         self.fewer_approved = any(group.fewer_approved for group in groups.values())

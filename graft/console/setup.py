@@ -12,14 +12,14 @@ from pilots.jobs.schedules import has_github_app
 from pilots.models import Card, CardSource, Installation
 
 
-class Step(NamedTuple):
+class SetupStep(NamedTuple):
     key: str
     title: str
     done: bool
 
 
 class Guide(NamedTuple):
-    steps: list[Step]
+    steps: list[SetupStep]
     registration_url: str
     github_url: str
 
@@ -28,7 +28,7 @@ class Guide(NamedTuple):
         return sum(step.done for step in self.steps)
 
     @property
-    def next_step(self) -> Step | None:
+    def next_step(self) -> SetupStep | None:
         return next((step for step in self.steps if not step.done), None)
 
 
@@ -40,12 +40,12 @@ def setup_guide(request: HttpRequest) -> Guide:
     )
     runs = ReviewTimeRun.objects.finished().filter(repository__installation__in=real)
     steps = [
-        Step("register", "Register the GitHub App", bool(settings.GITHUB_APP_ID)),
-        Step("credentials", "Set its credentials", has_github_app()),
-        Step("install", "Install it", real.exists()),
-        Step("enrol", "Enrol the team", real.enrolled().exists()),
-        Step("bot", "Name the bot", bot_is_known),
-        Step("baseline", "Take a baseline", runs.exists()),
-        Step("pilot", "Start the pilot", Pilot.objects.filter(teams__in=real).exists()),
+        SetupStep("register", "Register the GitHub App", bool(settings.GITHUB_APP_ID)),
+        SetupStep("credentials", "Set its credentials", has_github_app()),
+        SetupStep("install", "Install it", real.exists()),
+        SetupStep("enrol", "Enrol the team", real.enrolled().exists()),
+        SetupStep("bot", "Name the bot", bot_is_known),
+        SetupStep("baseline", "Take a baseline", runs.exists()),
+        SetupStep("pilot", "Start the pilot", Pilot.objects.filter(teams__in=real).exists()),
     ]
     return Guide(steps, registration_url(request.build_absolute_uri("/")), site_url())

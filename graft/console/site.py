@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path, re_path
 
-from graft.console.views import evidence, gate, home
+from graft.console.views import drill_down, gate, home
 
 
 class ConsoleSite(admin.AdminSite):
@@ -21,8 +21,8 @@ class ConsoleSite(admin.AdminSite):
             path("gate/", view(gate.show), name="gate"),
             re_path(r"^gate/report\.(md|json)$", view(gate.download), name="gate_download"),
             path("gate/save/", view(gate.save), name="gate_save"),
-            path("gate/votes/", view(evidence.votes), name="gate_votes"),
-            path("gate/coverage/", view(evidence.coverage), name="gate_coverage"),
+            path("gate/votes/", view(drill_down.votes), name="gate_votes"),
+            path("gate/coverage/", view(drill_down.coverage), name="gate_coverage"),
             *super().get_urls(),
         ]
 

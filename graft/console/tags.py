@@ -12,9 +12,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from graft.console import buttons, charts, github_links, navigation, pages
-from graft.core import wording
-from graft.core.stats import MIN_CELL
 from pilots.jobs.kinds import job_kinds
+from pilots.lib import wording
+from pilots.lib.stats import MIN_CELL
 
 register = template.Library()
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from django.db import transaction
 
-from graft.core.errors import UsageError
-from graft.core.window import Window, today
 from graft.demo.pilot import TEAMS, pilot_records
 from graft.demo.replay import record_replay_demo, write_replay_demo
 from metrics.demo import review_time_records
 from metrics.rollup import roll_up
+from pilots.lib.errors import UsageError
+from pilots.lib.window import Window, today
 from pilots.models import Installation, Repository
 from pilots.records.base import record_types
 from pilots.records.store import store_records

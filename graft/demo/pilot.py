@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from graft.core.window import Window, midnight
+from pilots.lib.window import Window, midnight
 
 Keys = dict[str, Any]
 
 
-class Team(NamedTuple):
+class DemoTeam(NamedTuple):
     """Its ids are above any that GitHub has given out."""
 
     id: int
@@ -21,9 +21,9 @@ class Team(NamedTuple):
     """Reads the cards without being asked to review, and so is on the allow-list."""
 
 
-def _team(id: int, account: str, repositories: list[str]) -> Team:
+def _team(id: int, account: str, repositories: list[str]) -> DemoTeam:
     people = {id + 50 + n: f"{account.removeprefix('example-')}-dev-{n}" for n in range(1, 9)}
-    return Team(id, account, dict(enumerate(repositories, id + 1)), people, lead=id + 99)
+    return DemoTeam(id, account, dict(enumerate(repositories, id + 1)), people, lead=id + 99)
 
 
 TEAMS = (
@@ -52,7 +52,7 @@ def pilot_records(window: Window, baseline: Window, draw: random.Random) -> Iter
             yield from _incidents(repository, window, baseline, draw)
 
 
-def _set_up(team: Team, window: Window) -> Iterator[Keys]:
+def _set_up(team: DemoTeam, window: Window) -> Iterator[Keys]:
     yield {
         "type": "installation",
         "id": team.id,
@@ -75,7 +75,7 @@ def _set_up(team: Team, window: Window) -> Iterator[Keys]:
     yield from ({"installation": team.id} | keys for keys in parts)
 
 
-def _pull_request(team: Team, opened: datetime, draw: random.Random) -> Iterator[Keys]:
+def _pull_request(team: DemoTeam, opened: datetime, draw: random.Random) -> Iterator[Keys]:
     author, bystander, *reviewers = draw.sample(sorted(team.people), draw.choice([3, 4, 4, 5]))
     risk = draw.choices(list(WRONG_CARDS), weights=[34, 51, 15])[0]
     head = {"head_sha": f"{draw.getrandbits(160):040x}"}

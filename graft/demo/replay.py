@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from graft.core.files import write_files
 from incidents.replay.deadline import Deadline
 from incidents.replay.git import git
 from incidents.replay.investigators.base import Ask, Investigator, NoReport, Trace
-from incidents.replay.investigators.builtin import EvidenceInvestigator
+from incidents.replay.investigators.evidence.adapter import EvidenceInvestigator
 from incidents.replay.models import ReplayRun
 from incidents.replay.pack import BUNDLE, KNOWN_CAUSE, REVISION, open_pack
 from incidents.replay.recording import record_replay
-from incidents.replay.report import CauseClass, CitedFile, Outcome, Report
+from incidents.replay.report import CauseClass, CitedFile, InvestigationReport, Outcome
 from incidents.replay.repository import open_repository
-from incidents.replay.run import Plan, replay_pack
+from incidents.replay.run import ReplayPlan, replay_pack
 from incidents.replay.workspace import Workspace
+from pilots.lib.files import write_files
 
 PACK = "made-up-incidents"
 FIRST_RELEASE = datetime(2026, 3, 2, 9, tzinfo=UTC)
@@ -146,7 +146,7 @@ def record_replay_demo(folder: Path) -> list[ReplayRun]:
     for label, investigator in investigators.items():
         if not (run := ReplayRun.objects.filter(pack=PACK, label=label).first()):
             with tempfile.TemporaryDirectory() as out:
-                replay, _ = replay_pack(Plan(pack, repository, investigator), Path(out))
+                replay, _ = replay_pack(ReplayPlan(pack, repository, investigator), Path(out))
             if replay.interrupted:
                 raise KeyboardInterrupt
             run = record_replay(replay, label)
@@ -162,11 +162,11 @@ class _LastFrame:
     def open(
         self, workspace: Workspace, deadline: Deadline, trace: Trace
     ) -> AbstractContextManager[Ask]:
-        def ask(complaint: str | None) -> Report:
+        def ask(complaint: str | None) -> InvestigationReport:
             log = (workspace.bundle / "app.log").read_text()
             if not (paths := re.findall(r'File "/srv/(.+?)"', log)):
                 raise NoReport("the log has no traceback")
-            return Report(
+            return InvestigationReport(
                 outcome=Outcome.DIAGNOSED,
                 cause_class=CauseClass.CODE,
                 cause="The error was raised here.",

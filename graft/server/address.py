@@ -4,7 +4,7 @@ import re
 import socket
 from typing import NamedTuple
 
-from graft.core.errors import UsageError
+from pilots.lib.errors import UsageError
 
 BACKLOG = 2048
 _ADDRESS = re.compile(r"(?:([\w.-]{1,253}):|\[(?=\w{0,4}:)([\w:.%]{2,60})\]:|:?)([0-9]{1,5})")

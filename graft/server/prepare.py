@@ -10,8 +10,8 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
 
-from graft.core.command import require_database, schema_is_current
 from pilots.jobs.schedules import set_schedules
+from pilots.lib.command import require_database, schema_is_current
 
 FIRST_USER = "admin"
 START_LOCK = int.from_bytes(b"graft")

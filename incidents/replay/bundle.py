@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
 
-from graft.core.errors import UsageError
 from incidents.replay.masking import Masker
 from incidents.replay.pack import BUNDLE, KNOWN_CAUSE
+from pilots.lib.errors import UsageError
 
 MAX_FILES = 10_000
 MAX_DEPTH = 30

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from graft.core.errors import GraftError
-from graft.core.terminal import one_line
-from graft.core.validation import Document
 from incidents.replay.bundle import list_bundle
+from incidents.replay.folders import require_apart
 from incidents.replay.known_cause import KnownCause, read_known_cause
-from incidents.replay.pack import Incident, Pack
-from incidents.replay.places import require_apart
+from incidents.replay.pack import Pack, PackIncident
 from incidents.replay.report import CauseClass, Outcome
-from incidents.replay.repository import Repository
+from incidents.replay.repository import GitRepository
 from incidents.replay.score import UNDECIDED
+from pilots.lib.errors import GraftError
+from pilots.lib.terminal import one_line
+from pilots.lib.validation import Document
 
 _HINDSIGHT = re.compile(
     r"post.?mortem|root.?cause|retrospective|(?<![a-z])rca(?![a-z])|\.(patch|diff)$", re.IGNORECASE
@@ -29,12 +29,12 @@ class IncidentCheck(Document):
     """It would run, and its score might mislead."""
 
 
-def check_pack(pack: Pack, repository: Repository) -> list[IncidentCheck]:
+def check_pack(pack: Pack, repository: GitRepository) -> list[IncidentCheck]:
     require_apart(pack, repository)
     return [check_incident(incident, repository) for incident in pack.incidents]
 
 
-def check_incident(incident: Incident, repository: Repository) -> IncidentCheck:
+def check_incident(incident: PackIncident, repository: GitRepository) -> IncidentCheck:
     problems: list[str] = []
     notes: list[str] = []
 
@@ -61,7 +61,7 @@ def check_incident(incident: Incident, repository: Repository) -> IncidentCheck:
     return IncidentCheck(name=incident.name, problems=problems, notes=list(map(one_line, notes)))
 
 
-def _revision_notes(revision: str, repository: Repository) -> Iterator[str]:
+def _revision_notes(revision: str, repository: GitRepository) -> Iterator[str]:
     ref = repository.git("rev-parse", "--verify", "--symbolic-full-name", revision)
     if ref and not ref.startswith("refs/tags/"):
         yield f"revision {revision} is a branch, which may have moved on to hold the fix"
@@ -86,7 +86,7 @@ def _wording_notes(known: KnownCause) -> Iterator[str]:
         yield "for a cause in the repository, the built-in investigators say DIAGNOSED"
 
 
-def _path_notes(known: KnownCause, commit: str, repository: Repository) -> Iterator[str]:
+def _path_notes(known: KnownCause, commit: str, repository: GitRepository) -> Iterator[str]:
     if paths := list(dict.fromkeys([*known.cites, *known.cites_any, *known.never_cites])):
         tracked = repository.git("ls-tree", "-r", "-z", "--name-only", commit, "--", *paths)
         for path in sorted(set(paths) - set(tracked.split("\0"))):

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from graft.core.errors import UsageError
 from incidents.replay.models import ReplayResult, ReplayRun
 from incidents.replay.status import Status
+from pilots.lib.errors import UsageError
 
 MAX_RUNS = 10
 
 
 @dataclass(frozen=True)
-class Row:
+class IncidentRow:
     """One incident, with its result in each run: `None` where the run's pack did not hold it."""
 
     name: str
@@ -33,10 +33,10 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RunComparison:
     runs: list[ReplayRun]
     """Oldest first."""
-    rows: list[Row]
+    rows: list[IncidentRow]
 
     @property
     def gained(self) -> int:
@@ -47,7 +47,7 @@ class Comparison:
         return sum(row.lost for row in self.rows)
 
 
-def compare_runs(runs: Sequence[ReplayRun]) -> Comparison:
+def compare_runs(runs: Sequence[ReplayRun]) -> RunComparison:
     """Line up the runs' results by the incident's name, in one query."""
     if not 1 <= len(runs) <= MAX_RUNS:
         raise UsageError(f"choose from 1 to {MAX_RUNS} runs to compare")
@@ -55,8 +55,11 @@ def compare_runs(runs: Sequence[ReplayRun]) -> Comparison:
     by_name: dict[str, dict[int, ReplayResult]] = defaultdict(dict)
     for result in ReplayResult.objects.filter(run__in=ordered):
         by_name[result.name][result.run_id] = result
-    rows = [Row(name, [by_name[name].get(run.pk) for run in ordered]) for name in sorted(by_name)]
-    return Comparison(ordered, rows)
+    rows = [
+        IncidentRow(name, [by_name[name].get(run.pk) for run in ordered])
+        for name in sorted(by_name)
+    ]
+    return RunComparison(ordered, rows)
 
 
 def _only_one_matched(winner: ReplayResult | None, loser: ReplayResult | None) -> bool:

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from graft.core.errors import GraftError, UsageError
+from pilots.lib.errors import GraftError, UsageError
 
 # The environment outranks a repository's own configuration.
 _SETTINGS = {

@@ -5,10 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from graft.core.errors import InvalidFile, UsageError
-from graft.core.files import read_text
-from graft.core.strict_yaml import parse_yaml
-from incidents.replay.pack import KNOWN_CAUSE, Incident
+from incidents.replay.pack import KNOWN_CAUSE, PackIncident
 from incidents.replay.report import (
     AS_LIST,
     MAX_FILES,
@@ -18,6 +15,9 @@ from incidents.replay.report import (
     RepositoryPath,
     RequiredText,
 )
+from pilots.lib.errors import InvalidFile, UsageError
+from pilots.lib.files import read_text
+from pilots.lib.strict_yaml import parse_yaml
 
 MAX_BYTES = 64 * 1024
 MAX_ITEMS = 100
@@ -103,6 +103,6 @@ def parse_known_cause(text: str) -> KnownCause:
         raise UsageError(f"{KNOWN_CAUSE}: {'; '.join(mistakes)}") from None
 
 
-def read_known_cause(incident: Incident) -> KnownCause:
+def read_known_cause(incident: PackIncident) -> KnownCause:
     path = incident.folder / KNOWN_CAUSE
     return parse_known_cause(read_text(path, max_bytes=MAX_BYTES, name=KNOWN_CAUSE))

@@ -10,9 +10,9 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
-from graft.core.errors import UsageError
-from graft.core.files import read_text
-from incidents.replay.spelling import PlainLine, respelt_lines
+from incidents.replay.unescape import PlainLine, respelt_lines
+from pilots.lib.errors import UsageError
+from pilots.lib.files import read_text
 
 IDENTIFIERS = "identifiers.json"
 MAX_BYTES = 1024 * 1024

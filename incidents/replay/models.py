@@ -2,9 +2,9 @@
 
 from django.db import models
 
-from graft.core.database import one_of
-from graft.core.stats import Interval, wilson
 from incidents.replay.status import Status, describe_status
+from pilots.lib.database import one_of
+from pilots.lib.stats import Interval, wilson
 
 
 class ReplayRun(models.Model):

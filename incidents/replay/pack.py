@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from graft.core.errors import UsageError
-from graft.core.files import read_text
-from graft.core.terminal import terminal_safe
+from pilots.lib.errors import UsageError
+from pilots.lib.files import read_text
+from pilots.lib.terminal import terminal_safe
 
 BUNDLE = "bundle"
 REVISION = "revision"
@@ -17,7 +17,7 @@ MAX_REVISION = 200
 
 
 @dataclass(frozen=True)
-class Incident:
+class PackIncident:
     folder: Path
 
     @property
@@ -45,14 +45,14 @@ class Incident:
 @dataclass(frozen=True)
 class Pack:
     folder: Path
-    incidents: list[Incident]
+    incidents: list[PackIncident]
 
 
 def open_pack(path: Path) -> Pack:
     try:
         folder = path.resolve(strict=True)
         entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
-        incidents = [Incident(entry) for entry in entries if entry.is_dir()]
+        incidents = [PackIncident(entry) for entry in entries if entry.is_dir()]
     except OSError as error:
         raise UsageError(f"cannot read the pack {path}: {error.strerror}") from error
     except RuntimeError as error:  # a loop of links

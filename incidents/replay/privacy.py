@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from graft.core.errors import UsageError
 from incidents.replay.investigators.base import Investigator
 from incidents.replay.masking import IDENTIFIERS
+from pilots.lib.errors import UsageError
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from graft.core.files import write_files
-from graft.core.markdown import escape, table
 from incidents.replay.bundle import GivenFile
 from incidents.replay.known_cause import KnownCause
-from incidents.replay.report import Report
+from incidents.replay.report import InvestigationReport
 from incidents.replay.results import IncidentResult, Replay
+from pilots.lib.files import write_files
+from pilots.lib.markdown import escape, table
 
 PILOT_MD = "pilot.md"
 PILOT_JSON = "pilot.json"
@@ -87,7 +87,7 @@ def _known_cells(known: KnownCause | None) -> dict[str, str]:
     }
 
 
-def _filed_cells(report: Report | None) -> dict[str, str]:
+def _filed_cells(report: InvestigationReport | None) -> dict[str, str]:
     if not report:
         return {}
     return {
@@ -100,7 +100,7 @@ def _filed_cells(report: Report | None) -> dict[str, str]:
     }
 
 
-def _report_markdown(report: Report) -> str:
+def _report_markdown(report: InvestigationReport) -> str:
     blocks = [f"# {report.outcome}" + (f" ({report.cause_class})" if report.cause_class else "")]
     blocks += [escape(line) for line in report.cause.splitlines() if line.strip()]
     if report.files:

@@ -73,7 +73,7 @@ class CitedFile(BaseModel):
     why: Text | None = None
 
 
-class Report(BaseModel):
+class InvestigationReport(BaseModel):
     """What an investigation concluded."""
 
     model_config = ConfigDict(

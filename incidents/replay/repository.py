@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from graft.core.errors import UsageError
 from incidents.replay.git import GitError, git, git_bytes, git_environment
+from pilots.lib.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Repository:
+class GitRepository:
     git_dir: Path
     common_dir: Path
     """The `git_dir` that holds the objects. They differ in a linked work tree."""
@@ -87,7 +87,7 @@ class Repository:
         return {name.removesuffix("^{}"): target for target, name in pairs}
 
 
-def open_repository(path: Path) -> Repository:
+def open_repository(path: Path) -> GitRepository:
     # The one call that sees the user's configuration, so that their `safe.directory` decides.
     environment = {
         name: value
@@ -112,7 +112,7 @@ def open_repository(path: Path) -> Repository:
         raise UsageError("incident replay needs git 2.31 or newer") from None
     trees += [line.removeprefix("worktree ") for line in listing if line.startswith("worktree ")]
     folders = dict.fromkeys(Path(folder).resolve() for folder in (*trees, common_dir))
-    return Repository(Path(git_dir), Path(common_dir), tuple(folders), object_format)
+    return GitRepository(Path(git_dir), Path(common_dir), tuple(folders), object_format)
 
 
 def is_inside(path: Path, folder: Path) -> bool:

@@ -7,12 +7,12 @@ from typing import Self
 
 from pydantic import Field, computed_field
 
-from graft.core.stats import wilson
-from graft.core.validation import Document
 from incidents.replay.bundle import GivenFile
 from incidents.replay.known_cause import KnownCause
-from incidents.replay.report import Report
+from incidents.replay.report import InvestigationReport
 from incidents.replay.status import Status, describe_status
+from pilots.lib.stats import wilson
+from pilots.lib.validation import Document
 
 
 class IncidentResult(Document):
@@ -25,7 +25,7 @@ class IncidentResult(Document):
     attempts: int = 0
     matches: int = 0
     known_cause: KnownCause | None = None
-    report: Report | None = None
+    report: InvestigationReport | None = None
     """Of several attempts, the first that did not match."""
     notes: list[str] = []
     """Why the score might mislead, as `--check` would have said."""

@@ -5,33 +5,33 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from graft.core.errors import GraftError, UsageError
-from graft.core.terminal import one_line, terminal_safe
 from incidents.replay.bundle import GivenFile
 from incidents.replay.check import check_incident
 from incidents.replay.deadline import Deadline, OutOfTime
+from incidents.replay.folders import make_out_folder, require_apart
 from incidents.replay.investigators.base import Investigator, NoReport, Trace, no_trace
 from incidents.replay.known_cause import KnownCause, read_known_cause
 from incidents.replay.masking import Masker
-from incidents.replay.pack import KNOWN_CAUSE, Incident, Pack
-from incidents.replay.places import make_out_folder, require_apart
+from incidents.replay.pack import KNOWN_CAUSE, Pack, PackIncident
 from incidents.replay.privacy import Privacy
 from incidents.replay.render import write_replay
-from incidents.replay.report import Report
-from incidents.replay.repository import Repository
+from incidents.replay.report import InvestigationReport
+from incidents.replay.repository import GitRepository
 from incidents.replay.results import IncidentResult, Replay, Summary
 from incidents.replay.score import disagreements
 from incidents.replay.status import Status
 from incidents.replay.workspace import Workspace, prepared_workspace
+from pilots.lib.errors import GraftError, UsageError
+from pilots.lib.terminal import one_line, terminal_safe
 
 DEFAULT_TIMEOUT = 900
 PATTERN_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReplayPlan:
     pack: Pack
-    repository: Repository
+    repository: GitRepository
     investigator: Investigator
     privacy: Privacy = field(default_factory=Privacy)
     timeout: float = DEFAULT_TIMEOUT
@@ -43,11 +43,11 @@ class Plan:
 @dataclass(frozen=True)
 class _Attempt:
     given: list[GivenFile]
-    report: Report | None = None
+    report: InvestigationReport | None = None
     failure: str = ""
 
 
-def replay_pack(plan: Plan, out: Path | None = None) -> tuple[Replay, Path]:
+def replay_pack(plan: ReplayPlan, out: Path | None = None) -> tuple[Replay, Path]:
     """Run every incident and write the results. Returns them, and the folder that they are in.
 
     Ctrl-C ends the run early with `interrupted` set. Call it from the main thread.
@@ -88,7 +88,7 @@ def replay_pack(plan: Plan, out: Path | None = None) -> tuple[Replay, Path]:
     return replay, folder
 
 
-def _replay_incident(plan: Plan, incident: Incident) -> IncidentResult:
+def _replay_incident(plan: ReplayPlan, incident: PackIncident) -> IncidentResult:
     result = IncidentResult(name=incident.name, status=Status.NOT_RUN)
     try:
         incident.require_complete()
@@ -105,7 +105,7 @@ def _replay_incident(plan: Plan, incident: Incident) -> IncidentResult:
         return result.model_copy(update={"reason": one_line(str(error))})
 
 
-def _attempt(plan: Plan, incident: Incident, commit: str) -> _Attempt:
+def _attempt(plan: ReplayPlan, incident: PackIncident, commit: str) -> _Attempt:
     masks = plan.privacy.masks(plan.investigator)
     masker = Masker(plan.privacy.identifiers) if masks else None
     with prepared_workspace(plan.repository, commit, incident, masker) as workspace:
@@ -126,7 +126,7 @@ def _attempt(plan: Plan, incident: Incident, commit: str) -> _Attempt:
         return _Attempt(workspace.given, failure=one_line(failure)[:1000])
 
 
-def _investigate(plan: Plan, workspace: Workspace) -> Report:
+def _investigate(plan: ReplayPlan, workspace: Workspace) -> InvestigationReport:
     def trace(line: str) -> None:
         plan.trace(f"    {one_line(line)[:300]}")
 
@@ -138,7 +138,7 @@ def _investigate(plan: Plan, workspace: Workspace) -> Report:
             return ask(str(error))
 
 
-def _unmasked(report: Report, workspace: Workspace) -> Report:
+def _unmasked(report: InvestigationReport, workspace: Workspace) -> InvestigationReport:
     """A cited path may hold a placeholder, and the report is read on this machine."""
 
     def restore(text: str | None) -> str | None:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from incidents.replay.known_cause import KnownCause
-from incidents.replay.report import Outcome, Report
+from incidents.replay.report import InvestigationReport, Outcome
 
 UNDECIDED = (Outcome.INSUFFICIENT_EVIDENCE, Outcome.ESCALATED)
 
 
-def disagreements(report: Report, known: KnownCause) -> Iterator[str]:
+def disagreements(report: InvestigationReport, known: KnownCause) -> Iterator[str]:
     """Each way in which the report differs from the known cause. With none, it has matched."""
     if report.outcome is not known.outcome:
         yield f"outcome {report.outcome}, expected {known.outcome}"

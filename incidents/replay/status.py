@@ -1,6 +1,6 @@
 """What an incident comes to."""
 
-from graft.core.database import Choice
+from pilots.lib.database import Choice
 
 
 class Status(Choice):

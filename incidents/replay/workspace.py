@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from graft.core.errors import UsageError
 from incidents.replay.bundle import GivenFile, copy_bundle
 from incidents.replay.git import GitError
 from incidents.replay.masking import Masker
-from incidents.replay.pack import Incident
-from incidents.replay.repository import Repository
+from incidents.replay.pack import PackIncident
+from incidents.replay.repository import GitRepository
+from pilots.lib.errors import UsageError
 
 EVIDENCE_FOLDER = "graft-evidence"
 REPORT_FILE = "graft-report.json"
@@ -42,7 +42,7 @@ class Workspace:
 
 @contextmanager
 def prepared_workspace(
-    repository: Repository, commit: str, incident: Incident, masker: Masker | None
+    repository: GitRepository, commit: str, incident: PackIncident, masker: Masker | None
 ) -> Iterator[Workspace]:
     """A fresh clone with the evidence in it, removed when the block ends in any way."""
     folder = tempfile.TemporaryDirectory(prefix="graft-replay-", ignore_cleanup_errors=True)

@@ -9,11 +9,11 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from graft.core.database import Choice, one_of
-from graft.core.errors import UsageError
-from graft.core.window import Window
 from metrics.review_time import schedule as schedules
-from metrics.review_time.timing import StartBasis, State, Timing
+from metrics.review_time.timing import PullState, StartBasis, Timing
+from pilots.lib.database import Choice, one_of
+from pilots.lib.errors import UsageError
+from pilots.lib.window import Window
 from pilots.models import Installation, Repository
 from pilots.models.changes import AuthorKind
 
@@ -137,7 +137,7 @@ class ReviewTimePR(models.Model):
     number = models.PositiveIntegerField()
     author_kind = models.CharField("provenance", max_length=5, choices=AuthorKind)
     opened_at = models.DateTimeField()
-    state = models.CharField(max_length=6, choices=State)
+    state = models.CharField(max_length=6, choices=PullState)
     start_basis = models.CharField("clock started by", max_length=16, choices=StartBasis)
     minutes_to_first_approval = models.FloatField(null=True, blank=True)
     minutes_to_merge = models.FloatField(null=True, blank=True)
@@ -166,7 +166,7 @@ class ReviewTimePR(models.Model):
                 name="review_time_is_not_negative",
             ),
             one_of("author_kind", AuthorKind),
-            one_of("state", State),
+            one_of("state", PullState),
             one_of("start_basis", StartBasis),
         ]
 

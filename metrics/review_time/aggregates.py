@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from graft.core.stats import percentile
-from graft.core.validation import Document
-from metrics.review_time.timing import StartBasis, State, Timing
+from metrics.review_time.timing import PullState, StartBasis, Timing
+from pilots.lib.stats import percentile
+from pilots.lib.validation import Document
 from pilots.models.changes import AuthorKind
 
 DURATIONS = (
@@ -68,7 +68,7 @@ class Fate(NamedTuple):
     reviewed: bool
 
 
-class Sample(NamedTuple):
+class TimingSample(NamedTuple):
     """What a comparison needs of some pull requests."""
 
     fates: Counter[Fate]
@@ -84,11 +84,11 @@ def aggregate(timings: Sequence[Timing]) -> Aggregates:
     return Aggregates(**figures)
 
 
-def by_author(timings: Iterable[Timing]) -> dict[str, Sample]:
+def by_author(timings: Iterable[Timing]) -> dict[str, TimingSample]:
     return samples(map(attrgetter(*SAMPLED), timings))
 
 
-def samples(rows: Iterable[tuple[Any, ...]]) -> dict[str, Sample]:
+def samples(rows: Iterable[tuple[Any, ...]]) -> dict[str, TimingSample]:
     """Fold rows of the `SAMPLED` fields into samples of all, agents' and humans' pull requests."""
     # A report may read a million, so each row only adds its durations to one flat list.
     alike: dict[tuple[str, str, bool, bool], list[float | None]] = defaultdict(list)
@@ -96,7 +96,7 @@ def samples(rows: Iterable[tuple[Any, ...]]) -> dict[str, Sample]:
         alike[row[0], row[1], row[3] is not None, row[2] > 0] += row[3:]
 
     found = {
-        name: Sample(Counter(), {duration: [] for duration in DURATIONS})
+        name: TimingSample(Counter(), {duration: [] for duration in DURATIONS})
         for name in ("all", *AuthorKind.values)
     }
     for (kind, state, approved, reviewed), flat in alike.items():
@@ -121,7 +121,7 @@ def spread(ordered: Sequence[float]) -> Spread:
     return Spread(n=len(ordered), median=median, p75=p75, p90=p90)
 
 
-def outcomes(sample: Sample) -> Outcomes:
+def outcomes(sample: TimingSample) -> Outcomes:
     states, unapproved, unreviewed = Counter[str](), Counter[str](), Counter[str]()
     for fate, count in sample.fates.items():
         states[fate.state] += count
@@ -130,16 +130,16 @@ def outcomes(sample: Sample) -> Outcomes:
     return Outcomes(
         prs=states.total(),
         approved=states.total() - unapproved.total(),
-        waiting=unapproved[State.OPEN],
-        never_reviewed=unreviewed[State.MERGED] + unreviewed[State.CLOSED],
-        merged=states[State.MERGED],
-        merged_without_review=unreviewed[State.MERGED],
-        merged_without_approval=unapproved[State.MERGED],
-        still_open=states[State.OPEN] + states[State.DRAFT],
+        waiting=unapproved[PullState.OPEN],
+        never_reviewed=unreviewed[PullState.MERGED] + unreviewed[PullState.CLOSED],
+        merged=states[PullState.MERGED],
+        merged_without_review=unreviewed[PullState.MERGED],
+        merged_without_approval=unapproved[PullState.MERGED],
+        still_open=states[PullState.OPEN] + states[PullState.DRAFT],
     )
 
 
-def _figures(sample: Sample, timings: Sequence[Timing]) -> Figures:
+def _figures(sample: TimingSample, timings: Sequence[Timing]) -> Figures:
     bases = Counter(pr.start_basis for pr in timings)
     return Figures(
         **dict(outcomes(sample)),

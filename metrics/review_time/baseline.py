@@ -8,23 +8,23 @@ from uuid import uuid4
 from django.conf import settings
 from django.utils import timezone
 
-from graft.core.errors import GraftError, NotFound, UsageError
-from graft.core.terminal import Progress, no_progress
-from graft.core.window import Window
-from graft.github.auth import InstallationClient, installation_client, token_client
-from graft.github.errors import Missing, RateLimited, Unavailable
-from graft.github.history import Batch, History, through_graphql, through_rest
-from graft.github.limits import IMPATIENT, PATIENT, Limits
 from incidents.detection import record_labelled
 from metrics.models import ReviewTimeRun
 from metrics.review_time import runs
 from metrics.review_time.clock import time_review
 from metrics.review_time.measurement import Measurement, of_dry_run, of_stored_run
-from metrics.review_time.plan import Plan
+from metrics.review_time.plan import BaselinePlan
 from metrics.review_time.schedule import Schedule, parse_schedule
 from metrics.review_time.timing import Timing
+from pilots.github.auth import InstallationClient, installation_client, token_client
+from pilots.github.errors import Missing, RateLimited, Unavailable
+from pilots.github.history import Batch, History, through_graphql, through_rest
+from pilots.github.limits import IMPATIENT, PATIENT, Limits
 from pilots.jobs.kinds import Postponed, step_deadline
 from pilots.jobs.queue import start_job
+from pilots.lib.errors import GraftError, NotFound, UsageError
+from pilots.lib.terminal import Progress, no_progress
+from pilots.lib.window import Window
 from pilots.models import Installation, Job, Repository
 from pilots.sync.provenance import author_kind
 
@@ -33,7 +33,7 @@ OUTAGE_WAITS = [timedelta(minutes=minutes) for minutes in (1, 5, 30)]
 
 def take_run(
     repository: Repository,
-    plan: Plan,
+    plan: BaselinePlan,
     *,
     max_wait: timedelta = PATIENT.max_wait,
     progress: Progress = no_progress,
@@ -50,7 +50,7 @@ def take_run(
     return of_stored_run(run)
 
 
-def queue_run(repository: Repository, plan: Plan) -> Job:
+def queue_run(repository: Repository, plan: BaselinePlan) -> Job:
     """Have a worker take the run. The finished job's `result["run"]` is the run's id."""
     _require_readable(repository)
     arguments = {"repository": repository.pk, **plan.as_arguments()}
@@ -62,7 +62,7 @@ def run_baseline_job(job: Job) -> str:
     repository = Repository.objects.filter(pk=job.arguments["repository"]).first()
     if repository is None or repository.installation_id != job.installation_id:
         return "skipped: the repository has left the team"
-    plan = Plan.from_arguments(job.arguments)
+    plan = BaselinePlan.from_arguments(job.arguments)
     run = runs.begin_run(repository, plan, f"job-{job.pk}-{job.created_at:%Y%m%dT%H%M%S}")
     try:
         if not run.finished_at:
@@ -85,7 +85,7 @@ def _wait_after_outage(job: Job, run: ReviewTimeRun) -> timedelta | None:
     return OUTAGE_WAITS[earlier] if earlier < len(OUTAGE_WAITS) else None
 
 
-def _step(job: Job, run: ReviewTimeRun, plan: Plan) -> None:
+def _step(job: Job, run: ReviewTimeRun, plan: BaselinePlan) -> None:
     deadline = step_deadline()
     _require_readable(run.repository)
     with _app(run.repository, plan, IMPATIENT.max_wait) as client:
@@ -101,7 +101,7 @@ def _step(job: Job, run: ReviewTimeRun, plan: Plan) -> None:
 
 def dry_run(
     repository: Repository,
-    plan: Plan,
+    plan: BaselinePlan,
     *,
     schedule: Schedule | None = None,
     max_wait: timedelta = PATIENT.max_wait,
@@ -118,7 +118,7 @@ def dry_run(
 
 def dry_run_with_token(
     full_name: str,
-    plan: Plan,
+    plan: BaselinePlan,
     *,
     schedule: Schedule | None = None,
     max_wait: timedelta = PATIENT.max_wait,
@@ -153,7 +153,7 @@ def _require_readable(repository: Repository) -> None:
         raise UsageError(f"{repository} cannot be read: it was removed from the App")
 
 
-def _app(repository: Repository, plan: Plan, max_wait: timedelta) -> InstallationClient:
+def _app(repository: Repository, plan: BaselinePlan, max_wait: timedelta) -> InstallationClient:
     return installation_client(repository.installation_id, Limits(plan.max_requests, max_wait))
 
 

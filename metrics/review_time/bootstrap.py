@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import inf, isfinite
 from typing import NamedTuple
 
-from graft.core.stats import Interval, percentile
+from pilots.lib.stats import Interval, percentile
 
 RESAMPLES = 1000
 BEFORE_SEED, AFTER_SEED = 1, 2

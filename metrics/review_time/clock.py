@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from operator import attrgetter
 
-from graft.github.history import Event, History, Kind
 from metrics.review_time.schedule import Schedule
-from metrics.review_time.timing import StartBasis, State, Timing
+from metrics.review_time.timing import PullState, StartBasis, Timing
+from pilots.github.history import Event, EventKind, History
 
 NEVER = datetime.max.replace(tzinfo=UTC)
 MINUTE = timedelta(minutes=1)
@@ -33,7 +33,7 @@ def time_review(
     timeline = sorted(pull.events, key=attrgetter("at"))
     events = [event for event in timeline if event.at <= (pull.merged_at or NEVER)]
     counted = [event for event in events if not by_author(event) and not by_machine(event)]
-    approvals = [event for event in events if event.kind is Kind.APPROVED]
+    approvals = [event for event in events if event.kind is EventKind.APPROVED]
 
     as_draft = _opened_as_draft(timeline, pull.is_draft)
     running = list(_running_spans(pull, events, as_draft))
@@ -66,25 +66,27 @@ def time_review(
 
 def _opened_as_draft(timeline: Sequence[Event], is_draft_now: bool) -> bool:
     """GitHub does not record it."""
-    changes = (event.kind for event in timeline if event.kind in (Kind.DRAFTED, Kind.READIED))
-    return next(changes, Kind.READIED if is_draft_now else None) is Kind.READIED
+    changes = (
+        event.kind for event in timeline if event.kind in (EventKind.DRAFTED, EventKind.READIED)
+    )
+    return next(changes, EventKind.READIED if is_draft_now else None) is EventKind.READIED
 
 
 def _running_spans(pull: History, events: Sequence[Event], draft: bool) -> Iterator[Span]:
     """When the pull request was neither a draft nor closed."""
-    doors = [event for event in events if event.kind in (Kind.CLOSED, Kind.REOPENED)]
-    ends_closed = bool(doors) and doors[-1].kind is Kind.CLOSED
+    doors = [event for event in events if event.kind in (EventKind.CLOSED, EventKind.REOPENED)]
+    ends_closed = bool(doors) and doors[-1].kind is EventKind.CLOSED
     if pull.merged_at and ends_closed:
         events = [event for event in events if event is not doors[-1]]  # it came with the merge
     elif pull.closed_at and not pull.merged_at and not ends_closed:
         # Some closed pull requests have no `closed` event.
-        events = sorted([*events, Event(Kind.CLOSED, pull.closed_at)], key=attrgetter("at"))
+        events = sorted([*events, Event(EventKind.CLOSED, pull.closed_at)], key=attrgetter("at"))
 
     closed = False
     since = None if draft else pull.created_at
     for event in events:
-        draft = {Kind.DRAFTED: True, Kind.READIED: False}.get(event.kind, draft)
-        closed = {Kind.CLOSED: True, Kind.REOPENED: False}.get(event.kind, closed)
+        draft = {EventKind.DRAFTED: True, EventKind.READIED: False}.get(event.kind, draft)
+        closed = {EventKind.CLOSED: True, EventKind.REOPENED: False}.get(event.kind, closed)
         if not (draft or closed):
             since = since or max(event.at, pull.created_at)
         elif since:
@@ -97,15 +99,15 @@ def _running_spans(pull: History, events: Sequence[Event], draft: bool) -> Itera
 def _start(
     pull: History, counted: Sequence[Event], running: Sequence[Span], opened_as_draft: bool
 ) -> tuple[datetime, StartBasis]:
-    def first(kind: Kind) -> datetime | None:
+    def first(kind: EventKind) -> datetime | None:
         return next((event.at for event in counted if event.kind is kind), None)
 
     # A request made during a pause waits for its end. If none comes, it never takes effect.
-    if requested := first(Kind.REQUESTED):
+    if requested := first(EventKind.REQUESTED):
         for opens, closes in running:
             if requested <= closes:
                 return max(requested, opens), StartBasis.REVIEW_REQUESTED
-    if opened_as_draft and (readied := first(Kind.READIED)):
+    if opened_as_draft and (readied := first(EventKind.READIED)):
         return readied, StartBasis.READY_FOR_REVIEW
     return pull.created_at, StartBasis.OPENED
 
@@ -114,9 +116,9 @@ def _first_approval(counted: Sequence[Event]) -> tuple[datetime | None, int]:
     """When it came, and how many different commits had been reviewed by then."""
     commits = set()
     for event in counted:
-        if event.kind in (Kind.REVIEWED, Kind.APPROVED):
+        if event.kind in (EventKind.REVIEWED, EventKind.APPROVED):
             commits.add(event.commit)
-        if event.kind is Kind.APPROVED:
+        if event.kind is EventKind.APPROVED:
             return event.at, len(commits)
     return None, len(commits)
 
@@ -125,9 +127,9 @@ def _elapsed(start: datetime, end: datetime) -> timedelta:
     return end - start
 
 
-def _state(pull: History) -> State:
+def _state(pull: History) -> PullState:
     if pull.merged_at:
-        return State.MERGED
+        return PullState.MERGED
     if pull.closed_at:
-        return State.CLOSED
-    return State.DRAFT if pull.is_draft else State.OPEN
+        return PullState.CLOSED
+    return PullState.DRAFT if pull.is_draft else PullState.OPEN

@@ -6,22 +6,22 @@ from enum import StrEnum
 from math import hypot
 from typing import Literal
 
-from graft.core.database import stream
-from graft.core.stats import MIN_CELL, Interval, wilson
-from graft.core.validation import Document
-from graft.core.window import Window
 from metrics.models import ReviewTimePR, ReviewTimeRun
 from metrics.review_time.aggregates import (
     SAMPLED,
     Outcomes,
-    Sample,
     Spread,
+    TimingSample,
     outcomes,
     samples,
     spread,
 )
 from metrics.review_time.bootstrap import median_change
-from metrics.review_time.selection import Obstacle, Runs, runs_for_report
+from metrics.review_time.selection import NotCompared, Runs, runs_for_report
+from pilots.lib.database import stream
+from pilots.lib.stats import MIN_CELL, Interval, wilson
+from pilots.lib.validation import Document
+from pilots.lib.window import Window
 from pilots.models import Installation
 
 AGENT_TARGET = -0.5
@@ -47,7 +47,7 @@ class Shift(Document):
     """Of the shadow median less the baseline's."""
 
 
-class Comparison(Document):
+class PeriodComparison(Document):
     baseline: Outcomes
     shadow: Outcomes
     fewer_approved: bool
@@ -58,7 +58,7 @@ class Comparison(Document):
     working_minutes_to_merge: Shift
 
 
-class Standing(StrEnum):
+class TargetStatus(StrEnum):
     MET = "met"
     MISSED = "missed"
     UNDECIDED = "undecided"
@@ -78,18 +78,18 @@ class RepositoryRuns(Document):
     shadow: Days | None
     days_unread: int
     """The days of the report's window that the shadow run does not cover."""
-    not_compared: Obstacle | None
+    not_compared: NotCompared | None
 
 
 class ReviewTime(Document):
     indicative: Literal[True] = True
     supplied_by: str | None = None
     """The command to run, where there is nothing to compare."""
-    all: Comparison | None = None
-    agent: Comparison | None = None
-    human: Comparison | None = None
+    all: PeriodComparison | None = None
+    agent: PeriodComparison | None = None
+    human: PeriodComparison | None = None
     agent_target: float = AGENT_TARGET
-    agent_standing: Standing = Standing.NO_DATA
+    agent_standing: TargetStatus = TargetStatus.NO_DATA
     repositories: list[RepositoryRuns] = []
 
 
@@ -116,12 +116,12 @@ def compare_review_time(teams: Sequence[Installation], window: Window) -> Review
     )
 
 
-def compare(baseline: Sample, shadow: Sample) -> Comparison:
+def compare(baseline: TimingSample, shadow: TimingSample) -> PeriodComparison:
     def shift(duration: str) -> Shift:
         return _shift(baseline.minutes[duration], shadow.minutes[duration])
 
     before, after = outcomes(baseline), outcomes(shadow)
-    return Comparison(
+    return PeriodComparison(
         baseline=before,
         shadow=after,
         fewer_approved=share_fell(before.approved, before.prs, after.approved, after.prs),
@@ -132,16 +132,16 @@ def compare(baseline: Sample, shadow: Sample) -> Comparison:
     )
 
 
-def standing(agents: Comparison) -> Standing:
+def standing(agents: PeriodComparison) -> TargetStatus:
     """The target is met or missed only when the whole interval says so."""
     shift = agents.minutes_to_first_approval
     if min(shift.baseline.n, shift.shadow.n) < MIN_CELL:
-        return Standing.NO_DATA
+        return TargetStatus.NO_DATA
     if shift.change_interval and shift.change_interval.lower > AGENT_TARGET:
-        return Standing.MISSED
+        return TargetStatus.MISSED
     if shift.change_interval and shift.change_interval.upper <= AGENT_TARGET:
-        return Standing.UNDECIDED if agents.fewer_approved else Standing.MET
-    return Standing.UNDECIDED
+        return TargetStatus.UNDECIDED if agents.fewer_approved else TargetStatus.MET
+    return TargetStatus.UNDECIDED
 
 
 def _shift(before: Sequence[float], after: Sequence[float]) -> Shift:

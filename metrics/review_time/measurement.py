@@ -8,13 +8,13 @@ from typing import Any
 from pydantic import field_serializer
 from pydantic.alias_generators import to_camel
 
-from graft.core.validation import Document
 from metrics.models import ReviewTimePR, ReviewTimeRun
 from metrics.models.review_time import Period
 from metrics.review_time.aggregates import Aggregates, aggregate
-from metrics.review_time.plan import Plan
+from metrics.review_time.plan import BaselinePlan
 from metrics.review_time.schedule import Schedule
 from metrics.review_time.timing import Timing
+from pilots.lib.validation import Document
 
 
 class Measurement(Document):
@@ -58,7 +58,11 @@ def of_stored_run(run: ReviewTimeRun) -> Measurement:
 
 
 def of_dry_run(
-    full_name: str, plan: Plan, schedule: Schedule | None, timings: Sequence[Timing], requests: int
+    full_name: str,
+    plan: BaselinePlan,
+    schedule: Schedule | None,
+    timings: Sequence[Timing],
+    requests: int,
 ) -> Measurement:
     return Measurement(
         run=None,

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from graft.core.errors import UsageError
-from graft.core.window import Window, parse_day
 from metrics.models.review_time import Period
+from pilots.lib.errors import UsageError
+from pilots.lib.window import Window, parse_day
 
 MAX_REQUESTS = 5000
 """The default: an hour of GitHub's smallest rate limit."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class BaselinePlan:
     """The pull requests opened in the window, against `base` or, if that is empty, any branch."""
 
     window: Window

@@ -10,13 +10,13 @@ from typing import Annotated, Literal, Self
 from django.db.models import QuerySet
 from pydantic import AfterValidator, Field, model_validator
 
-from graft.core.errors import UsageError
-from graft.core.validation import Count, Day, Id, Name, Number, Time
 from metrics.models import ReviewTimePR, ReviewTimeRun, WorkingHours
 from metrics.models.review_time import Period
 from metrics.review_time.runs import finish_run
 from metrics.review_time.schedule import parse_schedule
-from metrics.review_time.timing import StartBasis, State, Timing
+from metrics.review_time.timing import PullState, StartBasis, Timing
+from pilots.lib.errors import UsageError
+from pilots.lib.validation import Count, Day, Id, Name, Number, Time
 from pilots.models import Installation
 from pilots.models.changes import AuthorKind
 from pilots.records.base import Ids, Key, Record, Ref, register
@@ -130,7 +130,7 @@ class TimingRecord(RunPart):
     number: Number
     author_kind: AuthorKind
     opened_at: Time
-    state: State
+    state: PullState
     start_basis: StartBasis
     minutes_to_first_approval: Minutes | None = None
     minutes_to_merge: Minutes | None = None

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from metrics.models import ReviewTimePR, ReviewTimeRun, WorkingHours
 from metrics.review_time.aggregates import aggregate
-from metrics.review_time.plan import Plan
+from metrics.review_time.plan import BaselinePlan
 from metrics.review_time.schedule import Schedule
 from metrics.review_time.timing import Timing
 from pilots.models import Repository
@@ -21,7 +21,7 @@ def team_schedule(installation_id: int) -> Schedule | None:
     return hours.schedule if hours else None
 
 
-def begin_run(repository: Repository, plan: Plan, key: str) -> ReviewTimeRun:
+def begin_run(repository: Repository, plan: BaselinePlan, key: str) -> ReviewTimeRun:
     """The run with this key, new if need be. It keeps the working hours that it began with."""
     runs = ReviewTimeRun.objects.filter(repository=repository)
     # What a killed process left behind.

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import groupby
 from zoneinfo import ZoneInfo, available_timezones
 
-from graft.core.errors import UsageError
-from graft.core.window import parse_day
+from pilots.lib.errors import UsageError
+from pilots.lib.window import parse_day
 
 EXAMPLE = "Mon-Fri 09:00-18:00 Europe/Berlin"
 MAX_HOLIDAYS = 1000

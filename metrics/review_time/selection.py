@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from graft.core.window import Window
 from metrics.models import ReviewTimeRun
 from metrics.models.review_time import Period
+from pilots.lib.window import Window
 from pilots.models import Installation, Repository
 
 
-class Obstacle(StrEnum):
+class NotCompared(StrEnum):
     """Why a repository's review times are not compared."""
 
     NO_BASELINE = "no_baseline"
@@ -27,17 +27,17 @@ class Runs(NamedTuple):
     shadow: ReviewTimeRun | None
 
     @property
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> NotCompared | None:
         if not self.baseline:
-            return Obstacle.NO_BASELINE
+            return NotCompared.NO_BASELINE
         if not self.shadow:
-            return Obstacle.NO_SHADOW
+            return NotCompared.NO_SHADOW
         if self.baseline.schedule != self.shadow.schedule:
-            return Obstacle.DIFFERENT_SCHEDULES
+            return NotCompared.DIFFERENT_SCHEDULES
         if self.baseline.base != self.shadow.base:
-            return Obstacle.DIFFERENT_BASES
+            return NotCompared.DIFFERENT_BASES
         if self.baseline.until > self.shadow.since:
-            return Obstacle.PERIODS_OVERLAP
+            return NotCompared.PERIODS_OVERLAP
         return None
 
 

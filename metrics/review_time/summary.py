@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from operator import attrgetter
 
-from graft.core.markdown import table
 from metrics.review_time.aggregates import Aggregates, Figures, Spread
 from metrics.review_time.measurement import Measurement
 from metrics.review_time.wording import TOO_FEW, cell, duration
+from pilots.lib.markdown import table
 
 HEADER = ["", "All", "Agent", "Human"]
 

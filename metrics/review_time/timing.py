@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from graft.core.database import Choice
+from pilots.lib.database import Choice
 
 
 class StartBasis(Choice):
@@ -12,7 +12,7 @@ class StartBasis(Choice):
     OPENED = "opened"
 
 
-class State(Choice):
+class PullState(Choice):
     OPEN = "open"
     DRAFT = "draft"
     MERGED = "merged"

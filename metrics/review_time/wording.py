@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from graft.core.stats import MIN_CELL
+from pilots.lib.stats import MIN_CELL
 
 TOO_FEW = f"n<{MIN_CELL}"
 

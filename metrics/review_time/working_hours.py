@@ -1,10 +1,10 @@
 """A team's working hours. Runs that are stored keep those that they were taken under."""
 
-from graft.core.errors import UsageError
 from metrics.models import ReviewTimeRun, WorkingHours
 from metrics.review_time.records import WorkingHoursRecord
 from metrics.review_time.runs import team_schedule
 from metrics.review_time.schedule import Schedule
+from pilots.lib.errors import UsageError
 from pilots.models import Installation
 from pilots.records.store import store_records
 

@@ -11,7 +11,7 @@ from django.utils.module_loading import autodiscover_modules
 from pilots.models import Installation
 
 
-class Status(StrEnum):
+class CheckStatus(StrEnum):
     """From best to worst."""
 
     OK = "OK"
@@ -19,26 +19,26 @@ class Status(StrEnum):
     FAIL = "FAIL"
 
 
-class Finding(NamedTuple):
-    status: Status
+class CheckResult(NamedTuple):
+    status: CheckStatus
     detail: str
 
 
-def ok(fact: str) -> Finding:
-    return Finding(Status.OK, fact)
+def ok(fact: str) -> CheckResult:
+    return CheckResult(CheckStatus.OK, fact)
 
 
-def warn(fact: str, remedy: str) -> Finding:
-    return Finding(Status.WARN, f"{fact} {remedy}")
+def warn(fact: str, remedy: str) -> CheckResult:
+    return CheckResult(CheckStatus.WARN, f"{fact} {remedy}")
 
 
-def fail(fact: str, remedy: str) -> Finding:
-    return Finding(Status.FAIL, f"{fact} {remedy}")
+def fail(fact: str, remedy: str) -> CheckResult:
+    return CheckResult(CheckStatus.FAIL, f"{fact} {remedy}")
 
 
-def warnings(*findings: Finding) -> Finding:
+def warnings(*findings: CheckResult) -> CheckResult:
     """Several warnings as one, so that mending the first does not uncover the next."""
-    return Finding(Status.WARN, " ".join(finding.detail for finding in findings))
+    return CheckResult(CheckStatus.WARN, " ".join(finding.detail for finding in findings))
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class DoctorCheck:
 
     position: int
     id: str
-    run: Callable[[Installation, datetime], Finding]
+    run: Callable[[Installation, datetime], CheckResult]
 
 
 _checks: dict[str, DoctorCheck] = {}

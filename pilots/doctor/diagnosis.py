@@ -4,8 +4,8 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from graft.core.validation import Document
-from pilots.doctor.checks import Status, doctor_checks
+from pilots.doctor.checks import CheckStatus, doctor_checks
+from pilots.lib.validation import Document
 from pilots.models import Installation
 
 
@@ -13,7 +13,7 @@ class Check(Document):
     """Unless the status is OK, the detail ends with what to do next."""
 
     id: str
-    status: Status
+    status: CheckStatus
     detail: str
 
 
@@ -21,9 +21,9 @@ class Diagnosis(Document):
     checks: list[Check]
 
     @property
-    def status(self) -> Status:
+    def status(self) -> CheckStatus:
         """The worst of them."""
-        return max((check.status for check in self.checks), key=list(Status).index)
+        return max((check.status for check in self.checks), key=list(CheckStatus).index)
 
 
 def diagnose(team: Installation, now: datetime | None = None) -> Diagnosis:

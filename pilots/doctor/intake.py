@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 
 from django.db.models import Count, Max, Q
 
-from graft.core.wording import counted
-from graft.github.permissions import missing_permissions
-from pilots.doctor.checks import Finding, fail, ok, warn, warnings
+from pilots.doctor.checks import CheckResult, fail, ok, warn, warnings
 from pilots.doctor.wording import command, listed, moment
+from pilots.github.permissions import missing_permissions
 from pilots.jobs.runner import PENDING
 from pilots.jobs.schedules import has_github_app, missing_schedules, wanted_schedules
 from pilots.jobs.workers import last_heartbeat
+from pilots.lib.wording import counted
 from pilots.models import Change, Installation, Job
 from pilots.models.teams import InstallationState, RepositorySelection
 from pilots.models.work import JobState
@@ -24,7 +24,7 @@ MOST_FAILED_JOBS = 10
 HEARTBEAT_WARNS = timedelta(minutes=15)
 
 
-def check_installation(team: Installation, now: datetime) -> Finding:
+def check_installation(team: Installation, now: datetime) -> CheckResult:
     if team.purge_started_at:
         purge = command("pilot purge", team, "--confirm", team.account)
         return fail(f"{team} is being purged.", f"If the purge has stopped, run {purge}.")
@@ -47,14 +47,14 @@ def check_installation(team: Installation, now: datetime) -> Finding:
     return warnings(*found) if found else ok(f"{team} is active.")
 
 
-def check_repositories(team: Installation, now: datetime) -> Finding:
+def check_repositories(team: Installation, now: datetime) -> CheckResult:
     if active := team.repositories.active().count():
         return ok(f"{active:,} active.")
     sync = command("pilot sync", team)
     return fail("No repository is active.", f"Give the App one on GitHub, then run {sync}.")
 
 
-def check_deliveries(team: Installation, now: datetime) -> Finding:
+def check_deliveries(team: Installation, now: datetime) -> CheckResult:
     if team.made_up:
         return ok("Made-up data is never synced.")
     delivered_at = team.deliveries.aggregate(latest=Max("received_at"))["latest"]
@@ -79,7 +79,7 @@ def check_deliveries(team: Installation, now: datetime) -> Finding:
     return warnings(*found) if found else ok(f"Last delivery or sync: {moment(heard_at)}.")
 
 
-def check_jobs(team: Installation, now: datetime) -> Finding:
+def check_jobs(team: Installation, now: datetime) -> CheckResult:
     """A job for all teams, such as listing the App's installations, counts against each."""
     concerned = Q(installation=team) | Q(installation=None) & ~Q(kind=PURGE.name)
     failed = Job.objects.filter(
@@ -97,7 +97,7 @@ def check_jobs(team: Installation, now: datetime) -> Finding:
     )
 
 
-def check_crons(team: Installation, now: datetime) -> Finding:
+def check_crons(team: Installation, now: datetime) -> CheckResult:
     found = []
     if missing := missing_schedules():
         remedy = "`graft serve` sets the schedules each time it starts."

@@ -7,11 +7,11 @@ from datetime import timedelta
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from graft.core.errors import GraftError, UsageError
-from graft.core.terminal import one_line
 from pilots.jobs.kinds import Postponed, job_kinds
 from pilots.jobs.queue import dispatch
 from pilots.jobs.workers import worker_name
+from pilots.lib.errors import GraftError, UsageError
+from pilots.lib.terminal import one_line
 from pilots.models import Job
 from pilots.models.work import JobState
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import argument, id_argument
-from graft.github.limits import PATIENT, Limits, parse_wait
+from pilots.github.limits import PATIENT, Limits, parse_wait
+from pilots.lib.command import argument, id_argument
 
 
 def add_installation(parser: CommandParser) -> None:

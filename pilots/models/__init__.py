@@ -1,5 +1,5 @@
+from pilots.models.cards import Card, Display, PolicyVerdict, Vote
 from pilots.models.changes import Change, Reviewer
-from pilots.models.evidence import Card, Display, PolicyVerdict, Vote
 from pilots.models.spend import ModelPrice, Spend
 from pilots.models.teams import CardSource, FormerName, Installation, PurgeReceipt, Repository
 from pilots.models.work import Delivery, Heartbeat, Job, UnfinishedPurge

@@ -10,10 +10,10 @@ from django.db.models.functions import Lower
 from django.db.models.lookups import In
 from django.utils import timezone
 
-from graft.core.database import Choice, one_of
+from pilots.lib.database import Choice, one_of
 from pilots.models.teams import Repository
 
-OWED_A_READ = Q(author_id__isnull=True) | Q(read_due_at__isnull=False)
+NEEDS_READ = Q(author_id__isnull=True) | Q(read_due_at__isnull=False)
 """The pull requests that the console has heard news of, and has yet to read."""
 
 
@@ -79,7 +79,7 @@ class Change(models.Model):
             one_of("author_kind", AuthorKind, blank=True),
         ]
         indexes = [
-            models.Index(fields=["repository"], condition=OWED_A_READ, name="change_owed_a_read")
+            models.Index(fields=["repository"], condition=NEEDS_READ, name="change_owed_a_read")
         ]
 
     def __str__(self) -> str:

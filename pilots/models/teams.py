@@ -6,8 +6,8 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
-from graft.core.database import Choice, one_of
-from graft.core.errors import NotFound, UsageError
+from pilots.lib.database import Choice, one_of
+from pilots.lib.errors import NotFound, UsageError
 
 
 class InstallationState(Choice):

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from graft.core.database import Choice, one_of
+from pilots.lib.database import Choice, one_of
 from pilots.models.teams import Installation
 
 

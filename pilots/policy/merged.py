@@ -8,19 +8,19 @@ from typing import NamedTuple, TypeVar
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from graft.core.database import batched
-from graft.core.errors import InvalidFile
-from graft.github.auth import InstallationClient
-from graft.github.client import Client
-from graft.github.errors import Unreadable
-from graft.github.merges import Blob, MergedWork, read_file_at, read_merges, read_work
-from graft.github.pulls import BATCH_SIZE, PullRef
+from pilots.github.auth import InstallationClient
+from pilots.github.client import Client
+from pilots.github.errors import Unreadable
+from pilots.github.merges import Blob, MergedWork, read_file_at, read_merges, read_work
+from pilots.github.pulls import BATCH_SIZE, PullRef
+from pilots.lib.database import batched
+from pilots.lib.errors import InvalidFile
 from pilots.models import Card, Change, PolicyVerdict, Repository
+from pilots.models.cards import CardStatus, PolicyOutcome
 from pilots.models.changes import AuthorKind, by_counted_author
-from pilots.models.evidence import CardStatus, PolicyOutcome
 from pilots.policy.schema import MAX_BYTES, POLICY_PATH, Policy, Risk, parse_policy
 from pilots.policy.verdict import Facts, decide
-from pilots.records.evidence import VerdictRecord
+from pilots.records.cards import VerdictRecord
 from pilots.records.store import store_records
 from pilots.sync.provenance import agents_named
 

@@ -14,11 +14,11 @@ from pydantic import (
     model_validator,
 )
 
-from graft.core.database import Choice
-from graft.core.strict_yaml import parse_yaml
-from graft.core.validation import Count, Name
+from pilots.lib.database import Choice
+from pilots.lib.strict_yaml import parse_yaml
+from pilots.lib.validation import Count, Name
+from pilots.models.cards import PolicyOutcome
 from pilots.models.changes import AuthorKind
-from pilots.models.evidence import PolicyOutcome
 from pilots.policy.globs import check_glob
 
 POLICY_PATH = "graft.yaml"

@@ -6,8 +6,8 @@ A test is true, false or, where its fact is unknown, None. An unknown fact never
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from pilots.models.cards import PolicyOutcome
 from pilots.models.changes import AuthorKind
-from pilots.models.evidence import PolicyOutcome
 from pilots.policy.globs import matches
 from pilots.policy.schema import POLICY_PATH, Match, Policy, Risk
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.db import connection
 
-from graft.core.errors import Aborted
+from pilots.lib.errors import Aborted
 
 PATIENCE = timedelta(seconds=60)
 

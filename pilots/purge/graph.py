@@ -10,7 +10,7 @@ from django.db import IntegrityError, OperationalError, connection, transaction
 from django.db.models import CASCADE, ForeignKey, Model, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from graft.core.database import by_index, stream
+from pilots.lib.database import by_index, stream
 from pilots.models import Installation, UnfinishedPurge
 
 PARENTS_A_BATCH = 1000

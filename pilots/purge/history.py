@@ -7,7 +7,7 @@ from django.apps import apps
 from django.contrib.admin.models import LogEntry
 from django.db.models import Model, QuerySet
 
-from graft.core.database import batched
+from pilots.lib.database import batched
 from pilots.models import Installation
 from pilots.purge.graph import PARENTS_A_BATCH, owned_models, owned_rows
 from pilots.purge.steps import purge_steps

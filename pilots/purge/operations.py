@@ -8,10 +8,10 @@ from django.db.models import Model
 from django.utils import timezone
 from django.utils.text import slugify
 
-from graft.core.database import snapshot
-from graft.core.errors import Aborted, NotFound
-from graft.core.terminal import Progress, no_progress
-from graft.core.validation import Document
+from pilots.lib.database import snapshot
+from pilots.lib.errors import Aborted, NotFound
+from pilots.lib.terminal import Progress, no_progress
+from pilots.lib.validation import Document
 from pilots.models import Installation, PurgeReceipt, UnfinishedPurge
 from pilots.models.teams import InstallationState
 from pilots.purge.compaction import compact

@@ -9,9 +9,9 @@ from django.conf import settings
 from django.db.models import Model
 from pydantic import StringConstraints, model_validator
 
-from graft.core.validation import Id, Name, Number, Time
+from pilots.lib.validation import Id, Name, Number, Time
 from pilots.models import Change, Installation, Reviewer
-from pilots.models.changes import OWED_A_READ, AuthorKind
+from pilots.models.changes import NEEDS_READ, AuthorKind
 from pilots.records.base import Ids, Key, Record, Ref, register, upsert
 from pilots.records.teams import RepositoryPart
 
@@ -121,7 +121,7 @@ class UnreadChangeRecord(RepositoryPart):
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
-        changes = Change.objects.filter(OWED_A_READ, repository__installation=installation)
+        changes = Change.objects.filter(NEEDS_READ, repository__installation=installation)
         return cls.from_rows(changes.order_by("repository_id", "number"))
 
 

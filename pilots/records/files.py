@@ -14,10 +14,10 @@ from django.db.models import Q
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from graft.core.database import batched
-from graft.core.errors import InvalidFile, Problem
-from graft.core.terminal import Progress, no_progress
-from graft.core.validation import explain
+from pilots.lib.database import batched
+from pilots.lib.errors import InvalidFile, Problem
+from pilots.lib.terminal import Progress, no_progress
+from pilots.lib.validation import explain
 from pilots.models import Installation
 from pilots.records.base import Record, Ref, record_types
 from pilots.records.store import BATCH_SIZE, find_rows, store_records

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PlainSerializer
 
-from graft.core.validation import Count, Name, Time
+from pilots.lib.validation import Count, Name, Time
 from pilots.models import Installation, ModelPrice, Spend
 from pilots.models.spend import to_nanos
 from pilots.records.base import Ids, register, upsert

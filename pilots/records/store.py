@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db import transaction
 
-from graft.core.database import snapshot
-from graft.core.errors import NotFound
+from pilots.lib.database import snapshot
+from pilots.lib.errors import NotFound
 from pilots.models import Installation
 from pilots.records.base import Key, Record, Ref, record_types
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from django.utils import timezone
 from pydantic import Field
 
-from graft.core.validation import Id, Name, Time
+from pilots.lib.validation import Id, Name, Time
 from pilots.models import CardSource, FormerName, Installation, Repository
 from pilots.models.teams import InstallationState, RepositorySelection
 from pilots.records.base import Ids, Key, Record, Ref, register

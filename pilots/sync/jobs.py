@@ -6,15 +6,15 @@ from functools import partial
 
 from django.utils import timezone
 
-from graft.core.window import parse_time
-from graft.core.wording import counted
-from graft.github.auth import installation_client
-from graft.github.errors import InstallationGone, RateLimited
-from graft.github.limits import IMPATIENT
+from pilots.github.auth import installation_client
+from pilots.github.errors import InstallationGone, RateLimited
+from pilots.github.limits import IMPATIENT
 from pilots.jobs.kinds import Postponed, step_deadline
+from pilots.lib.window import parse_time
+from pilots.lib.wording import counted
 from pilots.models import Installation, Job
 from pilots.sync import operations, summaries, teams
-from pilots.sync.run import Counts, Run, State
+from pilots.sync.run import Checkpoint, Run, SyncCounts
 
 BURST = timedelta(seconds=2)
 """Opening a pull request sends several deliveries. A read waits this long for the rest."""
@@ -35,7 +35,7 @@ def sync(job: Job) -> str:
 
 def read(job: Job) -> str:
     if timezone.now() < job.created_at + BURST and not job.checkpoint:
-        job.checkpoint = State().model_dump(mode="json")
+        job.checkpoint = Checkpoint().model_dump(mode="json")
         raise Postponed(job.created_at + BURST)
     return _step(job, operations.read_news, summaries.of_read)
 
@@ -50,9 +50,9 @@ def reviewers(job: Job) -> str:
     return _step(job, partial(operations.sync_reviewers, since=since), summaries.of_reviewers)
 
 
-def _step(job: Job, operation: Callable[[Run], None], summary: Callable[[Counts], str]) -> str:
+def _step(job: Job, operation: Callable[[Run], None], summary: Callable[[SyncCounts], str]) -> str:
     assert job.installation is not None
-    state = State.model_validate(job.checkpoint)
+    state = Checkpoint.model_validate(job.checkpoint)
     try:
         with installation_client(job.installation.pk, IMPATIENT) as client:
             operation(Run(job.installation, client, state, step_deadline(), job.show_progress))

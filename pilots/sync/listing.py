@@ -9,10 +9,10 @@ from django.db.models import Min
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
-from graft.core.window import midnight
-from graft.github.errors import TooHeavy, Unreadable
-from graft.github.paging import blame
-from graft.github.pulls import Listed, changed_pulls
+from pilots.github.errors import TooHeavy, Unreadable
+from pilots.github.paging import blame
+from pilots.github.pulls import Listed, changed_pulls
+from pilots.lib.window import midnight
 from pilots.models import Change, Installation, Repository
 from pilots.records.changes import UnreadChangeRecord
 from pilots.records.store import store_records

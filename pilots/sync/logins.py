@@ -4,12 +4,12 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from graft.core.errors import Aborted
-from graft.core.files import read_text, write_files
-from graft.github.accounts import find_account
-from graft.github.auth import installation_client
-from graft.github.limits import PATIENT, Limits
 from pilots.allow_file import MAX_BYTES, parse_allow_list, with_entries
+from pilots.github.accounts import find_account
+from pilots.github.auth import installation_client
+from pilots.github.limits import PATIENT, Limits
+from pilots.lib.errors import Aborted
+from pilots.lib.files import read_text, write_files
 from pilots.sync.teams import live_team
 
 

@@ -6,23 +6,23 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
-from graft.core.errors import Aborted
-from graft.core.terminal import Progress, no_progress
-from graft.github.auth import installation_client
-from graft.github.comments import Thread
-from graft.github.errors import Missing, Unreadable
-from graft.github.limits import PATIENT, Limits
+from pilots.github.auth import installation_client
+from pilots.github.comments import Conversation
+from pilots.github.errors import Missing, Unreadable
+from pilots.github.limits import PATIENT, Limits
+from pilots.lib.errors import Aborted
+from pilots.lib.terminal import Progress, no_progress
 from pilots.models import CardSource, Change, Display, Installation, Reviewer, Vote
-from pilots.models.changes import OWED_A_READ
+from pilots.models.changes import NEEDS_READ
 from pilots.policy.merged import work_out_verdicts
+from pilots.sync.comment_poll import poll_comments
 from pilots.sync.listing import go_back_to, list_changes
-from pilots.sync.news import request_reads
 from pilots.sync.pulls import give_up_on, read_batch, skip_unreadable
+from pilots.sync.read_queue import request_reads
 from pilots.sync.reviewers import verified_reviewers, verify_reviewers
-from pilots.sync.run import Counts, Run
+from pilots.sync.run import Run, SyncCounts
 from pilots.sync.sources import apply_source
 from pilots.sync.teams import live_team, refresh_repositories
-from pilots.sync.threads import poll_threads
 
 STILL_POLLED = timedelta(days=7)
 """How long after a pull request closes its reactions are still read."""
@@ -34,7 +34,7 @@ def perform(
     installation_id: int,
     limits: Limits = PATIENT,
     progress: Progress = no_progress,
-) -> Counts:
+) -> SyncCounts:
     """Do one of this module's operations now, from start to end."""
     team = live_team(installation_id)
     with installation_client(team.pk, limits) as client:
@@ -56,7 +56,7 @@ def sync(run: Run, since: datetime | None = None) -> None:
     list_changes(run)
 
     changes = run.changes.exclude(repository__in=state.unlisted)
-    for batch in run.batches("read", changes.filter(OWED_A_READ)):
+    for batch in run.batches("read", changes.filter(NEEDS_READ)):
         if missing := read_batch(run, batch):
             give_up_on(missing)
     unread = changes.exclude(read_at__gte=state.started_at)
@@ -74,7 +74,7 @@ def sync(run: Run, since: datetime | None = None) -> None:
 def read_news(run: Run) -> None:
     """Read the pull requests with news. One that has failed since its news waits for a sync."""
     apply_source(run.team)
-    fresh = run.changes.filter(OWED_A_READ, Q(read_at=None) | Q(read_at__lt=F("read_due_at")))
+    fresh = run.changes.filter(NEEDS_READ, Q(read_at=None) | Q(read_at__lt=F("read_due_at")))
     # A sync works from the other end, so the two share a backlog rather than each read all of it.
     for batch in run.batches("read", fresh, newest_first=True):
         run.client.require(*TO_READ_PULLS)
@@ -92,7 +92,7 @@ def sweep(run: Run) -> None:
         changes = changes.filter(Exists(reported.filter(change=OuterRef("pk"))))
     for batch in run.batches("sweep", changes):
         run.client.require("pull_requests", "issues")
-        threads, new_voters = poll_threads(run, batch)
+        threads, new_voters = poll_comments(run, batch)
         skip_unreadable(run, threads)
         # A pull request that is owed a read is tried until it succeeds, however long it is closed.
         if behind := [ref for ref, found in threads.items() if _needs_a_read(batch[ref], found)]:
@@ -132,7 +132,7 @@ def _awaits_a_role(team: Installation) -> Q:
     return may_vote | Q(Exists(unverified.filter(Exists(votes))))
 
 
-def _needs_a_read(change: Change, thread: Thread | Unreadable) -> bool:
+def _needs_a_read(change: Change, thread: Conversation | Unreadable) -> bool:
     if isinstance(thread, Unreadable):
         return not isinstance(thread, Missing)
     stored = bool(change.merged_at), bool(change.closed_at)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from django.conf import settings
 
-from graft.github.pulls import Commit
-from graft.github.values import Account
+from pilots.github.pulls import Commit
+from pilots.github.values import Account
 from pilots.models.changes import AuthorKind
 
 _FLAGS = re.IGNORECASE | re.MULTILINE

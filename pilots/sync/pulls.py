@@ -8,18 +8,18 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from graft.github.errors import Missing, Unreadable
-from graft.github.pulls import PullRef, PullRequest, read_pulls
-from graft.github.values import GHOST_ID, Account
+from pilots.github.errors import Missing, Unreadable
+from pilots.github.pulls import PullRef, PullRequest, read_pulls
+from pilots.github.values import GHOST_ID, Account
 from pilots.models import Change
 from pilots.records.changes import ChangeRecord
 from pilots.records.store import store_records
 from pilots.signals import pull_request_read
-from pilots.sync.news import locked
+from pilots.sync.comment_poll import poll_comments
 from pilots.sync.provenance import author_kind
+from pilots.sync.read_queue import locked
 from pilots.sync.reviewers import judge_reviewers
 from pilots.sync.run import Batch, Run
-from pilots.sync.threads import poll_threads
 
 GHOST = Account(id=GHOST_ID, login="ghost")
 
@@ -40,7 +40,7 @@ def read_batch(run: Run, batch: Batch) -> list[Change]:
         store_records(reviewers)
     for ref, change in stored.items():
         pull_request_read.send(Change, change=change, pull=pulls[ref])
-    threads = poll_threads(run, {ref: batch[ref] for ref in pulls}).threads
+    threads = poll_comments(run, {ref: batch[ref] for ref in pulls}).threads
 
     failed = skip_unreadable(run, {**answers, **threads})
     _finish(batch, failed, began_at)

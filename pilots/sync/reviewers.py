@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Iterator, Mapping
 
-from graft.github.accounts import can_triage
-from graft.github.errors import TooHeavy, Unreadable
-from graft.github.paging import blame
-from graft.github.pulls import PullRef, Reviewing, read_reviewing
-from graft.github.values import Account
+from pilots.github.accounts import can_triage
+from pilots.github.errors import TooHeavy, Unreadable
+from pilots.github.paging import blame
+from pilots.github.pulls import PullRef, Reviewing, read_reviewing
+from pilots.github.values import Account
 from pilots.models import Reviewer
 from pilots.records.changes import ReviewerRecord
 from pilots.records.store import store_records

@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
-from graft.core.terminal import Progress, no_progress
-from graft.github.auth import InstallationClient
-from graft.github.pulls import PullRef
+from pilots.github.auth import InstallationClient
+from pilots.github.pulls import PullRef
 from pilots.jobs.kinds import Postponed
+from pilots.lib.terminal import Progress, no_progress
 from pilots.models import Change, Installation
 
 BATCH_SIZE = 100
@@ -19,7 +19,7 @@ BATCH_SIZE = 100
 Batch = dict[PullRef, Change]
 
 
-class Counts(BaseModel):
+class SyncCounts(BaseModel):
     repositories: int = 0
     read: int = 0
     """Pull requests, as are `polled` and `skipped`."""
@@ -33,11 +33,11 @@ class Counts(BaseModel):
     """Questions about a reviewer's role that GitHub would not answer."""
 
 
-class State(BaseModel):
+class Checkpoint(BaseModel):
     """All that one step of a job hands to the next."""
 
     started_at: datetime = Field(default_factory=timezone.now)
-    counts: Counts = Field(default_factory=Counts)
+    counts: SyncCounts = Field(default_factory=SyncCounts)
     went_back: bool = False
     """A sync has set its listings back to the day that it was given."""
     reached: dict[str, int] = {}
@@ -50,14 +50,14 @@ class State(BaseModel):
 class Run:
     team: Installation
     client: InstallationClient
-    state: State = field(default_factory=State)
+    state: Checkpoint = field(default_factory=Checkpoint)
     deadline: datetime | None = None
     progress: Progress = no_progress
     can_triage: dict[tuple[int, int], bool] = field(default_factory=dict)
     """By repository and user, so that GitHub is asked once."""
 
     @property
-    def counts(self) -> Counts:
+    def counts(self) -> SyncCounts:
         return self.state.counts
 
     @property

@@ -8,16 +8,16 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from graft.core.database import Choice
-from graft.core.errors import UsageError
-from graft.core.wording import counted
-from graft.github.values import Account
+from pilots.github.values import Account
 from pilots.jobs.queue import start_job
+from pilots.lib.database import Choice
+from pilots.lib.errors import UsageError
+from pilots.lib.wording import counted
 from pilots.models import Card, CardSource, Change, Display, Installation, Vote
-from pilots.models.evidence import DisplayStatus
+from pilots.models.cards import DisplayStatus
 from pilots.records.store import store_records
 from pilots.records.teams import CardSourceRecord
-from pilots.sync.news import mark_all_owed
+from pilots.sync.read_queue import queue_reads
 
 _GRAPHQL_SPELLINGS = {"copilot": "copilot-pull-request-reviewer"}
 
@@ -114,7 +114,7 @@ def _apply(team: Installation, source: CardSource) -> None:
         source.account_id = None
     source.applied = _settings(source)
     changes = Change.objects.filter(repository__in=team.repositories.active())
-    if settings.GITHUB_APP_ID and not team.made_up and mark_all_owed(changes):
+    if settings.GITHUB_APP_ID and not team.made_up and queue_reads(changes):
         start_job("read", team.pk)
     CardSource.objects.filter(pk=source.pk).update(
         account_id=source.account_id, applied=source.applied

@@ -4,17 +4,17 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from graft.core.database import batched
-from graft.core.errors import Aborted, NotFound, UsageError
-from graft.github import accounts
-from graft.github.auth import InstallationClient, app_client
-from graft.github.limits import IMPATIENT, PATIENT, Limits
+from pilots.github import accounts
+from pilots.github.auth import InstallationClient, app_client
+from pilots.github.limits import IMPATIENT, PATIENT, Limits
 from pilots.jobs.queue import start_job
+from pilots.lib.database import batched
+from pilots.lib.errors import Aborted, NotFound, UsageError
 from pilots.models import Change, Installation, PurgeReceipt
 from pilots.models.teams import InstallationState, RepositorySelection
 from pilots.records.store import BATCH_SIZE, store_records
 from pilots.records.teams import RepositoryRecord
-from pilots.sync.news import mark_all_owed
+from pilots.sync.read_queue import queue_reads
 
 
 def live_team(installation_id: int) -> Installation:
@@ -90,7 +90,7 @@ def refresh_repositories(team: Installation, client: InstallationClient) -> None
     )
     # One that comes back, or from another team, has not been polled for this team's bot.
     for arrived in batched(listed.keys() - before.keys(), BATCH_SIZE):
-        mark_all_owed(Change.objects.filter(repository__in=arrived))
+        queue_reads(Change.objects.filter(repository__in=arrived))
     for batch in batched(changed, BATCH_SIZE):
         store_records(batch)
     for gone in batched(before.keys() - listed.keys(), BATCH_SIZE):

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from graft.github.comments import Comment
-from pilots.models.evidence import DisplayStatus, Thumb
-from pilots.sync.displays import Shown
+from pilots.github.comments import Comment
+from pilots.models.cards import DisplayStatus, Thumb
+from pilots.sync.card_history import Shown
 
 THUMBS = {"THUMBS_UP": Thumb.UP, "THUMBS_DOWN": Thumb.DOWN}
 

@@ -3,7 +3,7 @@
 import pytest
 from django.db import connection
 
-from graft.core.markdown import table
+from pilots.lib.markdown import table
 
 HEADER = ["What", "Size", "Database", "Seconds", "MB", "Queries", "Against its target"]
 _rows = []

@@ -7,10 +7,10 @@ import pytest
 
 from gate.allow_lists import save_allow_list
 from gate.models import SavedReport
-from graft.core.wording import counted
 from metrics.models import ReviewTimeRun
 from metrics.rollup import roll_up
 from pilots.events import MAX_EVENTS
+from pilots.lib.wording import counted
 from pilots.models import Installation, Job
 from tests.support import bulk, review_times, rows
 from tests.support.api import Caller, calls, furnish, routes, undone

@@ -5,10 +5,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from graft.core.window import Window
 from metrics.demo import review_time_records
 from metrics.models import ReviewTimePR
 from metrics.review_time.comparison import compare_review_time
+from pilots.lib.window import Window
 from pilots.models import Installation
 from pilots.records.store import store_records
 from tests.support import rows

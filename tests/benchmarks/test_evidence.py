@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from incidents.replay.evidence.investigator import investigate
+from incidents.replay.investigators.evidence.investigator import investigate
 from tests.benchmarks.test_replay_clone import long_history
 from tests.support.evidence import ALERT, STYLES, TRACEBACKS, deploys, log
 from tests.support.measure import cost_of_call, cost_of_command, scaled

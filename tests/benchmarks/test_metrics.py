@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 
-from graft.core.database import snapshot
-from graft.core.window import Window, today
 from metrics.rollup import KEPT_DAYS, NIGHTLY_DAYS, roll_up
 from metrics.side import side_metrics
+from pilots.lib.database import snapshot
+from pilots.lib.window import Window, today
 from pilots.models import Card, Change, Display, Installation, PolicyVerdict, Repository, Spend
 from tests.support import bulk, rows
 from tests.support.measure import cost_of_call, scaled

@@ -10,9 +10,9 @@ from threading import Event
 import pytest
 from django.db import connection
 
-from graft.core.window import midnight
 from pilots.doctor.diagnosis import diagnose
 from pilots.jobs.queue import start_job
+from pilots.lib.window import midnight
 from pilots.models import Change, Installation, Job, PurgeReceipt
 from tests.support import bulk, rows
 from tests.support.measure import Cost, cost_of_call, cost_of_command, scaled

@@ -6,7 +6,7 @@ from django.db import connection
 from gate.markdown.report import render
 from gate.report import build_report
 from gate.scope import resolve_scope
-from graft.core.database import snapshot
+from pilots.lib.database import snapshot
 from pilots.models import Vote
 from tests.support import bulk, rows
 from tests.support.measure import cost_of_call, cost_of_command, scaled

@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 
 from gate.confidence import clustered_interval, effective_sample_size
-from gate.rule import Coverage, Evidence, Score, Verdict, decide
+from gate.rule import Coverage, Score, Totals, Verdict, decide
 
 RUNS = 4000
 VOTERS = 12
@@ -35,9 +35,7 @@ def weekly_verdicts(draw, accuracy):
         cards = week * CARDS_A_WEEK
         teams = [cards * 3 // 2] * 2
         covered = Coverage(cards, cards, cards)
-        yield decide(
-            Evidence(list(map(Score, ups, downs)), teams, cards, week * 7, covered)
-        ).verdict
+        yield decide(Totals(list(map(Score, ups, downs)), teams, cards, week * 7, covered)).verdict
 
 
 @pytest.mark.parametrize("cards", [50, 100])

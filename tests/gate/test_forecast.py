@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from gate.forecast import Pace, forecast, with_more_votes
-from gate.rule import Coverage, Evidence, Score, decide
+from gate.rule import Coverage, Score, Totals, decide
 from tests.support import pilot, rows
 from tests.support.rows import load
 
@@ -16,7 +16,7 @@ TODAY = date(2026, 11, 15)
 def evidence(voters=((9, 0),) * 8, teams=None, prs=60, days=14, coverage=(60, 60, 60)):
     n = sum(map(sum, voters))
     teams = teams or [n // 2, n - n // 2]
-    return Evidence([Score(*v) for v in voters], teams, prs, days, Coverage(*coverage))
+    return Totals([Score(*v) for v in voters], teams, prs, days, Coverage(*coverage))
 
 
 def foretell(case, recent=None, prs=None, could_split=False):

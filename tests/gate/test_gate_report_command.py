@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from gate.allow_lists import MAX_USERS
-from graft.core.window import today
+from pilots.lib.window import today
 from pilots.models import Installation
 from tests.support import pilot, rows
 from tests.support.pilot import FLAGS, load_pilot

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
-from gate.rule import Coverage, Evidence, Score, Step, Verdict, decide
+from gate.rule import Coverage, Score, Step, Totals, Verdict, decide
 
 FULL = Coverage(100, 100, 100)
 
@@ -17,7 +17,7 @@ def evidence(up=190, down=6, *, voters=8, teams=None, prs=70, days=21, coverage=
             for index in range(voters)
         ]
     n = sum(map(sum, voters))
-    return Evidence([Score(*v) for v in voters], teams or [n // 2, n - n // 2], prs, days, coverage)
+    return Totals([Score(*v) for v in voters], teams or [n // 2, n - n // 2], prs, days, coverage)
 
 
 def outcome(*args, **kwargs):

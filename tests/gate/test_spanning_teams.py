@@ -10,7 +10,7 @@ from gate.models import AllowList, Pilot, SavedReport
 from gate.report import build_report
 from gate.saved import open_report, save_report
 from gate.scope import resolve_scope
-from graft.core.errors import UsageError
+from pilots.lib.errors import UsageError
 from pilots.models import Installation
 from tests.support import pilot, rows
 

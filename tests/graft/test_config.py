@@ -1,7 +1,7 @@
 import pytest
 
 from graft import config
-from graft.core.errors import UsageError
+from pilots.lib.errors import UsageError
 
 
 @pytest.fixture

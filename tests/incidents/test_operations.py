@@ -4,10 +4,10 @@ from datetime import UTC, date, datetime
 import pytest
 from django.utils import timezone
 
-from graft.core.errors import UsageError
-from graft.core.window import Window
 from incidents.models import Incident
 from incidents.operations import link_culprit, list_incidents
+from pilots.lib.errors import UsageError
+from pilots.lib.window import Window
 from pilots.models import Installation
 from tests.support import rows
 

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 from pydantic import ValidationError
 
-from graft.core.ids import MAX_NUMBER
 from metrics.counts import Counts, count_by_day
+from pilots.lib.ids import MAX_NUMBER
 from pilots.models import Delivery
 from tests.support import rows
 from tests.support.merged import merged

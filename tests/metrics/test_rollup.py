@@ -4,12 +4,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from graft.core.window import Window, midnight, today
 from metrics import counts
 from metrics.counts import Counts
 from metrics.models import DailyCounts
 from metrics.rollup import KEPT_DAYS, daily_counts, roll_up
 from pilots.jobs.queue import start_job
+from pilots.lib.window import Window, midnight, today
 from pilots.models import Change, Installation
 from tests.support import bulk, rows
 from tests.support.jobs import run_due_jobs

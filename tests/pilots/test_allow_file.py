@@ -4,18 +4,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graft.core.errors import InvalidFile, UsageError
-from pilots.allow_file import MAX_BYTES, Entry, parse_allow_list, resolved_entries, with_entries
+from pilots.allow_file import (
+    MAX_BYTES,
+    AllowFileEntry,
+    parse_allow_list,
+    resolved_entries,
+    with_entries,
+)
+from pilots.lib.errors import InvalidFile, UsageError
 
 
 def test_it_reads_each_form_as_people_save_it():
     text = "\ufeff# voters\r\n\r\n 12 \r\nAnn : 13  # lead\r@1234\nbob_acme"
 
     assert parse_allow_list(text, "list") == [
-        Entry(3, 12, ""),
-        Entry(4, 13, "Ann"),
-        Entry(5, None, "1234"),
-        Entry(6, None, "bob_acme"),
+        AllowFileEntry(3, 12, ""),
+        AllowFileEntry(4, 13, "Ann"),
+        AllowFileEntry(5, None, "1234"),
+        AllowFileEntry(6, None, "bob_acme"),
     ]
 
 

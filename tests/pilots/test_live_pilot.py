@@ -9,9 +9,9 @@ from django.db import connection
 from django.utils.module_loading import import_string
 from django_q.models import Schedule
 
-from graft.core.window import midnight
+from pilots.lib.window import midnight
 from pilots.models import Change, Job, Vote
-from pilots.models.changes import OWED_A_READ
+from pilots.models.changes import NEEDS_READ
 from tests.support import rows
 from tests.support.github.server import HANG_UP
 from tests.support.live import CARD, WORKING, ago, card_source, delivery, news_of
@@ -126,7 +126,7 @@ def test_github_alone_brings_the_gate_to_its_verdict(github, processes, graft, w
     if way == "killed part-way":
         server = kill_and_restart()
     settle()
-    assert not Change.objects.filter(OWED_A_READ).exists()
+    assert not Change.objects.filter(NEEDS_READ).exists()
     assert Vote.objects.count() == 6
 
     for n, parts in enumerate(opened):

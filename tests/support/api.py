@@ -13,13 +13,13 @@ from gate.models import Pilot
 from gate.saved import save_report
 from gate.scope import resolve_scope
 from graft.api.root import api
-from graft.core.window import Window
 from graft.models import TokenScope
 from graft.tokens import create_token
 from incidents.models import Incident
 from metrics.models import ReviewTimeRun
 from metrics.rollup import roll_up
 from pilots.jobs.queue import start_job
+from pilots.lib.window import Window
 from pilots.models import Installation
 from tests.support import review_times, rows
 from tests.support.pilot import SINCE, UNTIL, voted_pull_requests

@@ -7,8 +7,8 @@ from django.core.management.color import no_style
 from django.db import connection
 from django.db.models import Max, Min
 
-from graft.core.database import batched
-from graft.core.window import Window
+from pilots.lib.database import batched
+from pilots.lib.window import Window
 from pilots.models import Card, Change, Display, PolicyVerdict, Reviewer, Spend, Vote
 from tests.support import rows
 

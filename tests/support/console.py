@@ -15,7 +15,6 @@ from gate.saved import save_report
 from gate.scope import resolve_scope
 from graft.console.admin import site
 from graft.console.pages import url_of
-from graft.core.window import Window, today
 from graft.models import Token, TokenScope
 from graft.tokens import create_token
 from incidents.models import Incident
@@ -25,6 +24,7 @@ from metrics.rollup import roll_up
 from pilots import models
 from pilots.jobs.queue import start_job
 from pilots.jobs.schedules import set_schedules
+from pilots.lib.window import Window, today
 from tests.support import review_times, rows
 
 PASSWORD = "made-up-password"

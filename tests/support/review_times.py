@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from itertools import count
 
-from graft.core.window import Window
+from pilots.lib.window import Window
 from tests.support import rows
 from tests.support.github.world import moment
 

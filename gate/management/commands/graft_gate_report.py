@@ -9,9 +9,9 @@ from gate.models import TeamBy
 from gate.report import build_report
 from gate.rule import Verdict
 from gate.scope import resolve_scope
-from graft.core.command import GraftCommand, day_argument, id_argument
-from graft.core.errors import CheckFailed, InsufficientData
-from graft.core.files import write_files
+from pilots.lib.command import GraftCommand, day_argument, id_argument
+from pilots.lib.errors import CheckFailed, InsufficientData
+from pilots.lib.files import write_files
 
 
 class Command(GraftCommand):

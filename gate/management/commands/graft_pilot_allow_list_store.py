@@ -5,8 +5,8 @@ from django.core.management.base import CommandParser
 
 from gate.allow_lists import read_users, save_allow_list
 from gate.scope import reportable_teams
-from graft.core.command import GraftCommand, id_argument, name_argument
-from graft.core.wording import counted
+from pilots.lib.command import GraftCommand, id_argument, name_argument
+from pilots.lib.wording import counted
 
 
 class Command(GraftCommand):

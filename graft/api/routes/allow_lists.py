@@ -16,10 +16,10 @@ from gate.scope import reportable_teams
 from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Input, Routes, TeamIds
-from graft.core.errors import UsageError
-from graft.core.validation import Document, Id, Name
-from graft.github.limits import IMPATIENT
 from pilots.allow_file import parse_allow_list
+from pilots.github.limits import IMPATIENT
+from pilots.lib.errors import UsageError
+from pilots.lib.validation import Document, Id, Name
 from pilots.models import Installation
 from pilots.sync.logins import resolve_logins
 

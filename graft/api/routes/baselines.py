@@ -10,16 +10,16 @@ from graft.api.access import READ, WRITE, Request, one
 from graft.api.paging import Page, Paging, page
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Date, Input, RepositoryName, Routes, given, url_of
-from graft.core.validation import Document, Id, Name, Number
-from graft.core.window import Window
 from metrics.models import ReviewTimeRun
 from metrics.models.review_time import Period
 from metrics.review_time import working_hours
 from metrics.review_time.baseline import queue_run
 from metrics.review_time.measurement import Measurement, of_stored_run
-from metrics.review_time.plan import MAX_REQUESTS, Plan
+from metrics.review_time.plan import MAX_REQUESTS, BaselinePlan
 from metrics.review_time.runs import team_schedule
 from metrics.review_time.schedule import EXAMPLE, parse_schedule
+from pilots.lib.validation import Document, Id, Name, Number
+from pilots.lib.window import Window
 from pilots.models import Installation
 
 routes = Routes(tags=["Review time"])
@@ -107,7 +107,9 @@ def take_baseline_run(request: Request, body: RunToTake) -> HttpResponse:
     The finished job's `result.run` is the run's id.
     """
     repository = request.auth.repositories().by_name(body.repository)
-    plan = Plan(Window(body.since, body.until), body.period, body.base or "", body.max_requests)
+    plan = BaselinePlan(
+        Window(body.since, body.until), body.period, body.base or "", body.max_requests
+    )
     return accepted(request, queue_run(repository, plan))
 
 

@@ -9,10 +9,10 @@ from graft.api.access import READ, WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Date, Input, Routes, TeamIds
-from graft.core.validation import Id
-from graft.core.window import Window, today
 from metrics.rollup import NIGHTLY_DAYS, DayCounts, daily_counts
 from pilots.jobs.queue import start_job
+from pilots.lib.validation import Id
+from pilots.lib.window import Window, today
 
 routes = Routes(tags=["Daily metrics"])
 

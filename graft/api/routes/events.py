@@ -2,8 +2,8 @@ from pydantic import Field
 
 from graft.api.access import INGEST, Request
 from graft.api.routing import Input, Routes
-from graft.core.validation import Document
 from pilots.events import MAX_EVENTS, Event, take_events
+from pilots.lib.validation import Document
 
 routes = Routes(tags=["Events"])
 

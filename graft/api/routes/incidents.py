@@ -7,11 +7,11 @@ from pydantic import Field
 from graft.api.access import READ, WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Date, Input, RepositoryName, Routes, given
-from graft.core.validation import Id, Name, Number, Time
-from graft.core.window import EARLIEST, LATEST, Window
 from incidents import operations
 from incidents.models import SEVERITIES
 from incidents.operations import IncidentDocument
+from pilots.lib.validation import Id, Name, Number, Time
+from pilots.lib.window import EARLIEST, LATEST, Window
 
 routes = Routes(tags=["Incidents"])
 

@@ -10,7 +10,7 @@ from graft.api.access import READ, Request, one
 from graft.api.errors import JSON
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Routes, given, url_of
-from graft.core.validation import Document, Id, Name
+from pilots.lib.validation import Document, Id, Name
 from pilots.models import Job
 from pilots.models.work import JobState
 

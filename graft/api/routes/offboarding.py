@@ -8,8 +8,8 @@ from graft.api.access import UNTIED_WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Input, Routes, given
-from graft.core.database import batched
-from graft.core.validation import Id, Name
+from pilots.lib.database import batched
+from pilots.lib.validation import Id, Name
 from pilots.models import PurgeReceipt
 from pilots.purge.job import start_purge
 from pilots.purge.operations import Purge, check_confirmation, preview_purge

@@ -1,10 +1,10 @@
 from pydantic import Field
 
 from graft.api.access import READ, Request
-from graft.api.errors import Fault, file_faults
+from graft.api.errors import InputProblem, file_faults
 from graft.api.routing import Input, Routes
-from graft.core.errors import InvalidFile, UsageError
-from graft.core.validation import Document
+from pilots.lib.errors import InvalidFile, UsageError
+from pilots.lib.validation import Document
 from pilots.policy.schema import MAX_BYTES, parse_policy
 
 routes = Routes(tags=["Policy"])
@@ -17,7 +17,7 @@ class PolicyFile(Input):
 class PolicyCheck(Document):
     valid: bool
     rules: int | None
-    problems: list[Fault]
+    problems: list[InputProblem]
 
 
 @routes.post("/policy/check", auth=READ, response=PolicyCheck)

@@ -18,8 +18,8 @@ from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.errors import JSON
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Date, Input, Routes, TeamIds, given, url_of
-from graft.core.errors import UsageError
-from graft.core.validation import Document, Id, Name
+from pilots.lib.errors import UsageError
+from pilots.lib.validation import Document, Id, Name
 
 routes = Routes(tags=["Gate"])
 

@@ -4,8 +4,8 @@ from pydantic import Field
 from graft.api.access import UNTIED_WRITE, WRITE, Request
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Date, Input, Routes
-from graft.core.validation import Id
 from pilots.jobs.queue import start_job
+from pilots.lib.validation import Id
 from pilots.models import Installation
 from pilots.sync.teams import live_team
 

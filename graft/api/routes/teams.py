@@ -6,8 +6,8 @@ from pydantic import ConfigDict, Field
 from graft.api.access import READ, WRITE, Request, one
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Routes, given
-from graft.core.validation import Document, Id, Name
 from pilots.doctor.diagnosis import Diagnosis, diagnose
+from pilots.lib.validation import Document, Id, Name
 from pilots.models.teams import InstallationState
 from pilots.sync.teams import enrol
 

@@ -19,12 +19,12 @@ from gate.scope import reportable_teams
 from graft.console.admin.base import OwnPageAdmin
 from graft.console.fields import ManyRows, NameField, is_id
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
-from graft.core.errors import InvalidFile, Problem, UsageError
-from graft.core.files import decode
-from graft.core.wording import counted
-from graft.github.limits import IMPATIENT
 from pilots.allow_file import MAX_BYTES, parse_allow_list
 from pilots.doctor.wording import listed
+from pilots.github.limits import IMPATIENT
+from pilots.lib.errors import InvalidFile, Problem, UsageError
+from pilots.lib.files import decode
+from pilots.lib.wording import counted
 from pilots.models import Installation
 from pilots.sync.logins import resolve_logins
 

@@ -16,7 +16,7 @@ from pilots.models import Installation
 MOST_TEAMS_IN_A_FILTER = 50
 
 
-class Tool(NamedTuple):
+class ListButton(NamedTuple):
     """A button above a list."""
 
     label: str
@@ -40,7 +40,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         """Further pages by their path, each named after its function. They check access."""
         return {}
 
-    def tools(self, request: HttpRequest) -> list[Tool]:
+    def tools(self, request: HttpRequest) -> list[ListButton]:
         return []
 
     def get_urls(self) -> list[URLPattern]:

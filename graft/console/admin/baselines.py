@@ -14,16 +14,16 @@ from graft.console.admin.base import OwnPageAdmin, by_team
 from graft.console.fields import DayField, OneRow, is_id
 from graft.console.pages import errors_on, page, posted, record, require, url_of
 from graft.console.review_time import ReviewTimeView
-from graft.core.window import Window, today
 from metrics.models import ReviewTimePR, ReviewTimeRun
 from metrics.models.review_time import Period
 from metrics.review_time import summary
 from metrics.review_time.aggregates import Aggregates, by_author
 from metrics.review_time.baseline import queue_run
 from metrics.review_time.comparison import compare, standing
-from metrics.review_time.plan import Plan
+from metrics.review_time.plan import BaselinePlan
 from metrics.review_time.selection import Runs
 from metrics.review_time.wording import cell
+from pilots.lib.window import Window, today
 from pilots.models import Repository
 
 SUGGESTED_DAYS = 90
@@ -100,7 +100,7 @@ class RunAdmin(OwnPageAdmin):
             chosen = form.cleaned_data
             with errors_on(form):
                 window = Window(chosen["since"], chosen["until"])
-                plan = Plan(window, Period(chosen["period"]), chosen["base"])
+                plan = BaselinePlan(window, Period(chosen["period"]), chosen["base"])
                 job = queue_run(chosen["repository"], plan)
                 record(request, chosen["repository"].installation, f"Started a job: {job.kind}.")
                 return redirect(url_of(job))

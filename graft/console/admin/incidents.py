@@ -16,12 +16,12 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from graft.console import tags
-from graft.console.admin.base import OwnPageAdmin, Tool, by_team
+from graft.console.admin.base import ListButton, OwnPageAdmin, by_team
 from graft.console.fields import DayField, OneRow, PullRequestField
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
-from graft.core.window import midnight
 from incidents.models import SEVERITIES, Incident
 from incidents.operations import IncidentDocument, add_incident, link_culprit, remove_incident
+from pilots.lib.window import midnight
 from pilots.models import Repository
 
 SEVERITY_NAMES = [(n, f"{n}, the worst" if n == SEVERITIES[0] else str(n)) for n in SEVERITIES]
@@ -90,8 +90,8 @@ class IncidentAdmin(OwnPageAdmin):
             "<object_id>/remove/": self.remove,
         }
 
-    def tools(self, request: HttpRequest) -> list[Tool]:
-        return [Tool("Export CSV", self.url("export", query=request.GET))]
+    def tools(self, request: HttpRequest) -> list[ListButton]:
+        return [ListButton("Export CSV", self.url("export", query=request.GET))]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("incidents.add_incident")

@@ -8,12 +8,12 @@ from gate.models import AllowListEntry
 from graft.console import tags
 from graft.console.admin.base import OwnPageAdmin, ReadOnlyAdmin, by_team, is_autocomplete
 from graft.console.pages import page
-from graft.core.wording import counted
 from incidents.replay.models import ReplayResult
 from metrics.counts import Counts
 from metrics.models import DailyCounts, ReviewTimePR, WorkingHours
 from metrics.rollup import VERSION
 from pilots import models
+from pilots.lib.wording import counted
 
 
 class RecordAdmin(ReadOnlyAdmin):

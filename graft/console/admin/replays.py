@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from graft.console import charts
-from graft.console.admin.base import OwnPageAdmin, Tool
+from graft.console.admin.base import ListButton, OwnPageAdmin
 from graft.console.fields import is_id
 from graft.console.pages import errors_as_messages, page, require
 from incidents.replay.comparison import MAX_RUNS, compare_runs
@@ -29,11 +29,11 @@ class ReplayRunAdmin(OwnPageAdmin):
     def routes(self) -> dict[str, Callable[..., HttpResponse]]:
         return {"compare/": self.compare}
 
-    def tools(self, request: HttpRequest) -> list[Tool]:
+    def tools(self, request: HttpRequest) -> list[ListButton]:
         latest = ReplayRun.objects.filter(pack=ReplayRun.objects.values("pack")[:1])
         runs = list(latest.values_list("pk", flat=True)[:LATEST_RUNS])
         url = self.url("compare", query={"run": runs})
-        return [Tool("Compare the latest", url)] if len(runs) > 1 else []
+        return [ListButton("Compare the latest", url)] if len(runs) > 1 else []
 
     @admin.display(description="matched (95% interval)")
     def score(self, run: ReplayRun) -> str:

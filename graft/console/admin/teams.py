@@ -9,7 +9,7 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from graft.console import tags
-from graft.console.admin.base import OwnPageAdmin, Tool, is_autocomplete
+from graft.console.admin.base import ListButton, OwnPageAdmin, is_autocomplete
 from graft.console.views import enrolment, purge, team, team_settings
 from pilots.models import Installation
 from pilots.models.teams import InstallationState
@@ -41,12 +41,12 @@ class TeamAdmin(OwnPageAdmin):
 
         return by_id
 
-    def tools(self, request: HttpRequest) -> list[Tool]:
+    def tools(self, request: HttpRequest) -> list[ListButton]:
         if not request.user.has_perm("pilots.change_installation"):
             return []
         return [
-            Tool("Enrol by id", self.url("enrol_team")),
-            Tool("Look for installations", self.url("find"), post=True),
+            ListButton("Enrol by id", self.url("enrol_team")),
+            ListButton("Look for installations", self.url("find"), post=True),
         ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Installation]:

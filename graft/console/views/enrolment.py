@@ -8,9 +8,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from graft.console.pages import errors_as_messages, errors_on, page, posted, record, require, url_of
-from graft.core.ids import MAX_ID
-from graft.core.wording import counted
-from graft.github.limits import IMPATIENT
+from pilots.github.limits import IMPATIENT
+from pilots.lib.ids import MAX_ID
+from pilots.lib.wording import counted
 from pilots.sync.teams import discover, enrol
 
 TEAMS = "admin:pilots_installation_changelist"

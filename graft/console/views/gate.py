@@ -16,7 +16,7 @@ from gate.saved import save_report
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
 from graft.console.report import ReportView
 from graft.console.views.scope import ScopeForm
-from graft.core.wording import counted
+from pilots.lib.wording import counted
 
 MOST_PILOT_TABS = 8
 

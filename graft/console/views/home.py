@@ -17,13 +17,13 @@ from graft.console.buttons import with_buttons
 from graft.console.pages import page, require, sentence, url_of
 from graft.console.report import GateView
 from graft.console.setup import setup_guide
-from graft.core.errors import GraftError
-from graft.core.window import today
-from graft.core.wording import counted
 from incidents.models import Incident
-from pilots.doctor.checks import Status
+from pilots.doctor.checks import CheckStatus
 from pilots.doctor.diagnosis import Diagnosis, diagnose
 from pilots.doctor.wording import listed
+from pilots.lib.errors import GraftError
+from pilots.lib.window import today
+from pilots.lib.wording import counted
 from pilots.models import Installation
 
 MOST_TEAMS = 20
@@ -31,7 +31,7 @@ MOST_PILOTS = 12
 PERMISSIONS = ("gate.view_pilot", "pilots.view_installation")
 
 
-class Standing(NamedTuple):
+class PilotSummary(NamedTuple):
     pilot: Pilot
     view: GateView | None = None
     query: QueryDict | None = None
@@ -40,7 +40,7 @@ class Standing(NamedTuple):
 
 
 class Concern(NamedTuple):
-    status: Status
+    status: CheckStatus
     subject: str
     text: str
     url: str
@@ -75,14 +75,14 @@ def records(request: HttpRequest) -> TemplateResponse:
     return page(request, "records", "All records", shelves=navigation.shelves(request))
 
 
-def _standing(pilot: Pilot) -> Standing:
+def _standing(pilot: Pilot) -> PilotSummary:
     if pilot.since >= today():
-        return Standing(pilot)
+        return PilotSummary(pilot)
     try:
         view = GateView(judge(resolve_scope(pilot=pilot.name)))
-        return Standing(pilot, view, QueryDict(urlencode({"pilot": pilot.name})))
+        return PilotSummary(pilot, view, QueryDict(urlencode({"pilot": pilot.name})))
     except GraftError as error:
-        return Standing(pilot, problem=sentence(error))
+        return PilotSummary(pilot, problem=sentence(error))
 
 
 def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
@@ -90,24 +90,27 @@ def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
     teams = defaultdict(list)
     for team, diagnosis in health.items():
         for check in diagnosis.checks:
-            if check.status != Status.OK:
+            if check.status != CheckStatus.OK:
                 teams[check.status, with_buttons(check.detail)].append(team)
     concerns = [
         Concern(status, listed([team.account for team in found]), text, url_of(found[0]))
         for (status, text), found in teams.items()
     ]
-    return sorted(concerns, key=lambda concern: concern.status != Status.FAIL)
+    return sorted(concerns, key=lambda concern: concern.status != CheckStatus.FAIL)
 
 
 def _loose_ends(request: HttpRequest, teams: Sequence[Installation]) -> Iterator[Concern]:
     if unlinked := Incident.objects.counted().filter(culprit_pr=None).count():
         yield Concern(
-            Status.WARN,
+            CheckStatus.WARN,
             f"{counted(unlinked, 'incident')} with no culprit",
             "Link the pull request that was at fault.",
             f"{reverse('admin:incidents_incident_changelist')}?culprit=unlinked",
         )
     if not all(team.made_up for team in teams) and (step := setup_guide(request).next_step):
         yield Concern(
-            Status.WARN, "Set-up is not finished", f"Next: {step.title}.", reverse("admin:setup")
+            CheckStatus.WARN,
+            "Set-up is not finished",
+            f"Next: {step.title}.",
+            reverse("admin:setup"),
         )

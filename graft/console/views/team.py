@@ -14,12 +14,12 @@ from graft.console import charts
 from graft.console.buttons import BUTTONS, job_obstacle
 from graft.console.pages import page, record, require, url_of
 from graft.console.tags import usd
-from graft.core.window import Window, today
 from metrics.counts import Counts
 from metrics.rollup import daily_counts
 from pilots.doctor.diagnosis import diagnose
 from pilots.jobs.kinds import job_kinds
 from pilots.jobs.queue import start_job
+from pilots.lib.window import Window, today
 from pilots.models import Installation
 from pilots.models.spend import to_usd
 

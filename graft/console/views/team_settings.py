@@ -9,12 +9,12 @@ from django.utils.html import format_html
 from graft.console.buttons import job_obstacle
 from graft.console.fields import LinesField, NameField
 from graft.console.pages import errors_on, page, posted, record, require, url_of
-from graft.core.errors import UsageError
-from graft.core.wording import counted
 from metrics.models import WorkingHours
 from metrics.review_time.working_hours import clear_schedule, runs_under_other_hours, set_schedule
 from pilots.card_presets import PRESETS
 from pilots.jobs.queue import start_job
+from pilots.lib.errors import UsageError
+from pilots.lib.wording import counted
 from pilots.models import CardSource, Installation
 from pilots.records.teams import CardSourceRecord
 from pilots.sync.sources import EarlierCards, cards_in_doubt, set_source

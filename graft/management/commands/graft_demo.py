@@ -7,9 +7,9 @@ from django.core.management import call_command
 from gate.markdown.report import render
 from gate.report import build_report
 from gate.scope import resolve_scope
-from graft.core.command import GraftCommand, require_database, schema_is_current
 from graft.demo.fill import fill_pilot, fill_replays
 from graft.demo.pilot import PILOT
+from pilots.lib.command import GraftCommand, require_database, schema_is_current
 
 
 class Command(GraftCommand):

@@ -4,10 +4,10 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from graft.config import LOOPBACK_HOSTS
-from graft.core.command import GraftCommand, argument
 from graft.server.address import Address, listen, parse_address
 from graft.server.prepare import FIRST_USER, prepare
 from graft.server.supervisor import Service, StopSignals, supervise
+from pilots.lib.command import GraftCommand, argument
 
 
 class Command(GraftCommand):

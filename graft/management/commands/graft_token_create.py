@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, id_argument, name_argument
 from graft.models import TokenScope
 from graft.tokens import create_token
+from pilots.lib.command import GraftCommand, id_argument, name_argument
 from pilots.models import Installation
 
 

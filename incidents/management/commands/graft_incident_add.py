@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, argument, time_argument
-from graft.core.ids import parse_id
 from incidents.models import SEVERITIES
 from incidents.operations import add_incident
+from pilots.lib.command import GraftCommand, argument, time_argument
+from pilots.lib.ids import parse_id
 from pilots.models import Repository
 
 number_argument = argument(lambda text: parse_id(text.strip().removeprefix("#")))

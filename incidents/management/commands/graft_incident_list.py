@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, id_argument
-from graft.core.markdown import table
-from graft.core.terminal import one_line
 from incidents.models import Incident
 from incidents.operations import IncidentDocument, list_incidents
+from pilots.lib.command import GraftCommand, id_argument
+from pilots.lib.markdown import table
+from pilots.lib.terminal import one_line
 from pilots.models import Installation
 
 HEADER = ["Id", "Occurred (UTC)", "Repository", "Culprit", "Fix", "Severity", "Source"]

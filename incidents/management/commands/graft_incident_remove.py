@@ -3,9 +3,9 @@ from uuid import UUID
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, argument
-from graft.core.errors import UsageError
 from incidents.operations import remove_incident
+from pilots.lib.command import GraftCommand, argument
+from pilots.lib.errors import UsageError
 
 
 def _parse_uuid(text: str) -> UUID:

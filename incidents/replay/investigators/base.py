@@ -6,13 +6,13 @@ from typing import Protocol
 
 from pydantic import ValidationError
 
-from graft.core.validation import explain
 from incidents.replay.deadline import Deadline
-from incidents.replay.report import MAX_FILES, Report
+from incidents.replay.report import MAX_FILES, InvestigationReport
 from incidents.replay.workspace import EVIDENCE_FOLDER, Workspace
+from pilots.lib.validation import explain
 
 Trace = Callable[[str], None]
-Ask = Callable[[str | None], Report]
+Ask = Callable[[str | None], InvestigationReport]
 """Asks for the report. The second request gives what was wrong with the first answer."""
 
 TASK = f"""\
@@ -63,9 +63,9 @@ def no_trace(line: str) -> None:
     """The `Trace` of a caller with nowhere to show it."""
 
 
-def parse_report(text: str) -> Report:
+def parse_report(text: str) -> InvestigationReport:
     try:
-        return Report.model_validate_json(text)
+        return InvestigationReport.model_validate_json(text)
     except ValidationError as error:
         mistakes = dict.fromkeys(
             explain(each).removeprefix("is not valid: ") for each in error.errors()[:5]

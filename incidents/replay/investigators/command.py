@@ -12,13 +12,13 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
-from graft.core.errors import UsageError
-from graft.core.files import read_text
 from incidents.replay.deadline import Deadline, OutOfTime
 from incidents.replay.investigators.base import TASK, Ask, NoReport, Trace, parse_report
-from incidents.replay.report import Report
+from incidents.replay.report import InvestigationReport
 from incidents.replay.repository import is_inside
 from incidents.replay.workspace import REPORT_FILE, Workspace
+from pilots.lib.errors import UsageError
+from pilots.lib.files import read_text
 
 MAX_REPORT_BYTES = 1024 * 1024
 _PIPE_BYTES = 1024 * 1024
@@ -57,7 +57,7 @@ class CommandInvestigator:
 
     def _ask(
         self, workspace: Workspace, deadline: Deadline, trace: Trace, complaint: str | None
-    ) -> Report:
+    ) -> InvestigationReport:
         report = workspace.clone / REPORT_FILE
         prompt = f"{TASK}\nWrite the report to {report}, as one JSON object.\n"
         if complaint:

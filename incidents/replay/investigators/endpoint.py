@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from graft.config import BadValue, web_url
-from graft.core.errors import UsageError
+from pilots.lib.errors import BadValue, UsageError
+from pilots.lib.urls import web_url
 
 VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 # Ollama forwards `gpt-oss:120b-cloud` and `glm-4.6:cloud` to its own servers.

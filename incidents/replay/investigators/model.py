@@ -27,14 +27,14 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.tools import ToolDefinition
 
-from graft.core.errors import Aborted
 from incidents.replay.deadline import Deadline, OutOfTime
 from incidents.replay.investigators.base import TASK, Ask, NoReport, Trace, parse_report
-from incidents.replay.investigators.builtin import weigh_evidence
 from incidents.replay.investigators.endpoint import Endpoint
+from incidents.replay.investigators.evidence.adapter import weigh_evidence
 from incidents.replay.investigators.tools import TOOLS, call_tool
-from incidents.replay.report import Report
+from incidents.replay.report import InvestigationReport
 from incidents.replay.workspace import EVIDENCE_FOLDER, Workspace
+from pilots.lib.errors import Aborted
 
 MAX_TURNS = 30
 MAX_TURNS_AFTER_REMINDER = 3
@@ -43,7 +43,7 @@ MAX_TOKENS = 8192
 HTTP_RETRIES = 4
 FILE_REPORT = "file_report"
 
-_SCHEMAS: dict[str, type[BaseModel]] = {**TOOLS, FILE_REPORT: Report}
+_SCHEMAS: dict[str, type[BaseModel]] = {**TOOLS, FILE_REPORT: InvestigationReport}
 _PARAMETERS = ModelRequestParameters(
     function_tools=[
         ToolDefinition(
@@ -110,7 +110,7 @@ class _Conversation:
         self.history: list[ModelMessage] = []
         self.unsent: list[ModelRequestPart] = [SystemPromptPart(TASK)]
 
-    def ask(self, complaint: str | None) -> Report:
+    def ask(self, complaint: str | None) -> InvestigationReport:
         turns = MAX_TURNS_AFTER_REMINDER if complaint else MAX_TURNS
         request = f"Call {FILE_REPORT} now: {complaint}" if complaint else self._opening()
         self.unsent.append(UserPromptPart(self.workspace.mask(request)))

@@ -9,12 +9,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from graft.core.errors import GraftError, UsageError
-from graft.core.validation import explain
 from incidents.replay.bundle import UNREADABLE_GZIP, open_evidence
 from incidents.replay.git import git_head
 from incidents.replay.pack import parse_revision
 from incidents.replay.workspace import Workspace
+from pilots.lib.errors import GraftError, UsageError
+from pilots.lib.validation import explain
 
 MAX_RESULT = 12_000
 """Characters, so that a few dozen results fit a model's context."""

@@ -3,14 +3,14 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, argument, day_argument, id_argument
-from graft.core.errors import NotFound, UsageError
-from graft.core.terminal import progress_bar
-from graft.core.window import Window
-from graft.github.limits import PATIENT, parse_wait
 from metrics.models.review_time import Period
-from metrics.review_time.plan import MAX_REQUESTS, Plan
+from metrics.review_time.plan import MAX_REQUESTS, BaselinePlan
 from metrics.review_time.schedule import EXAMPLE, Schedule, parse_schedule
+from pilots.github.limits import PATIENT, parse_wait
+from pilots.lib.command import GraftCommand, argument, day_argument, id_argument
+from pilots.lib.errors import NotFound, UsageError
+from pilots.lib.terminal import progress_bar
+from pilots.lib.window import Window
 from pilots.models import Repository
 
 
@@ -84,7 +84,7 @@ class Command(GraftCommand):
         # These bring in requests and jwt, which `graft --help` should not wait for.
         from metrics.review_time import baseline, summary
 
-        plan = Plan(Window(since, until), Period(period), base, max_requests)
+        plan = BaselinePlan(Window(since, until), Period(period), base, max_requests)
         with progress_bar(f"Reading {repo}") as progress:
             if auth == "token":
                 run = baseline.dry_run_with_token(

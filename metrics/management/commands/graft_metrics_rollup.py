@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, day_argument, id_argument
-from graft.core.window import Window, today
 from metrics.rollup import NIGHTLY_DAYS, roll_up
+from pilots.lib.command import GraftCommand, day_argument, id_argument
+from pilots.lib.window import Window, today
 from pilots.models import Installation
 
 

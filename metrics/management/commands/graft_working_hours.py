@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, argument
 from metrics.review_time.runs import team_schedule
 from metrics.review_time.schedule import EXAMPLE, Schedule, parse_schedule
 from metrics.review_time.working_hours import clear_schedule, runs_under_other_hours, set_schedule
+from pilots.lib.command import GraftCommand, argument
 from pilots.management.options import add_installation
 from pilots.models import Installation
 

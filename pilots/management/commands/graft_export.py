@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, id_argument
-from graft.core.database import batched
+from pilots.lib.command import GraftCommand, id_argument
+from pilots.lib.database import batched
 from pilots.models import Installation
 from pilots.records.files import format_record
 from pilots.records.store import BATCH_SIZE, export_records

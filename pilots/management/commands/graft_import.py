@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand
-from graft.core.errors import UsageError
-from graft.core.terminal import progress_bar
-from graft.core.wording import counted
+from pilots.lib.command import GraftCommand
+from pilots.lib.errors import UsageError
+from pilots.lib.terminal import progress_bar
+from pilots.lib.wording import counted
 from pilots.records.files import import_records
 
 

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand
-from graft.core.wording import counted
+from pilots.lib.command import GraftCommand
+from pilots.lib.wording import counted
 from pilots.management.options import add_installation, add_limits, limits_in
 from pilots.sync.logins import resolve_file
 

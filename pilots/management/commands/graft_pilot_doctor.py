@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand
-from graft.core.errors import CheckFailed
-from pilots.doctor.checks import Status
+from pilots.doctor.checks import CheckStatus
 from pilots.doctor.diagnosis import diagnose
+from pilots.lib.command import GraftCommand
+from pilots.lib.errors import CheckFailed
 from pilots.management.options import add_installation
 from pilots.models import Installation
 
@@ -24,5 +24,5 @@ class Command(GraftCommand):
         else:
             for check in diagnosis.checks:
                 self.stdout.write(f"{check.status:6}{check.id:14}{check.detail}")
-        if failed := [check.id for check in diagnosis.checks if check.status == Status.FAIL]:
+        if failed := [check.id for check in diagnosis.checks if check.status == CheckStatus.FAIL]:
             raise CheckFailed(f"failed: {', '.join(failed)}")

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand
+from pilots.lib.command import GraftCommand
 from pilots.management.options import add_installation, add_limits, limits_in
 from pilots.sync.teams import enrol
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand
-from graft.core.terminal import progress_bar
+from pilots.lib.command import GraftCommand
+from pilots.lib.terminal import progress_bar
 from pilots.management.options import add_installation, add_limits, limits_in
 from pilots.sync import summaries
 from pilots.sync.operations import perform, sweep

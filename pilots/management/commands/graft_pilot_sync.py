@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, day_argument, id_argument
-from graft.core.errors import GraftError
-from graft.core.terminal import one_line, progress_bar
-from graft.core.window import midnight
-from graft.github.limits import Limits
+from pilots.github.limits import Limits
+from pilots.lib.command import GraftCommand, day_argument, id_argument
+from pilots.lib.errors import GraftError
+from pilots.lib.terminal import one_line, progress_bar
+from pilots.lib.window import midnight
 from pilots.management.options import add_limits, limits_in
 from pilots.models import Installation
 from pilots.sync import summaries

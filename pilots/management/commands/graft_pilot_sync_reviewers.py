@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand, day_argument
-from graft.core.terminal import progress_bar
-from graft.core.window import midnight
+from pilots.lib.command import GraftCommand, day_argument
+from pilots.lib.terminal import progress_bar
+from pilots.lib.window import midnight
 from pilots.management.options import add_installation, add_limits, limits_in
 from pilots.sync import summaries
 from pilots.sync.operations import perform, sync_reviewers

@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graft.core.command import GraftCommand
-from graft.core.errors import CheckFailed, InvalidFile, UsageError
-from graft.core.files import read_text
-from graft.core.terminal import one_line
-from graft.core.wording import counted
+from pilots.lib.command import GraftCommand
+from pilots.lib.errors import CheckFailed, InvalidFile, UsageError
+from pilots.lib.files import read_text
+from pilots.lib.terminal import one_line
+from pilots.lib.wording import counted
 from pilots.policy.schema import MAX_BYTES, parse_policy
 
 

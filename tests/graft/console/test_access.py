@@ -7,11 +7,11 @@ from django.contrib.auth.models import Permission, User
 
 from gate.models import AllowList, Pilot, SavedReport
 from graft.console.pages import url_of
-from graft.core.window import Window
 from graft.models import Token
 from graft.tokens import recognise_token
 from incidents.models import Incident
 from pilots import models
+from pilots.lib.window import Window
 from tests.support import console, pilot
 
 WINDOW = Window(pilot.SINCE, pilot.UNTIL)

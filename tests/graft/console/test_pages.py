@@ -7,8 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from graft.console.admin import site
-from graft.core.window import Window
 from graft.demo.fill import fill_pilot
+from pilots.lib.window import Window
 from pilots.models import Installation, Repository, Vote
 from tests.support import console, pilot, rows
 

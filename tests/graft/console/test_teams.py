@@ -7,9 +7,9 @@ import pytest
 from django.contrib.admin.models import LogEntry
 
 from graft.console.pages import url_of
-from graft.core.window import midnight, today
 from metrics.models import ReviewTimeRun, WorkingHours
 from pilots.card_presets import PRESETS
+from pilots.lib.window import midnight, today
 from pilots.models import CardSource, Installation, Job, Vote
 from tests.support import live, pilot, review_times, rows
 from tests.support.jobs import run_due_jobs

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graft.core.errors import UsageError
 from graft.server.address import Address, listen, parse_address
+from pilots.lib.errors import UsageError
 
 
 @pytest.mark.parametrize(

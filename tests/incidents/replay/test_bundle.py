@@ -3,10 +3,10 @@ import os
 
 import pytest
 
-from graft.core.errors import UsageError
 from incidents.replay import bundle as bundles
 from incidents.replay.bundle import copy_bundle, list_bundle
 from incidents.replay.masking import Masker
+from pilots.lib.errors import UsageError
 from tests.support.replay import NAME, files_under, write
 
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graft.core.errors import UsageError
 from incidents.replay.known_cause import parse_known_cause, read_known_cause
-from incidents.replay.pack import Incident
+from incidents.replay.pack import PackIncident
+from pilots.lib.errors import UsageError
 from tests.support.replay import KNOWN, add_incident
 
 BASE = "cause: c\noutcome: DIAGNOSED\n"
@@ -40,7 +40,7 @@ def test_every_key_is_read():
     ],
 )
 def test_a_file_as_people_type_it_means_the_same(tmp_path, typed):
-    incident = Incident(add_incident(tmp_path, known=typed))
+    incident = PackIncident(add_incident(tmp_path, known=typed))
     assert read_known_cause(incident) == parse_known_cause(KNOWN)
 
 

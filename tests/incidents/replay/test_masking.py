@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graft.core.errors import UsageError
 from incidents.replay.masking import Masker, read_identifiers
+from pilots.lib.errors import UsageError
 
 OWN = {"customer": ["Initech", "Initech Labs", "Müller & Co"], "initech hosts": ["db-7.corp"]}
 KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7madeUpMadeUp"

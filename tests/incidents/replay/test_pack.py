@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graft.core.errors import UsageError
 from incidents.replay import pack as packs
 from incidents.replay.pack import open_pack, parse_revision
+from pilots.lib.errors import UsageError
 from tests.support.replay import NAME, add_incident, write
 
 

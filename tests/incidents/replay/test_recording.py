@@ -1,9 +1,9 @@
 import pytest
 from django.core import serializers
 
-from graft.core.errors import UsageError
 from incidents.replay.comparison import compare_runs
 from incidents.replay.models import ReplayResult, ReplayRun
+from pilots.lib.errors import UsageError
 from tests.support.replay import CAUSE, KNOWN, NAME, WRONG, add_incident, filing
 
 pytestmark = pytest.mark.django_db

@@ -1,7 +1,7 @@
 import pytest
 
-from graft.core.errors import UsageError
 from incidents.replay.repository import open_repository
+from pilots.lib.errors import UsageError
 from tests.support.replay import FIX, commit, files_under, git, make_repository, write
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from incidents.replay.known_cause import KnownCause
-from incidents.replay.report import CauseClass, Outcome, Report
+from incidents.replay.report import CauseClass, InvestigationReport, Outcome
 from incidents.replay.score import disagreements
 
 THIN = {"outcome": "INSUFFICIENT_EVIDENCE"}
@@ -14,7 +14,7 @@ NO_ACTION = {"no_action": {"reason": ["maintenance"]}}
 def score(known, report):
     base = {"cause": "words", "outcome": "DIAGNOSED"}
     files = [{"path": path} for path in report.get("files", [])]
-    filed = Report.model_validate(base | report | {"files": files})
+    filed = InvestigationReport.model_validate(base | report | {"files": files})
     return "; ".join(disagreements(filed, KnownCause.model_validate(base | known)))
 
 

@@ -3,11 +3,11 @@ from datetime import date, timedelta
 import pytest
 from django.utils import timezone
 
-from graft.core.window import Window
 from incidents.models import Incident
 from metrics.models import ReviewTimePR, ReviewTimeRun
 from metrics.review_time.baseline import take_run
-from metrics.review_time.plan import Plan
+from metrics.review_time.plan import BaselinePlan
+from pilots.lib.window import Window
 from pilots.models import Installation, Repository
 from tests.support import rows
 from tests.support.github.protocol import Reply
@@ -183,7 +183,7 @@ def test_progress_is_the_days_read_so_far(github, api):
     github.page_size = 2
     reviewed_pulls(api, 4, "2026-09-30T00:00:00Z", apart=timedelta(days=10))
     seen = []
-    plan = Plan(Window(date(2026, 10, 1), date(2026, 11, 1)))
+    plan = BaselinePlan(Window(date(2026, 10, 1), date(2026, 11, 1)))
     take_run(Repository.objects.get(), plan, progress=lambda *pair: seen.append(pair))
     assert seen == [(12, 31), (31, 31)]
 

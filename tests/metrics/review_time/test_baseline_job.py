@@ -4,13 +4,13 @@ from datetime import date, timedelta
 import pytest
 from django.utils import timezone
 
-from graft.core.window import Window
 from metrics.models import DailyCounts, ReviewTimeRun
 from metrics.review_time.baseline import queue_run, run_baseline_job
-from metrics.review_time.plan import Plan
+from metrics.review_time.plan import BaselinePlan
 from pilots.jobs.queue import start_job
 from pilots.jobs.runner import run_job
 from pilots.jobs.schedules import wanted_schedules
+from pilots.lib.window import Window
 from pilots.models import Repository
 from tests.support import rows
 from tests.support.github.protocol import Reply
@@ -18,7 +18,7 @@ from tests.support.github.server import primary_limit
 from tests.support.jobs import run_due_jobs
 from tests.support.review_times import reviewed_pulls
 
-PLAN = Plan(Window(date(2026, 10, 1), date(2026, 11, 1)))
+PLAN = BaselinePlan(Window(date(2026, 10, 1), date(2026, 11, 1)))
 
 
 @pytest.fixture

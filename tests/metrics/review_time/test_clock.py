@@ -6,16 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graft.github.history import Event, History, Kind
-from graft.github.values import Account
 from metrics.review_time.clock import time_review
 from metrics.review_time.schedule import parse_schedule
+from pilots.github.history import Event, EventKind, History
+from pilots.github.values import Account
 
 FRIDAY = datetime(2026, 11, 6, tzinfo=UTC)
 AUTHOR, ANN = Account(id=1, login="author"), Account(id=2, login="ann")
 BOT, AGENT = Account(id=3, login="lint[bot]", is_bot=True), Account(id=4, login="Robo")
 OFFICE = parse_schedule("Mon-Fri 9-18 UTC")
-REQUESTED, APPROVED, REVIEWED, DRAFTED, READIED, CLOSED, REOPENED = Kind
+REQUESTED, APPROVED, REVIEWED, DRAFTED, READIED, CLOSED, REOPENED = EventKind
 
 
 def at(hours):
@@ -131,7 +131,7 @@ hours = st.integers(0, 120)
 events = st.builds(
     on,
     hours,
-    st.sampled_from(Kind),
+    st.sampled_from(EventKind),
     st.sampled_from([AUTHOR, ANN, BOT, None]),
     st.text("ab", max_size=1),
 )

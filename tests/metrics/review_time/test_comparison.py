@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from graft.core.window import Window
 from metrics.demo import review_time_records
 from metrics.review_time.comparison import ReviewTime, compare_review_time, share_fell
 from metrics.review_time.selection import runs_for_report
+from pilots.lib.window import Window
 from pilots.models import Installation
 from pilots.records.store import store_records
 from tests.support import rows

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from graft.core.errors import UsageError
 from metrics.review_time.schedule import DAY, Schedule, parse_schedule, parse_zone
+from pilots.lib.errors import UsageError
 
 HOUR = timedelta(hours=1)
 QUARTER = timedelta(minutes=15)

@@ -3,10 +3,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django_q.models import Schedule
 
-from graft.github.permissions import READ_PERMISSIONS
 from metrics.models import DailyCounts
 from metrics.rollup import VERSION
 from pilots.doctor.diagnosis import diagnose
+from pilots.github.permissions import READ_PERMISSIONS
 from pilots.jobs.schedules import set_schedules
 from pilots.models import Card, Change, Delivery, Heartbeat, Installation, Job, Repository, Vote
 from tests.support import rows

@@ -6,10 +6,10 @@ from django.db import connection
 from django.utils import timezone
 from django_q.models import OrmQ
 
-from graft.core.errors import Aborted
 from pilots.jobs.kinds import Postponed
 from pilots.jobs.queue import start_job
 from pilots.jobs.runner import RETRY_DELAYS, retry, run_job
+from pilots.lib.errors import Aborted
 from pilots.models import Installation, Job
 from tests.support import rows
 from tests.support.jobs import run_due_jobs

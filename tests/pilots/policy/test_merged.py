@@ -1,8 +1,8 @@
 import pytest
 from django.utils import timezone
 
-from graft.github.auth import installation_client
-from graft.github.errors import MissingPermission
+from pilots.github.auth import installation_client
+from pilots.github.errors import MissingPermission
 from pilots.models import PolicyVerdict, Repository
 from pilots.policy.merged import work_out_verdicts
 from pilots.policy.schema import MAX_BYTES

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graft.core.errors import InvalidFile
+from pilots.lib.errors import InvalidFile
 from pilots.policy.schema import MAX_BYTES, parse_policy
 
 VALID = """\

@@ -9,9 +9,9 @@ from django.utils import timezone
 from django_q.models import OrmQ, Task
 
 from gate.models import AllowList, Pilot
-from graft.core.errors import Aborted, NotFound
 from pilots.jobs.queue import message_group, start_job
 from pilots.jobs.runner import run_job
+from pilots.lib.errors import Aborted, NotFound
 from pilots.models import CardSource, Delivery, Installation, Job, PurgeReceipt, Repository, Vote
 from pilots.purge import graph, operations
 from pilots.purge.job import start_purge

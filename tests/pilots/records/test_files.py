@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pilots.models import Change, Installation, ModelPrice, Reviewer, Spend, Vote
-from pilots.models.changes import OWED_A_READ
+from pilots.models.changes import NEEDS_READ
 from pilots.records.base import Record, record_types
 from pilots.records.files import MAX_LINE_BYTES, parse_record
 from pilots.records.store import BATCH_SIZE
@@ -115,9 +115,9 @@ def test_a_repository_cannot_move_to_a_made_up_team(load):
 def test_without_an_app_a_change_settles_the_read_that_it_was_owed(load):
     unread = {"type": "unread_change", "repository": rows.REPOSITORY, "number": 1}
     load([*GOOD[:2], unread | {"seen_at": rows.NOON, "read_due_at": rows.NOON}])
-    assert Change.objects.filter(OWED_A_READ).exists()
+    assert Change.objects.filter(NEEDS_READ).exists()
     load([rows.change()])
-    assert not Change.objects.filter(OWED_A_READ).exists()
+    assert not Change.objects.filter(NEEDS_READ).exists()
 
 
 def test_a_bad_line_after_many_batches_stores_nothing(load):

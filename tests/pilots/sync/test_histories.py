@@ -8,10 +8,10 @@ from datetime import timedelta
 
 import pytest
 
-from graft.github.errors import GitHubError
+from pilots.github.errors import GitHubError
 from pilots.models import Change, Display, Vote
 from pilots.sync import operations
-from pilots.sync.news import request_reads
+from pilots.sync.read_queue import request_reads
 from tests.support import rows
 from tests.support.github.protocol import Reply
 from tests.support.github.server import HANG_UP, secondary_limit

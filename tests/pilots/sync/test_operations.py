@@ -5,15 +5,15 @@ from django.db import connection
 from django.utils import timezone
 
 from gate.models import Pilot
-from graft.core.errors import Aborted
-from graft.github.client import Client
 from incidents.models import Incident
+from pilots.github.client import Client
 from pilots.jobs.queue import start_job
 from pilots.jobs.schedules import wanted_schedules
+from pilots.lib.errors import Aborted
 from pilots.models import Change, Installation, Job, PolicyVerdict, Repository
-from pilots.models.changes import OWED_A_READ
+from pilots.models.changes import NEEDS_READ
 from pilots.sync import listing, pulls
-from pilots.sync.news import request_reads
+from pilots.sync.read_queue import request_reads
 from tests.support import rows
 from tests.support.github.protocol import Reply
 from tests.support.github.server import primary_limit
@@ -24,7 +24,7 @@ SWEEP = ("graft_pilot_sweep_feedback", "--installation", 1)
 
 
 def owed():
-    return sorted(Change.objects.filter(OWED_A_READ).values_list("number", flat=True))
+    return sorted(Change.objects.filter(NEEDS_READ).values_list("number", flat=True))
 
 
 def with_votes(api, bot, ann, count):
@@ -304,15 +304,15 @@ class TestJobs:
 
     def test_news_that_comes_during_a_read_is_read_afterwards(self, api, pull, sync, monkeypatch):
         sync()
-        poll_threads = pulls.poll_threads
+        poll_comments = pulls.poll_comments
 
         def closed_meanwhile(*arguments):
             if not pull.closed_at:
                 pull.close()
                 request_reads(rows.TEAM, [(10, 1)])
-            return poll_threads(*arguments)
+            return poll_comments(*arguments)
 
-        monkeypatch.setattr(pulls, "poll_threads", closed_meanwhile)
+        monkeypatch.setattr(pulls, "poll_comments", closed_meanwhile)
         request_reads(rows.TEAM, [(10, 1)])
         run_due_jobs(skip_waits=True)
 

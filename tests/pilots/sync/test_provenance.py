@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graft.github.pulls import Commit
-from graft.github.values import Account
+from pilots.github.pulls import Commit
+from pilots.github.values import Account
 from pilots.sync.provenance import author_kind
 
 ANN = Account(id=1, login="ann")

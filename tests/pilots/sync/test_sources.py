@@ -4,11 +4,11 @@ import io
 
 import pytest
 
-from graft.core.errors import UsageError
+from pilots.lib.errors import UsageError
 from pilots.models import Card, CardSource, Change, Display, Installation, Job, Vote
 from pilots.records.files import import_records
 from pilots.records.teams import CardSourceRecord
-from pilots.sync import threads
+from pilots.sync import comment_poll
 from pilots.sync.sources import EarlierCards, set_source
 from tests.support import rows
 from tests.support.jobs import run_due_jobs
@@ -120,13 +120,13 @@ class TestAnotherAccount:
         assert (stored_votes(), statuses(Display)) == ([(THIRD, "ann", "down")], ["ok"])
 
     def test_a_poll_under_way_does_not_bring_deleted_cards_back(self, sweep, monkeypatch):
-        read_threads = threads.read_threads
+        read_conversations = comment_poll.read_conversations
 
         def overtaken(*arguments):
             save(EarlierCards.DELETE, login="other[bot]")
-            return read_threads(*arguments)
+            return read_conversations(*arguments)
 
-        monkeypatch.setattr(threads, "read_threads", overtaken)
+        monkeypatch.setattr(comment_poll, "read_conversations", overtaken)
         sweep()
 
         assert not Vote.objects.exists()

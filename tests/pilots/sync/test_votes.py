@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graft.github.comments import Comment
+from pilots.github.comments import Comment
 from pilots.models import Card, Change, Display, Vote
-from pilots.sync import threads
-from pilots.sync.displays import Shown
+from pilots.sync import comment_poll
+from pilots.sync.card_history import Shown
 from pilots.sync.votes import Board, ballots
 from tests.support import rows
 from tests.support.github.protocol import Reply
@@ -142,16 +142,16 @@ def test_a_bot_that_seeds_both_thumbs_is_known_for_a_bot(github, pull, sync):
 
 def test_an_older_answer_does_not_undo_a_newer_one(github, card, ann, sync, sweep, monkeypatch):
     sync()
-    read_threads = threads.read_threads
+    read_conversations = comment_poll.read_conversations
 
     def overtaken(*arguments):
-        answer = read_threads(*arguments)
-        monkeypatch.setattr(threads, "read_threads", read_threads)
+        answer = read_conversations(*arguments)
+        monkeypatch.setattr(comment_poll, "read_conversations", read_conversations)
         card.react(ann, "+1", ago(hours=8))
         sweep()
         return answer
 
-    monkeypatch.setattr(threads, "read_threads", overtaken)
+    monkeypatch.setattr(comment_poll, "read_conversations", overtaken)
     sweep()
 
     assert stored_votes() == [(FIRST, "ann", "up")]

@@ -9,17 +9,17 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from graft.core.command import Error, GraftCommand, argument, require_current_schema
-from graft.core.errors import CheckFailed, UsageError
 from incidents.replay.check import check_pack
-from incidents.replay.investigators.choice import Choice, choose_investigator
+from incidents.replay.investigators.options import InvestigatorOptions, choose_investigator
 from incidents.replay.masking import IDENTIFIERS, read_identifiers
 from incidents.replay.pack import Pack, open_pack
 from incidents.replay.privacy import Privacy
 from incidents.replay.recording import record_replay
 from incidents.replay.render import PILOT_MD
-from incidents.replay.repository import Repository, open_repository
-from incidents.replay.run import DEFAULT_TIMEOUT, Plan, replay_pack
+from incidents.replay.repository import GitRepository, open_repository
+from incidents.replay.run import DEFAULT_TIMEOUT, ReplayPlan, replay_pack
+from pilots.lib.command import Error, GraftCommand, argument, require_current_schema
+from pilots.lib.errors import CheckFailed, UsageError
 
 MAX_REPEAT = 100
 MAX_TIMEOUT = 86_400
@@ -113,8 +113,8 @@ class Command(GraftCommand):
                 f"({summary.matched / summary.total:.1%}), which is under --fail-under {bar}"
             )
 
-    def _plan(self, pack: Pack, repository: Repository, options: dict[str, Any]) -> Plan:
-        choice = Choice(
+    def _plan(self, pack: Pack, repository: GitRepository, options: dict[str, Any]) -> ReplayPlan:
+        choice = InvestigatorOptions(
             name=options["investigator"],
             model=options["model"],
             base_url=options["base_url"],
@@ -133,13 +133,13 @@ class Command(GraftCommand):
             identifiers=read_identifiers(path) if wanted else {},
         )
         timeout, repeat = float(options["timeout"]), options["repeat"]
-        return Plan(pack, repository, investigator, privacy, timeout, repeat, self._trace)
+        return ReplayPlan(pack, repository, investigator, privacy, timeout, repeat, self._trace)
 
     def _trace(self, line: str) -> None:
         with suppress(OSError):  # a closed terminal must not cost the results
             self.stderr.write(line, style_func=str)
 
-    def _check(self, pack: Pack, repository: Repository, *, as_json: bool) -> None:
+    def _check(self, pack: Pack, repository: GitRepository, *, as_json: bool) -> None:
         checks = check_pack(pack, repository)
         if as_json:
             self.write_json({"incidents": [check.model_dump() for check in checks]})

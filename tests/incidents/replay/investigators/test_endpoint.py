@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from graft.core.errors import UsageError
-from incidents.replay.investigators.choice import Choice, choose_investigator
 from incidents.replay.investigators.endpoint import parse_endpoint
+from incidents.replay.investigators.options import InvestigatorOptions, choose_investigator
+from pilots.lib.errors import UsageError
 
 
 @pytest.mark.parametrize(
@@ -54,4 +54,6 @@ def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
     monkeypatch.delitem(sys.modules, "incidents.replay.investigators.model", raising=False)
     monkeypatch.setitem(sys.modules, "httpx2", None)
     with pytest.raises(UsageError, match=r"needs httpx2: `pip install '\.\[model\]'`"):
-        choose_investigator(Choice(model="m", base_url="http://127.0.0.1:9"), api_key="", hidden=[])
+        choose_investigator(
+            InvestigatorOptions(model="m", base_url="http://127.0.0.1:9"), api_key="", hidden=[]
+        )

@@ -5,7 +5,7 @@ import pytest
 
 from incidents.replay.investigators.tools import MAX_LINE, MAX_RESULT, call_tool
 from incidents.replay.masking import Masker
-from incidents.replay.pack import Incident
+from incidents.replay.pack import PackIncident
 from incidents.replay.repository import open_repository
 from incidents.replay.workspace import prepared_workspace
 from tests.support.replay import add_incident, write
@@ -14,7 +14,7 @@ from tests.support.replay import add_incident, write
 @pytest.fixture(scope="module")
 def workspace(service, tmp_path_factory):
     bundle = {"old.log.gz": gzip.compress(b"one\nPenny lost\n"), "big.log": "noisy line\n" * 5000}
-    incident = Incident(add_incident(tmp_path_factory.mktemp("tools"), bundle=bundle))
+    incident = PackIncident(add_incident(tmp_path_factory.mktemp("tools"), bundle=bundle))
     repository, masker = open_repository(service), Masker({"co": ["initech"]})
     with prepared_workspace(repository, repository.resolve("v2"), incident, masker) as prepared:
         write(prepared.scratch, {"outside": "hush"})

@@ -1,0 +1,165 @@
+"""The rows behind a report's counts, from the queries that the report itself counts."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from datetime import timedelta
+from itertools import accumulate
+from typing import Any
+
+from django import forms
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, F, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from gate.document import UNKNOWN
+from gate.eligibility import Eligibility, effective_votes, opened_pull_requests
+from graft.console.fields import DayField
+from graft.console.pages import page, require
+from graft.console.views.gate import back_to_gate
+from graft.console.views.scope import ScopeForm
+from pilots.lib.database import snapshot
+from pilots.lib.ids import MAX_ID
+from pilots.lib.window import midnight
+from pilots.models import Installation, Repository, Vote
+from pilots.models.cards import Thumb
+
+ROWS_A_PAGE = 50
+PULL_REQUESTS_A_BLOCK = 500
+LOOKUPS = {
+    "thumb": "verdict",
+    "team": "card__change__repository__installation",
+    "source": "source",
+    "repository": "card__change__repository__full_name",
+    "repository_id": "card__change__repository",
+    "model": "card__model",
+    "risk": "card__risk",
+    "author_kind": "card__change__author_kind",
+}
+
+
+class VoteFilter(forms.Form):
+    """A field for each way in which the report divides the votes."""
+
+    standing = forms.ChoiceField(
+        choices=[(name.lower(), name) for name in Eligibility.names], required=False
+    )
+    thumb = forms.ChoiceField(choices=Thumb.choices, required=False)
+    team = forms.IntegerField(min_value=1, max_value=MAX_ID, required=False)
+    source = forms.CharField(max_length=200, required=False)
+    repository = forms.CharField(max_length=200, required=False)
+    repository_id = forms.IntegerField(
+        label="Repository", min_value=1, max_value=MAX_ID, required=False
+    )
+    model = forms.CharField(max_length=200, required=False)
+    risk = forms.CharField(max_length=200, required=False)
+    author_kind = forms.CharField(label="Author", max_length=200, required=False)
+    week = DayField(label="Week of", required=False)
+
+    def narrowing(self) -> dict[str, Any]:
+        given = self.cleaned_data.items()
+        return {name: value for name, value in given if value and name != "standing"}
+
+    def in_words(self) -> list[tuple[object, object]]:
+        chosen = self.narrowing()
+        for name, rows in (("team", Installation.objects), ("repository_id", Repository.objects)):
+            if name in chosen:
+                chosen[name] = rows.filter(pk=chosen[name]).first() or chosen[name]
+        if "thumb" in chosen:
+            chosen["thumb"] = Thumb(chosen["thumb"]).label
+        return [(self[name].label, value) for name, value in chosen.items()]
+
+    def condition(self) -> Q:
+        condition = Q()
+        for name, value in self.narrowing().items():
+            if name == "week":
+                start = midnight(value)
+                condition &= Q(voted_at__gte=start, voted_at__lt=start + timedelta(weeks=1))
+            else:
+                # A card may call its model "unknown", and the report counts it with the unnamed.
+                values = [value, ""] if value == UNKNOWN else [value]
+                condition &= Q(**{f"{LOOKUPS[name]}__in": values})
+        return condition
+
+
+@snapshot()
+def votes(request: HttpRequest) -> HttpResponse:
+    require(request, "gate.view_pilot", "pilots.view_vote")
+    choices, narrowed = ScopeForm(request.GET), VoteFilter(request.GET)
+    if not (choices.is_valid() and narrowed.is_valid()):
+        return back_to_gate(request)
+    found = effective_votes(choices.scope).filter(narrowed.condition())
+    block = F("card__change") / PULL_REQUESTS_A_BLOCK
+    cells = found.values_list("standing", block).annotate(Count("pk")).order_by()
+    name = narrowed.cleaned_data["standing"]
+    chosen = Eligibility[name.upper()].value if name else None
+    counts, blocks = Counter[int](), Counter[int]()
+    for standing, number, count in cells:
+        counts[standing] += count
+        if chosen in (None, standing):
+            blocks[number] += count
+    if chosen is not None:
+        found = found.filter(standing=chosen)
+    listing = _page_of_votes(request, found, blocks)
+    standings = dict(listing)
+    rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(standings)
+    return page(
+        request,
+        "votes",
+        "The votes behind the count",
+        scope=choices.scope,
+        scope_query=choices.pinned(),
+        listing=listing,
+        rows=[(rows[pk], Eligibility(code)) for pk, code in standings.items() if pk in rows],
+        every=counts.total(),
+        tabs=[(kind.name.lower(), kind, counts[kind]) for kind in Eligibility if kind in counts],
+        standing=name,
+        filters=narrowed.in_words(),
+    )
+
+
+@snapshot()
+def coverage(request: HttpRequest) -> HttpResponse:
+    require(request, "gate.view_pilot", "pilots.view_change")
+    choices = ScopeForm(request.GET)
+    if not choices.is_valid():
+        return back_to_gate(request)
+    lacking = "provenance" if request.GET.get("lacking") == "provenance" else "card"
+    found = (
+        opened_pull_requests(choices.scope)
+        .filter(Q(has_card=False) if lacking == "card" else Q(author_kind=""))
+        .select_related("repository__installation")
+        .order_by("-opened_at", "-pk")
+    )
+    return page(
+        request,
+        "coverage",
+        "Gaps in coverage",
+        scope=choices.scope,
+        scope_query=choices.pinned(),
+        lacking=lacking,
+        listing=_page(request, found),
+    )
+
+
+def _page(request: HttpRequest, rows: "QuerySet[Any] | range") -> "Page[Any]":
+    found = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    found.object_list = list(found.object_list)  # read now, inside the view's snapshot
+    return found
+
+
+def _page_of_votes(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[int]) -> "Page[Any]":
+    """Newest pull request first. Knowing each block's votes, it sorts only those near the page."""
+    listing = _page(request, range(blocks.total()))
+    if not blocks:
+        return listing
+    numbers = sorted(blocks, reverse=True)
+    before = list(accumulate((blocks[number] for number in numbers), initial=0))
+    start, end = listing.start_index() - 1, listing.end_index()
+    first, last = bisect_right(before, start) - 1, bisect_left(before, end) - 1
+    near = votes.filter(
+        card__change__gte=numbers[last] * PULL_REQUESTS_A_BLOCK,
+        card__change__lt=(numbers[first] + 1) * PULL_REQUESTS_A_BLOCK,
+    )
+    rows = near.order_by("-card__change", "-voted_at", "-pk").values_list("pk", "standing")
+    listing.object_list = list(rows[start - before[first] : end - before[first]])
+    return listing

@@ -1,0 +1,99 @@
+"""The explanations that need nothing done: planned work, and a false alarm."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from incidents.replay.investigators.evidence import phrases
+from incidents.replay.investigators.evidence.bundle import Passage, Role
+from incidents.replay.investigators.evidence.case import Case, Hypothesis
+from incidents.replay.investigators.evidence.times import DAY, HOUR, MINUTE, find_clocks, find_days
+from incidents.replay.report import CauseClass
+
+MAX_NOTICES = 200
+NOTICE_LINES = 10
+"""How far below its heading a notice may give its times."""
+
+_ENTRY = re.compile(r"\W{0,4}(?:[\d-]{10}[T ])?\d\d:\d\d")
+"""How a line of a chat or a timeline begins."""
+_WEEKDAY = re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
+_ROLES = (Role.NOTES, Role.CHANGES, Role.DEPLOYS, Role.LOG, Role.ALERT)
+
+
+def causes_planned(case: Case) -> Iterator[Hypothesis]:
+    bug = case.showing(phrases.BUG)
+    points = 3 if bug and bug.weight >= 0.6 else 7.5
+    if notice := next(_windows(case), None):
+        text = f"{notice.file} {notice.text}"
+        outside = phrases.VENDOR.search(text) or phrases.PUBLIC_HOST.search(case.said)
+        cause_class = CauseClass.EXTERNAL if outside else CauseClass.INFRASTRUCTURE
+        reason = f"It is expected during a planned, scheduled maintenance window: {notice.quote()}"
+        summary = "The alert fired during planned maintenance."
+        yield Hypothesis(points, cause_class, summary, [notice], no_action=reason)
+    for notice in filter(case.is_current, case.stated(phrases.FALSE_ALARM, *_ROLES)):
+        failing = any(symptom.new and symptom.is_trouble for symptom in case.symptoms)
+        reason = f"It is a false alarm, and the service is healthy: {notice.quote()}"
+        summary = "The alert does not reflect a fault in the service."
+        yield Hypothesis(
+            2.1 if failing else 5, CauseClass.CONFIG, summary, [notice], no_action=reason
+        )
+
+
+def _windows(case: Case) -> Iterator[Passage]:
+    """The notices of work whose time covers the onset.
+
+    Work that is not called planned must give both its start and its end.
+    """
+    for notice in list(case.stated(phrases.PLANNED, *_ROLES))[-MAX_NOTICES:]:
+        if case.onset is None or _covers(_with_details(case, notice), case.onset):
+            yield notice
+    listed = (p for role in _ROLES[:2] for p in case.bundle.passages[role])
+    for notice in listed:
+        on_calendar = phrases.CALENDAR.search(notice.file) and not phrases.DOUBT.search(notice.text)
+        work = phrases.states(phrases.WORK, notice.text) and not phrases.AFTERMATH.search(
+            notice.text
+        )
+        if case.onset and (on_calendar or work):
+            text = _with_details(case, notice) if on_calendar else notice.text
+            if _spans(text, case.onset) and _covers(text, case.onset):
+                yield notice
+
+
+def _with_details(case: Case, notice: Passage) -> str:
+    """The notice, with as many of the lines below it as it takes to give a start and an end."""
+    text, near = notice.text, case.onset or 0
+    for role in _ROLES[:3]:
+        for passage in case.bundle.passages[role]:
+            if passage.file == notice.file and 0 < passage.line - notice.line <= NOTICE_LINES:
+                next_entry = _ENTRY.match(passage.text) and not _spans(passage.text, near)
+                if next_entry or _spans(text, near):
+                    return text
+                text += f"\n{passage.text}"
+    return text
+
+
+def _spans(text: str, near: float) -> list[tuple[float, float]]:
+    """Each two times in a row that could be a start and an end."""
+    pairs = pairwise(find_clocks(text, near))
+    return [(start, end) for start, end in pairs if end - start > 5 * MINUTE]
+
+
+def _covers(text: str, onset: float) -> bool:
+    if phrases.CALLED_OFF.search(text):
+        return False
+    days = find_days(text, onset)
+    if days and not any(-2 * HOUR <= onset - day < DAY + 2 * HOUR for day in days):
+        return False
+    weekdays, today = _WEEKDAY.findall(text), f"{datetime.fromtimestamp(onset, UTC):%A}"
+    if not days and weekdays and today not in weekdays:
+        return False
+    if spans := _spans(text, onset):
+        return any(start - 10 * MINUTE <= onset <= end + 10 * MINUTE for start, end in spans)
+    if phrases.OTHER_DAY.search(text):
+        return False
+    if clocks := list(find_clocks(text, onset)):
+        # Someone may say only once the alert has fired that the work is under way.
+        late = HOUR if phrases.UNDER_WAY.search(text) else 10 * MINUTE
+        return any(-late <= onset - clock <= 3 * HOUR for clock in clocks)
+    return bool(days or phrases.UNDER_WAY.search(text))

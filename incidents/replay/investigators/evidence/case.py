@@ -1,0 +1,104 @@
+"""What is known of an incident, and the form of an explanation for it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from incidents.replay.investigators.evidence import phrases
+from incidents.replay.investigators.evidence.bundle import Bundle, Passage, Role
+from incidents.replay.investigators.evidence.deploys import CLOCK_SLACK, Rollout
+from incidents.replay.investigators.evidence.suspects import Suspect
+from incidents.replay.investigators.evidence.symptoms import Symptom, routine_words
+from incidents.replay.investigators.evidence.times import DAY, HOUR, MINUTE
+from incidents.replay.investigators.evidence.words import words
+from incidents.replay.report import CauseClass
+
+ENOUGH = 2.0
+"""In points, 1 is a hint and 4 is what a fresh deploy that fits the errors earns."""
+
+
+@dataclass
+class Case:
+    """All that is known of an incident."""
+
+    bundle: Bundle
+    symptoms: list[Symptom]
+    onset: float | None
+    rollout: Rollout
+    suspects: list[Suspect]
+
+    def showing(self, sign: re.Pattern[str]) -> Symptom | None:
+        """The weightiest symptom that shows the sign."""
+        return next((s for s in self.symptoms if sign.search(s.message)), None)
+
+    def stated(self, sign: re.Pattern[str], *roles: Role) -> Iterator[Passage]:
+        """The passages that state the sign, rather than deny or wonder about it."""
+        for role in roles:
+            yield from (p for p in self.bundle.passages[role] if phrases.states(sign, p.text))
+
+    @cached_property
+    def coincident(self) -> list[Passage]:
+        """Entries of any level that first appear around the onset, as a kernel's one line does."""
+        firsts = (pattern.first for pattern in self.bundle.patterns if pattern.count < 3)
+        return list(filter(self.coincides, firsts))[:200]
+
+    def coincides(self, passage: Passage) -> bool:
+        return bool(self.onset and passage.time and -5 < (self.onset - passage.time) / MINUTE < 15)
+
+    @cached_property
+    def said(self) -> str:
+        """The messages of the main symptoms."""
+        return "\n".join(symptom.message for symptom in self.symptoms if symptom.weight >= 0.3)
+
+    @cached_property
+    def distinctive(self) -> set[str]:
+        """The words of those messages that ordinary entries lack."""
+        return words(self.said) - routine_words(self.bundle, self.symptoms)
+
+    @cached_property
+    def follows_deploy(self) -> bool:
+        """Whether the trouble began as soon as the deploy was live."""
+        deployed = self.rollout.time
+        return bool(self.onset and deployed and -CLOCK_SLACK <= self.onset - deployed <= 8 * MINUTE)
+
+    @cached_property
+    def lost_evidence(self) -> Passage | None:
+        """A line that says that the output is gone, or that the fault cannot be seen again."""
+        told = [*self.bundle.passages[Role.NOTES], *(one.first for one in self.bundle.patterns)]
+        return next((p for p in told if phrases.LOST_EVIDENCE.search(p.text[:1000])), None)
+
+    def closeness(self, time: float | None) -> float | None:
+        """From 1 for just before the onset to 0 for long before or after it. None if unknown."""
+        if time is None or self.onset is None:
+            return None
+        lead = self.onset - time
+        steps = [(-CLOCK_SLACK, 0), (HOUR, 1), (6 * HOUR, 0.8), (26 * HOUR, 0.55), (3 * DAY, 0.2)]
+        return next((value for limit, value in steps if lead < limit), 0)
+
+    def is_current(self, passage: Passage) -> bool:
+        return not (passage.time and self.onset) or abs(passage.time - self.onset) < 12 * HOUR
+
+    @cached_property
+    def setting_changes(self) -> list[Passage]:
+        changes = [passage for passage in self.bundle.passages[Role.CHANGES] if passage.time]
+        changes += self.stated(
+            phrases.SETTING_CHANGE, Role.CHANGES, Role.DEPLOYS, Role.NOTES, Role.LOG
+        )
+        symptomatic = {symptom.passage.text for symptom in self.symptoms if symptom.is_trouble}
+        return [
+            change
+            for change in dict.fromkeys(changes)
+            if change.text not in symptomatic and change != self.rollout.passage
+        ]
+
+
+@dataclass
+class Hypothesis:
+    points: float
+    cause_class: CauseClass
+    summary: str
+    passages: list[Passage] = field(default_factory=list)
+    no_action: str | None = None
+    suspects: list[Suspect] = field(default_factory=list)
+    """The files at fault, when the cause is in the repository."""

@@ -1,0 +1,189 @@
+"""Which log entries belong to the incident, and when they began."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from incidents.replay.investigators.evidence.bundle import Bundle, Passage, Pattern, Severity
+from incidents.replay.investigators.evidence.frames import Frame, find_frames
+from incidents.replay.investigators.evidence.times import HOUR, MINUTE
+from incidents.replay.investigators.evidence.words import words
+
+MAX_SYMPTOMS = 12
+SURPRISING = 5.0
+"""The log-likelihood ratio at which a burst is no longer taken for chance."""
+
+_SEVERITY = {Severity.INFO: 0.12, Severity.WARNING: 0.45, Severity.ERROR: 1.0}
+_ROTATION = re.compile(r"[._-]\d[\d-]*(?=\.|$)|\.(?:gz|bz2|xz)$")
+_HOUSEKEEPING = re.compile(
+    r"(?i)deprecat|telemetry|statsd|favicon|\bmetrics\b|\botel|\bspans\b|robots\.txt"
+)
+
+
+@dataclass
+class Symptom:
+    pattern: Pattern
+    weight: float
+    """From 0 to 1, the leading symptom's."""
+    began: float | None
+    new: bool
+    """The logs show a time when it was absent, or much rarer."""
+
+    @property
+    def passage(self) -> Passage:
+        first = self.pattern.first
+        early = first.time and self.began and first.time < self.began - self.pattern.grain
+        return self.pattern.last if early else first
+
+    @cached_property
+    def message(self) -> str:
+        return self.passage.message[:2000]
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        return find_frames(self.passage.text)
+
+    @property
+    def is_trouble(self) -> bool:
+        return self.pattern.severity > Severity.INFO
+
+
+def find_symptoms(bundle: Bundle) -> list[Symptom]:
+    """The entries that are grave, new, frequent and close to the alert, the leading one first."""
+    spans: dict[str, tuple[float, float]] = {}
+    for pattern in bundle.patterns:
+        for log in _logs_of(pattern) if pattern.times else ():
+            start, end = spans.get(log, (math.inf, -math.inf))
+            spans[log] = min(start, *pattern.times), max(end, *pattern.times)
+    whole = (
+        min((start for start, _ in spans.values()), default=0),
+        max((end for _, end in spans.values()), default=0),
+    )
+    # An alert far outside the logs has a clock that cannot be compared with theirs.
+    alerted = bundle.alerted
+    if alerted and not whole[0] - HOUR <= alerted <= whole[1] + HOUR:
+        alerted = None
+    alert_words = words(bundle.alert)
+    everywhere = _ubiquitous(bundle.patterns)
+    symptoms = []
+    for pattern in bundle.patterns:
+        own = [spans[log] for log in _logs_of(pattern) if log in spans] or [whole]
+        span = min(start for start, _ in own), max(end for _, end in own)
+        # A log of errors alone begins with the incident, so the other logs show the quiet before.
+        if pattern.severity is Severity.ERROR:
+            earlier = (start for start, _ in spans.values() if start > span[0] - 6 * HOUR)
+            span = min(earlier, default=span[0]), span[1]
+        symptom = _weigh(pattern, span, alerted, alert_words - everywhere)
+        if symptom.weight:
+            symptoms.append(symptom)
+    symptoms.sort(key=lambda symptom: -symptom.weight)
+    top = symptoms[0].weight if symptoms else 1
+    for symptom in symptoms:
+        symptom.weight /= top
+    return [symptom for symptom in symptoms if symptom.weight >= 0.1][:MAX_SYMPTOMS]
+
+
+def find_onset(symptoms: list[Symptom], bundle: Bundle) -> float | None:
+    leading = [symptom for symptom in symptoms if symptom.weight >= 0.6]
+    chosen = [symptom for symptom in leading if symptom.new] or leading
+    starts = [symptom.began for symptom in chosen if symptom.began]
+    # What began long before the leading symptom is likelier chance than its first sign.
+    return min((one for one in starts if one > starts[0] - 15 * MINUTE), default=bundle.alerted)
+
+
+def routine_words(bundle: Bundle, symptoms: list[Symptom]) -> set[str]:
+    """The words of the entries that are no symptom, and were there before the onset."""
+    return words(" ".join(_bystanders(bundle, symptoms, novel=False)))
+
+
+def novel_text(bundle: Bundle, symptoms: list[Symptom]) -> str:
+    """The entries that are no symptom, but first appear with one. They often show the input."""
+    return " ".join(_bystanders(bundle, symptoms, novel=True)[:20])
+
+
+def _bystanders(bundle: Bundle, symptoms: list[Symptom], *, novel: bool) -> list[str]:
+    chosen = {id(symptom.pattern) for symptom in symptoms}
+    moments = {time for symptom in symptoms[:2] if symptom.new for time in symptom.pattern.times}
+    near = {int(time) + step for time in moments for step in (-2, -1, 0, 1)}
+    return [
+        pattern.first.text[:300]
+        for pattern in bundle.patterns
+        if id(pattern) not in chosen
+        and (bool(pattern.times) and near >= set(pattern.times)) == novel
+    ]
+
+
+def _logs_of(pattern: Pattern) -> set[str]:
+    """The logs that hold the pattern. `app.log.1.gz` is an earlier part of `app.log`."""
+    return {_ROTATION.sub("", passage.file) for passage in (pattern.first, pattern.last)}
+
+
+def _ubiquitous(patterns: list[Pattern]) -> set[str]:
+    """Words in most kinds of entry, such as the service's name."""
+    sample = [words(pattern.first.text[:300]) for pattern in patterns[:200]]
+    if len(sample) < 4:
+        return set()
+    every = set().union(*sample)
+    return {word for word in every if sum(word in one for one in sample) > 0.6 * len(sample)}
+
+
+def _weigh(
+    pattern: Pattern, span: tuple[float, float], alerted: float | None, alert_words: set[str]
+) -> Symptom:
+    surprise, began, ended = _burst(pattern, *span)
+    # Less is asked of a burst that starts where the alert says to look.
+    expected = alerted and began and -5 * MINUTE <= alerted - began <= 30 * MINUTE
+    new = surprise >= SURPRISING / (2 if expected and pattern.severity > Severity.INFO else 1)
+    if pattern.severity is Severity.INFO and not (new and began and began > span[0] + MINUTE):
+        return Symptom(pattern, 0, began, new)
+    message = pattern.first.message[:2000]
+    shared = len(words(message) & alert_words)
+    weight = _SEVERITY[pattern.severity] * (1 + math.log10(min(pattern.count, 100)))
+    weight *= 1 + 0.5 * min(shared, 3)
+    if traced := "\n" in pattern.first.text and find_frames(pattern.first.text):
+        weight *= 1.5
+    if _HOUSEKEEPING.search(message) and not shared:
+        weight *= 0.2
+    if began is None or ended is None:
+        return Symptom(pattern, weight, None, new=False)
+    length = max(span[1] - span[0], 1)
+    # An occasional error that well predates the alert is background, even if nothing else is.
+    occasional = 1 < pattern.count < length / MINUTE and not (shared or traced)
+    early = alerted and alerted - min(pattern.times) > 30 * MINUTE
+    if occasional and early and surprise < 1.5 * SURPRISING:
+        return Symptom(pattern, 0, began, new=False)
+    if not new:
+        quiet = (began - span[0]) / length
+        chronic = pattern.count > 2 and quiet < 0.3 and length > 10 * MINUTE
+        weight *= 0.08 if chronic else 0.15 + 0.5 * quiet
+    if alerted:
+        away = max(began - alerted, alerted - ended, 0)
+        weight /= 1 + (away / max(15 * MINUTE, length / 10)) ** 2
+    return Symptom(pattern, weight, began, new)
+
+
+def _burst(pattern: Pattern, start: float, end: float) -> tuple[float, float | None, float | None]:
+    """The stretch in which the pattern's rate most exceeds its rate in the rest of the log.
+
+    Returns the log-likelihood ratio of two Poisson rates against one, and the stretch's ends.
+    """
+    times = sorted(pattern.times.items())
+    if not times:
+        return 0, None, None
+    total, last = sum(pattern.times.values()), times[-1][0]
+    best, began, inside = 0.0, times[0][0], total
+    for time, count in times:
+        # One mean gap is added, or any two close entries would be a burst.
+        width = (last - time) * (inside + 1) / max(inside - 1, 1) + pattern.grain
+        share = min(max(width / max(end - start, 1), 0.02), 1)
+        if inside > 1 and inside / total > share:
+            ratio = inside * math.log(inside / total / share)
+            if outside := total - inside:
+                ratio += outside * math.log(outside / total / (1 - share))
+            # A pattern that was there before must at least triple its rate.
+            tripled = inside * (1 - share) >= 3 * outside * share
+            if ratio > best and tripled and (not outside or ratio > best + 2):
+                best, began = ratio, time
+        inside -= count
+    return best, began if best >= SURPRISING else times[0][0], last

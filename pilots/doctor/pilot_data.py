@@ -1,0 +1,115 @@
+"""Checks that the pilot is gathering what the gate will need."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Count, Exists, Min, OuterRef, Q, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from pilots.doctor.checks import CheckResult, fail, ok, warn, warnings
+from pilots.doctor.wording import command, listed
+from pilots.lib.window import midnight
+from pilots.lib.wording import counted
+from pilots.models import Card, Change, Installation, PolicyVerdict, Reviewer, Spend, Vote
+from pilots.models.cards import CardStatus, PolicyOutcome
+from pilots.models.changes import by_counted_author
+
+WEEK = timedelta(days=7)
+MOST_UNAVAILABLE_PERCENT = 20
+BUDGET_WARNS_PERCENT = 80
+
+
+def check_cards(team: Installation, now: datetime) -> CheckResult:
+    cards = Card.objects.filter(change__repository__installation=team, created_at__gte=now - WEEK)
+    total, unavailable = cards.aggregate(
+        total=Count("*"), unavailable=Count("pk", Q(status=CardStatus.UNAVAILABLE))
+    ).values()
+    if total:
+        fact = f"{counted(total, 'card')} in 7 days, {unavailable:,} unavailable"
+        if unavailable * 100 > total * MOST_UNAVAILABLE_PERCENT:
+            remedy = "Look in the bot's own logs for the cause."
+            return warn(f"{fact}: over {MOST_UNAVAILABLE_PERCENT}%.", remedy)
+        return ok(f"{fact}.")
+    changes = Change.objects.filter(by_counted_author(), repository__installation=team)
+    if opened := changes.filter(opened_at__gte=now - WEEK).count():
+        return fail(
+            f"{counted(opened, 'pull request')} but no card in 7 days.",
+            "Check that the bot is running, and that it posts its events or matches the team's "
+            "card source.",
+        )
+    return ok("No pull request and no card in 7 days.")
+
+
+def check_feedback(team: Installation, now: datetime) -> CheckResult:
+    changes = Change.objects.filter(repository__installation=team)
+    cards = Card.objects.filter(change__in=changes)
+    votes = Vote.objects.filter(card__in=cards, voted_at__gte=now - WEEK)
+    total = votes.count()
+    if not total:
+        if not cards.filter(status=CardStatus.OK, created_at__gte=now - WEEK).exists():
+            return ok("No card to vote on in 7 days.")
+        sweep = command("pilot sweep-feedback", team)
+        return warn("Cards but no vote in 7 days.", f"Run {sweep}, and ask reviewers to vote.")
+
+    # A pull request that has been read from GitHub may simply have no reviewer.
+    unsynced = changes.filter(
+        ~Exists(Reviewer.objects.filter(change=OuterRef("pk"))),
+        read_at=None,
+        cards__votes__voted_at__gte=now - WEEK,
+    )
+    stranded, since = unsynced.aggregate(
+        stranded=Count("*"), since=Min(Coalesce("opened_at", "seen_at"))
+    ).values()
+    fact = f"{counted(total, 'vote')} in 7 days"
+    if stranded and not team.made_up:
+        sync = command("pilot sync-reviewers", team, "--since", f"{since:%Y-%m-%d}")
+        return warn(
+            f"{fact}, {stranded:,} on pull requests whose reviewers are not synced.", f"Run {sync}."
+        )
+    return ok(f"{fact}.")
+
+
+def check_policy(team: Installation, now: datetime) -> CheckResult:
+    verdicts = PolicyVerdict.objects.filter(change__repository=OuterRef("pk"))
+    newest = verdicts.order_by("-evaluated_at", "worked_out", "-pk").values("verdict")[:1]
+    latest = list(team.repositories.active().values_list("full_name", Subquery(newest)))
+    found = []
+    if names := [name for name, verdict in latest if verdict == PolicyOutcome.NO_POLICY]:
+        remedy = "Add a policy file to the default branch."
+        found.append(warn(f"No policy in {listed(names)}.", remedy))
+    if names := [name for name, verdict in latest if verdict == PolicyOutcome.POLICY_INVALID]:
+        remedy = "`graft policy check FILE` names the lines to mend."
+        found.append(warn(f"The policy is invalid in {listed(names)}.", remedy))
+    if found:
+        return warnings(*found)
+    if judged := sum(verdict is not None for _, verdict in latest):
+        return ok(f"Repositories with a valid policy: {judged:,}.")
+    return ok("No policy verdict yet.")
+
+
+def check_budget(team: Installation, now: datetime) -> CheckResult:
+    budget: int = settings.GRAFT_LLM_DAILY_TOKEN_BUDGET
+    if not budget:
+        return ok("The daily token budget is unlimited.")
+    day = midnight(now.date())
+    calls = Spend.objects.filter(
+        change__repository__installation=team, spent_at__gte=day, spent_at__lt=day + timedelta(1)
+    )
+    # Each column is summed alone: added within a row, the two could overflow PostgreSQL's integer.
+    used = list(
+        calls.values_list("change__repository", "change__repository__full_name")
+        .annotate(tokens=Sum("input_tokens") + Sum("output_tokens"))
+        .order_by("-tokens")
+    )
+    most = used[0][2] if used else 0
+    near = [
+        f"{name} ({tokens * 100 // budget:,}%)"
+        for _, name, tokens in used
+        if tokens * 100 >= budget * BUDGET_WARNS_PERCENT
+    ]
+    if not near:
+        return ok(f"The busiest repository has used {most:,} of today's {budget:,} tokens.")
+    return (fail if most >= budget else warn)(
+        f"Near or over today's budget of {budget:,} tokens: {listed(near)}.",
+        "Find what spends them, or raise the bot's budget and GRAFT_LLM_DAILY_TOKEN_BUDGET.",
+    )

@@ -1,0 +1,85 @@
+"""Installations, their repositories, and who may do what in them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from urllib.parse import quote
+
+from pydantic import AliasChoices, AliasPath, Field
+
+from pilots.github.client import Client
+from pilots.github.errors import Missing
+from pilots.github.values import Account, Value
+
+_REVIEWING_ROLES = {"triage", "write", "push", "maintain", "admin"}
+
+
+class AppInstallation(Value):
+    id: int
+    account: str = Field(
+        "",
+        # An enterprise has a slug in place of a login.
+        validation_alias=AliasChoices(AliasPath("account", "login"), AliasPath("account", "slug")),
+    )
+    repository_selection: str = ""
+    permissions: dict[str, str] = {}
+    suspended_at: datetime | None = None
+
+
+class InstalledRepository(Value):
+    id: int
+    full_name: str
+    default_branch: str | None = None
+
+
+class _Access(Value):
+    user_id: int | None = Field(None, validation_alias=AliasPath("user", "id"))
+    flags: dict[str, bool] | None = Field(None, validation_alias=AliasPath("user", "permissions"))
+    role_name: str | None = None
+    permission: str = "none"
+
+    @property
+    def is_triage_or_higher(self) -> bool:
+        # `permission` alone would not do: it gives triage as "read".
+        if self.flags:
+            return any(self.flags.get(role) for role in _REVIEWING_ROLES)
+        return bool({self.role_name, self.permission} & _REVIEWING_ROLES)
+
+
+def list_installations(app: Client) -> list[AppInstallation]:
+    return [AppInstallation.parse(item) for item in app.pages("/app/installations")]
+
+
+def find_installation(app: Client, installation_id: int) -> AppInstallation | None:
+    with suppress(Missing):
+        return AppInstallation.parse(app.get(f"/app/installations/{installation_id}"))
+    return None
+
+
+def list_repositories(client: Client) -> Iterator[InstalledRepository]:
+    listed = client.pages("/installation/repositories", key="repositories")
+    return map(InstalledRepository.parse, listed)
+
+
+def find_account(client: Client, login: str) -> Account | None:
+    with suppress(Missing):
+        return Account.parse(client.get(f"/users/{quote(login, safe='')}"))
+    return None
+
+
+def can_triage(client: Client, full_name: str, user: Account) -> bool:
+    """Whether the user has triage or higher now. A refusal to say raises `Forbidden`."""
+
+    def ask(login: str) -> _Access | None:
+        path = f"/repos/{quote(full_name)}/collaborators/{quote(login, safe='')}/permission"
+        with suppress(Missing):
+            access = _Access.parse(client.get(path))
+            return access if access.user_id == user.id else None
+        return None
+
+    # The question takes a login, which may since have changed or passed to someone else.
+    if (access := ask(user.login)) is None:
+        with suppress(Missing):
+            login = Account.parse(client.get(f"/user/{user.id}")).login
+            access = ask(login) if login != user.login else None
+    return access is not None and access.is_triage_or_higher

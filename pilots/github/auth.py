@@ -1,0 +1,135 @@
+"""Credentials, and the client that goes with each kind."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+
+import jwt
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from django.conf import settings
+from pydantic import Field
+
+from pilots.github.client import Client
+from pilots.github.errors import Forbidden, InstallationGone, Missing
+from pilots.github.limits import PATIENT, Limits
+from pilots.github.permissions import require_permissions
+from pilots.github.values import Value
+from pilots.lib.errors import UsageError
+from pilots.lib.files import read_text
+
+MAX_KEY_BYTES = 64 * 1024
+RENEWAL_MARGIN_SECONDS = 120
+
+
+@dataclass
+class TokenAuth:
+    secret: str = field(repr=False)
+    advice: str = "check that the token is right and has not expired"
+
+    def token(self, client: Client) -> str:
+        return self.secret
+
+    def discard(self) -> bool:
+        return False
+
+
+@dataclass
+class AppAuth:
+    app_id: str
+    key: RSAPrivateKey
+    advice: str = "check GITHUB_APP_ID, GITHUB_APP_PRIVATE_KEY_PATH and this machine's clock"
+
+    def token(self, client: Client) -> str:
+        # GitHub allows ten minutes. A minute at each end is for a clock that is a little off.
+        now = int(time.time())
+        claims = {"iss": self.app_id, "iat": now - 60, "exp": now + 9 * 60}
+        return jwt.encode(claims, self.key, algorithm="RS256")
+
+    def discard(self) -> bool:
+        return False
+
+
+class Grant(Value):
+    token: str = Field(repr=False)
+    expires_at: datetime
+    permissions: dict[str, str] = {}
+
+
+@dataclass
+class InstallationAuth:
+    app: AppAuth
+    installation_id: int
+    advice: str = "a new installation token was refused too"
+    _grant: Grant | None = None
+
+    def grant(self, client: Client) -> Grant:
+        soon = time.time() + RENEWAL_MARGIN_SECONDS
+        if self._grant is None or self._grant.expires_at.timestamp() < soon:
+            try:
+                self._grant = Grant.parse(client.exchange_token(self.installation_id, self.app))
+            except (Missing, Forbidden) as error:
+                state = "not installed as" if isinstance(error, Missing) else "suspended in"
+                raise InstallationGone(
+                    f"the App is {state} installation {self.installation_id}"
+                ) from None
+        return self._grant
+
+    def token(self, client: Client) -> str:
+        return self.grant(client).token
+
+    def discard(self) -> bool:
+        self._grant = None
+        return True
+
+
+class InstallationClient(Client):
+    auth: InstallationAuth
+
+    @property
+    def permissions(self) -> Mapping[str, str]:
+        """What the installation allows now. It comes with the token, at no further cost."""
+        return self.auth.grant(self).permissions
+
+    def require(self, *needed: str) -> None:
+        """Fail by name unless it has these of `READ_PERMISSIONS`."""
+        require_permissions(self.permissions, needed)
+
+
+def app_client(limits: Limits = PATIENT) -> Client:
+    """A client that speaks as the App itself, which can only list its installations."""
+    return Client(settings.GITHUB_API_URL, _app_auth(), limits)
+
+
+def installation_client(installation_id: int, limits: Limits = PATIENT) -> InstallationClient:
+    auth = InstallationAuth(_app_auth(), installation_id)
+    return InstallationClient(settings.GITHUB_API_URL, auth, limits)
+
+
+def token_client(token: str, limits: Limits = PATIENT) -> Client:
+    if not (token.isascii() and token.isprintable()):
+        raise UsageError("the GitHub token holds characters that no token has")
+    return Client(settings.GITHUB_API_URL, TokenAuth(token), limits)
+
+
+def _app_auth() -> AppAuth:
+    path = settings.GITHUB_APP_PRIVATE_KEY_PATH
+    if not (settings.GITHUB_APP_ID and path):
+        name = "GITHUB_APP_PRIVATE_KEY_PATH" if settings.GITHUB_APP_ID else "GITHUB_APP_ID"
+        raise UsageError(f"{name} is not set: reading GitHub needs an App (docs/github.md)")
+    pem = read_text(path, max_bytes=MAX_KEY_BYTES, name="GITHUB_APP_PRIVATE_KEY_PATH")
+    return AppAuth(settings.GITHUB_APP_ID, _private_key(pem))
+
+
+@lru_cache(maxsize=1)  # checking an RSA key takes longer than most requests
+def _private_key(pem: str) -> RSAPrivateKey:
+    try:
+        key = load_pem_private_key(pem.encode(), password=None)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, RSAPrivateKey):
+        raise UsageError("GITHUB_APP_PRIVATE_KEY_PATH must be the .pem file that GitHub gave you")
+    return key

@@ -1,0 +1,263 @@
+"""Sends the three requests that Graft may send: a GET, a GraphQL query and the token exchange."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from time import sleep
+from typing import Any, NamedTuple, Protocol, Self
+from urllib.parse import urlencode, urljoin, urlsplit
+
+import requests
+
+from pilots.github import errors
+from pilots.github.limits import PATIENT, Limits, is_exhausted, seconds_to_wait
+from pilots.github.permissions import READ_PERMISSIONS
+
+API_VERSION = "2022-11-28"  # the newest that every supported Enterprise Server has
+TIMEOUT = (10, 20)  # seconds to connect, and to read; GitHub itself gives up after 10
+RETRIES = 3
+MAX_WAITS = 5
+MAX_REDIRECTS = 3
+
+logger = logging.getLogger(__name__)
+
+Variables = Mapping[str, object]
+
+
+class Auth(Protocol):
+    advice: str
+    """What to check when GitHub refuses these credentials."""
+
+    def token(self, client: "Client") -> str: ...
+
+    def discard(self) -> bool:
+        """Forget a token that was refused, and say whether a new one can be had."""
+
+
+class QueryError(NamedTuple):
+    """A part of a GraphQL answer that is missing."""
+
+    type: str
+    path: tuple[str | int, ...]
+
+    @property
+    def is_hidden_reviewer(self) -> bool:
+        """A team, asked to review, that the App may not see. The rest of the answer is sound."""
+        return self.type == "FORBIDDEN" and "requestedReviewer" in self.path
+
+    def as_exception(self) -> errors.Unreadable:
+        field = next((step for step in reversed(self.path) if isinstance(step, str)), "data")
+        kinds = {"NOT_FOUND": errors.Missing, "FORBIDDEN": errors.Forbidden}
+        return kinds.get(self.type, errors.Unreadable)(
+            f"GitHub left out {field} ({self.type or 'no reason given'})"
+        )
+
+
+class Answer(NamedTuple):
+    data: dict[str, Any]
+    errors: list[QueryError]
+
+
+@dataclass
+class _Reply:
+    response: requests.Response
+    body: Any
+
+    @property
+    def problems(self) -> list[dict[str, Any]]:
+        listed = self.body.get("errors") if isinstance(self.body, dict) else None
+        return [problem for problem in listed or () if isinstance(problem, dict)]
+
+    @property
+    def is_rate_limit(self) -> bool:
+        status, headers = self.response.status_code, self.response.headers
+        if status == 403:
+            named = re.search("rate limit|abuse detection", self.response.text, re.IGNORECASE)
+            return bool(named) or is_exhausted(headers) or "retry-after" in headers
+        return status == 429 or any(
+            problem.get("type") in ("RATE_LIMIT", "RATE_LIMITED")
+            or "rate limit" in str(problem.get("message")).lower()
+            for problem in self.problems
+        )
+
+    @property
+    def is_too_heavy(self) -> bool:
+        return self.response.status_code in (502, 504) or any(
+            problem.get("type") in ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED")
+            or (
+                not problem.get("path")
+                and re.search("timeout|timed ?out|went wrong", str(problem.get("message")))
+            )
+            for problem in self.problems
+        )
+
+
+def graphql_url(api_url: str) -> str:
+    """Enterprise Server has REST at `/api/v3` and GraphQL at `/api/graphql`."""
+    return f"{api_url.removesuffix('/v3')}/graphql"
+
+
+class Client:
+    """One caller's requests, sent one at a time. Use it in a `with` block to close its socket."""
+
+    def __init__(self, api_url: str, auth: Auth, limits: Limits = PATIENT) -> None:
+        self.api_url = api_url
+        self.auth = auth
+        self.limits = limits
+        self.requests = 0
+        self._session = requests.Session()
+        # Without an auth of its own, requests would put ~/.netrc in place of our header.
+        self._session.auth = lambda request: request
+        self._session.headers.update(
+            {
+                "Accept": "application/vnd.github+json",
+                "User-Agent": "graft-console",
+                "X-GitHub-Api-Version": API_VERSION,
+            }
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._session.close()
+
+    def get(self, path: str, params: Variables | None = None) -> Any:
+        return self._get(self._url(path, params or {})).body
+
+    def pages(self, path: str, params: Variables | None = None, *, key: str = "") -> Iterator[Any]:
+        """Each item of a REST list, page after page. `key` names the list within a page."""
+        url: str | None = self._url(path, {"per_page": 100, **(params or {})})
+        seen = set()
+        while url and url not in seen:
+            seen.add(url)
+            reply = self._get(url)
+            items = reply.body.get(key) if isinstance(reply.body, dict) else reply.body
+            if not isinstance(items, list):
+                raise errors.GitHubError("GitHub's answer is not a list; check GITHUB_API_URL")
+            yield from items
+            url = reply.response.links.get("next", {}).get("url")
+        if url:
+            raise errors.GitHubError("GitHub's pages run in a circle")
+
+    def query(
+        self, query: str, variables: Variables | None = None, *, can_shrink: bool = False
+    ) -> Answer:
+        """Run a GraphQL query. If it `can_shrink`, `TooHeavy` comes at once, with no retry."""
+        if re.search(r"\b(mutation|subscription)\b", query):
+            raise ValueError("only a query may be sent")
+        payload = {"query": query, "variables": variables or {}}
+        reply = self._send(graphql_url(self.api_url), self.auth, payload, can_shrink=can_shrink)
+        problems = [
+            QueryError(str(problem.get("type") or ""), tuple(problem.get("path") or ()))
+            for problem in reply.problems
+        ]
+        data = reply.body.get("data") if isinstance(reply.body, dict) else None
+        if not isinstance(data, dict) or any(not problem.path for problem in problems):
+            kind = next((problem.type for problem in problems if problem.type), "no reason given")
+            raise errors.GitHubError(f"GitHub rejected a GraphQL query ({kind})")
+        return Answer(data, [problem for problem in problems if not problem.is_hidden_reviewer])
+
+    def exchange_token(self, installation_id: int, app: Auth) -> Any:
+        url = f"{self.api_url}/app/installations/{installation_id:d}/access_tokens"
+        return self._send(url, app, payload={}).body
+
+    def _url(self, path: str, params: Variables) -> str:
+        return f"{self.api_url}{path}" + (f"?{urlencode(params)}" if params else "")
+
+    def _get(self, url: str) -> _Reply:
+        for _ in range(MAX_REDIRECTS + 1):
+            reply = self._send(url, self.auth)
+            if not reply.response.is_redirect:
+                return reply
+            url = urljoin(url, reply.response.headers["location"])
+        raise errors.GitHubError("GitHub redirected a request too many times")
+
+    def _send(
+        self, url: str, auth: Auth, payload: object = None, *, can_shrink: bool = False
+    ) -> _Reply:
+        """Send until there is an answer, through outages, rate limits and a dead token."""
+        failures = waits = 0
+        renewed = False
+        while True:
+            # Asked for on each attempt, because a token can expire during a wait.
+            token = auth.token(self)
+            try:
+                reply = self._send_once(url, token, payload)
+            except errors.Unavailable as error:
+                if failures == RETRIES or (can_shrink and isinstance(error, errors.TooHeavy)):
+                    raise
+                sleep(2**failures)
+                failures += 1
+                continue
+            if reply.is_rate_limit:
+                self._wait(reply, waits)
+                waits, renewed = waits + 1, False
+            elif reply.response.status_code != 401:
+                return _checked(reply, may_redirect=payload is None)
+            elif not renewed and auth.discard():
+                renewed = True
+            else:
+                raise errors.BadCredentials(f"GitHub refused the credentials: {auth.advice}")
+
+    def _send_once(self, url: str, token: str, payload: object) -> _Reply:
+        host = urlsplit(self.api_url).netloc
+        if urlsplit(url)[:2] != urlsplit(self.api_url)[:2] or "\\" in url:
+            raise errors.GitHubError(f"GitHub pointed away from {host}, and was not followed")
+        if self.limits.max_requests is not None and self.requests >= self.limits.max_requests:
+            raise errors.BudgetSpent(self.limits.max_requests)
+        self.requests += 1
+        try:
+            response = self._session.request(
+                "GET" if payload is None else "POST",
+                url,
+                json=payload,
+                headers={"Authorization": f"Bearer {token}"},
+                timeout=TIMEOUT,
+                allow_redirects=False,
+            )
+        except requests.ReadTimeout:
+            raise errors.TooHeavy(f"{host} took too long to answer") from None
+        except requests.exceptions.SSLError:
+            raise errors.Unavailable(
+                f"no secure connection to {host}; a private authority needs REQUESTS_CA_BUNDLE"
+            ) from None
+        except requests.RequestException as error:
+            raise errors.Unavailable(f"cannot reach {host} ({type(error).__name__})") from None
+        try:
+            reply = _Reply(response, response.json())
+        except ValueError:
+            if response.status_code in (200, 201):
+                raise errors.Unavailable(f"{host} sent no JSON; check GITHUB_API_URL") from None
+            reply = _Reply(response, None)
+        if reply.is_too_heavy:
+            raise errors.TooHeavy(f"{host} could not finish a request in time")
+        if response.status_code >= 500:
+            # A 500 may be the fault of one thing asked for, which must not hold up the rest.
+            failure = errors.TooHeavy if response.status_code == 500 else errors.Unavailable
+            raise failure(f"{host} is failing (HTTP {response.status_code})")
+        return reply
+
+    def _wait(self, reply: _Reply, earlier_waits: int) -> None:
+        wait = timedelta(seconds=seconds_to_wait(reply.response.headers, earlier_waits))
+        if wait > self.limits.max_wait or earlier_waits == MAX_WAITS:
+            raise errors.RateLimited(datetime.now(UTC) + wait)
+        logger.warning("waiting %.0f s for GitHub's rate limit", wait.total_seconds())
+        sleep(wait.total_seconds())
+
+
+def _checked(reply: _Reply, *, may_redirect: bool) -> _Reply:
+    status = reply.response.status_code
+    if status < 300 or (may_redirect and reply.response.is_redirect):
+        return reply
+    if status == 404:
+        raise errors.Missing("GitHub has no such thing, or hides it (HTTP 404)")
+    if status in (403, 451):
+        accepted = reply.response.headers.get("x-accepted-github-permissions", "")
+        names = [name for key, name in READ_PERMISSIONS.items() if f"{key}=" in accepted]
+        advice = f": it needs read access to {' or '.join(names)}" if names else ""
+        raise errors.Forbidden(f"GitHub refused a request (HTTP {status}){advice}")
+    failure = errors.Unreadable if status in (409, 422) else errors.GitHubError
+    raise failure(f"GitHub rejected a request (HTTP {status})")

@@ -1,0 +1,152 @@
+"""Comments and review bodies, with their earlier revisions and their thumbs."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from pydantic import Field
+
+from pilots.github.client import Client, Variables
+from pilots.github.errors import TooHeavy, Unreadable
+from pilots.github.paging import Connection, Node, blame, in_batches
+from pilots.github.pulls import PullRef, read_each
+from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
+
+BATCH_SIZE = 100
+SLIP = timedelta(seconds=2)
+
+
+class Revision(Value):
+    edited_at: datetime
+    editor: Actor = None
+    text: str | None = Field(None, validation_alias="diff", repr=False)
+    """The whole body. None once someone has erased the revision."""
+    deleted_at: datetime | None = None
+
+
+class Reaction(Value):
+    database_id: int | None = None
+    content: str
+    created_at: datetime
+    user: Actor
+
+
+class Comment(Value):
+    """An issue comment, or the body of a review."""
+
+    node_id: str = Field(validation_alias="id")
+    database_id: int = Field(validation_alias="fullDatabaseId")
+    author: Actor
+    body: str = Field(repr=False)
+    created_at: datetime
+    submitted_at: datetime | None = None
+    last_edited_at: datetime | None
+    edits: list[Revision] = []
+    reactions: list[Reaction] = []
+
+    @property
+    def revisions(self) -> list[Revision]:
+        """What it showed, and from when, oldest first. Of those in one second, the last."""
+        shown_at = self.submitted_at or self.created_at
+        # GitHub sends the newest first, and only that order tells apart edits of one second.
+        history = sorted(self.edits, key=lambda edit: edit.edited_at, reverse=True)[::-1]
+        latest_at = self.last_edited_at or shown_at
+        # GitHub stamps a revision apart from its comment. A second's slip would double a card.
+        if len(history) > 1 and history[0].edited_at <= shown_at + SLIP:
+            history[0] = history[0].model_copy(update={"edited_at": shown_at})
+        if history and history[-1].text == self.body:
+            latest_at = history[-1].edited_at
+        editors = {edit.edited_at: edit.editor for edit in history}
+        latest = Revision(edited_at=latest_at, text=self.body).model_copy(
+            update={"editor": editors.get(latest_at, self.author)}
+        )
+        by_time = {}
+        for revision in (*history, latest):
+            # A review can be edited before it is submitted, while nobody else sees it.
+            moment = max(revision.edited_at, shown_at)
+            text = None if revision.deleted_at else revision.text
+            by_time[moment] = revision.model_copy(update={"edited_at": moment, "text": text})
+        return list(by_time.values())
+
+
+class Conversation(NamedTuple):
+    """The chosen comments of a pull request, read in full, and whether it is still open."""
+
+    merged_at: datetime | None
+    closed_at: datetime | None
+    comments: list[Comment]
+
+
+class _Ends(Value):
+    merged_at: datetime | None
+    closed_at: datetime | None
+
+
+_COMMENT = f"id fullDatabaseId body createdAt lastEditedAt author {{ {ACCOUNT_FIELDS} }}"
+_COMMENTS = Connection("comments", _COMMENT)
+_REVIEWS = Connection("reviews", f"{_COMMENT} submittedAt")
+_THREAD = f"mergedAt closedAt {_COMMENTS.first_page()} {_REVIEWS.first_page()}"
+
+_EDITS = Connection("userContentEdits", f"editedAt deletedAt diff editor {{ {ACCOUNT_FIELDS} }}")
+_REACTIONS = Connection("reactions", "databaseId content createdAt user { databaseId login }")
+_DETAIL = f"""
+    fragment Detail on Node {{
+        __typename id
+        ... on Comment {{ body lastEditedAt {_EDITS.first_page()} }}
+        ... on Reactable {{ {_REACTIONS.first_page()} }}
+    }}
+"""
+
+
+def read_conversations(
+    client: Client, refs: Sequence[PullRef], wanted: Callable[[PullRef, Comment], bool]
+) -> dict[PullRef, Conversation | Unreadable]:
+    """List every comment, then read the `wanted` ones in full. A thread is whole or unreadable.
+
+    GitHub charges for each connection that could exist, so asking for the edits and reactions of
+    all comments in one query would cost about a hundred times as many points.
+    """
+
+    def outline(node: Node) -> Conversation:
+        reviews = [review for review in _REVIEWS.read(client, node) if review["submittedAt"]]
+        ends = _Ends.parse(node)
+        comments = [Comment.parse(item) for item in (*_COMMENTS.read(client, node), *reviews)]
+        return Conversation(ends.merged_at, ends.closed_at, comments)
+
+    threads = read_each(client, refs, _THREAD, outline)
+    chosen = []
+    for ref, thread in threads.items():
+        if isinstance(thread, Conversation):
+            chosen += [(ref, comment) for comment in thread.comments if wanted(ref, comment)]
+            thread.comments.clear()
+    for (ref, comment), node in in_batches(client, chosen, _ask_for_details, BATCH_SIZE):
+        if not isinstance(thread := threads[ref], Conversation):
+            continue
+        try:
+            thread.comments.append(_in_full(client, comment, node))
+        except (TooHeavy, Unreadable) as error:
+            # Not `Missing`, which would say that the pull request itself has gone.
+            threads[ref] = Unreadable(str(blame(client, error)))
+    return threads
+
+
+def _ask_for_details(batch: Sequence[tuple[PullRef, Comment]]) -> tuple[str, Variables]:
+    declared = ", ".join(f"$id{n}: ID!" for n in range(len(batch)))
+    selected = " ".join(f"item{n}: node(id: $id{n}) {{ ...Detail }}" for n in range(len(batch)))
+    variables = {f"id{n}": comment.node_id for n, (_, comment) in enumerate(batch)}
+    return f"query({declared}) {{ {selected} }} {_DETAIL}", variables
+
+
+def _in_full(client: Client, comment: Comment, node: Node | Unreadable) -> Comment:
+    if isinstance(node, Unreadable):
+        raise node
+    # The body is taken again, so that it is of the same moment as the edits and reactions.
+    return Comment.parse(
+        dict(comment)
+        | {
+            "body": node["body"],
+            "last_edited_at": node["lastEditedAt"],
+            "edits": _EDITS.read(client, node),
+            "reactions": _REACTIONS.read(client, node),
+        }
+    )

@@ -1,0 +1,57 @@
+"""How a request to GitHub fails. No message repeats a URL or GitHub's text, which name people."""
+
+from datetime import datetime
+
+from pilots.lib.errors import Aborted, ExitCode
+
+
+class GitHubError(Aborted):
+    """GitHub gave no usable answer."""
+
+
+class BadCredentials(GitHubError):
+    exit_code = ExitCode.USAGE
+
+
+class MissingPermission(GitHubError):
+    exit_code = ExitCode.USAGE
+
+
+class InstallationGone(GitHubError):
+    """The App has been uninstalled or suspended."""
+
+
+class Unavailable(GitHubError):
+    """A passing failure that outlasted the retries."""
+
+
+class TooHeavy(Unavailable):
+    """The request ran out of time or resources, or broke GitHub. A smaller one may succeed."""
+
+
+class RateLimited(GitHubError):
+    """The wait for a rate limit is longer than the caller allows."""
+
+    def __init__(self, until: datetime) -> None:
+        super().__init__(
+            f"GitHub's rate limit lasts until {until:%Y-%m-%d %H:%M:%S} UTC, which is longer "
+            "than the wait allowed: run again then, or raise --max-wait"
+        )
+        self.until = until
+
+
+class BudgetSpent(GitHubError):
+    def __init__(self, budget: int) -> None:
+        super().__init__(f"stopped at the limit of {budget:,} requests: raise --max-requests")
+
+
+class Unreadable(GitHubError):
+    """A failure that concerns only the thing asked for. Other things may still be read."""
+
+
+class Missing(Unreadable):
+    """It does not exist, or is hidden from these credentials."""
+
+
+class Forbidden(Unreadable):
+    """A refusal that is not a rate limit."""

@@ -1,0 +1,250 @@
+"""The pull requests opened in a window, each with what happened to it, through either API."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
+from enum import Enum, auto
+from itertools import chain, takewhile
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from pydantic import AliasChoices, AliasPath, Field
+
+from pilots.github.client import Client
+from pilots.github.paging import PAGE_INFO, Connection, Node, NodePage, pages
+from pilots.github.pulls import COMMITS, LABELS, Commit, check_repository
+from pilots.github.values import ACCOUNT_FIELDS, Account, Actor, Value
+from pilots.lib.window import Window
+
+PAGE_SIZE = 50
+
+
+class EventKind(Enum):
+    REQUESTED = auto()
+    APPROVED = auto()
+    REVIEWED = auto()
+    """A review that is no approval."""
+    DRAFTED = auto()
+    READIED = auto()
+    CLOSED = auto()
+    REOPENED = auto()
+
+
+class Event(NamedTuple):
+    kind: EventKind
+    at: datetime
+    reviewer: Account | None = None
+    """None for a team, a deleted account, or one that is hidden from the App."""
+    commit: str | None = None
+
+
+class _Opened(Value):
+    created_at: datetime
+
+
+class History(_Opened):
+    """A pull request. Its text is for use in memory only."""
+
+    number: int
+    author: Actor = Field(None, validation_alias=AliasChoices("author", "user"))
+    is_draft: bool = Field(False, validation_alias=AliasChoices("isDraft", "draft"))
+    merged_at: datetime | None = None
+    closed_at: datetime | None = None
+    body: str | None = Field(None, repr=False)
+    labels: Sequence[str] = Field((), repr=False)
+    commits: Sequence[Commit] = ()
+    events: Sequence[Event] = ()
+
+    def is_by(self, logins: Collection[str]) -> bool:
+        """Whether its author has one of these logins, which are in lower case."""
+        return self.author is not None and self.author.login.lower() in logins
+
+
+class Batch(NamedTuple):
+    pulls: list[History]
+    reached: datetime
+    """Reading goes back in time, and has come this far."""
+    next_cursor: str | None = None
+    """Where `through_graphql` goes on, if there is more."""
+
+
+def _any_of(*paths: str) -> Any:
+    choices = (AliasPath(*path.split(".")) for path in paths)
+    return Field(None, validation_alias=AliasChoices(*choices))
+
+
+class _Item(Value):
+    """An entry of a timeline, in the shape of either API."""
+
+    type: str | None = _any_of("event", "__typename")
+    id: int | str | None = None
+    at: datetime | None = _any_of("submitted_at", "submittedAt", "created_at", "createdAt")
+    state: str | None = None
+    reviewer: Actor = _any_of("user", "author", "requested_reviewer", "requestedReviewer")
+    commit: str | None = _any_of("commit_id", "commit.oid")
+    dismissed: int | str | None = _any_of("dismissed_review.review_id", "review.id")
+    dismissed_state: str | None = _any_of("dismissed_review.state", "previousReviewState")
+
+
+_KINDS = {
+    name: kind
+    for kind, *names in [
+        (EventKind.REQUESTED, "review_requested", "ReviewRequestedEvent"),
+        (EventKind.REVIEWED, "reviewed", "PullRequestReview"),
+        (EventKind.DRAFTED, "convert_to_draft", "ConvertToDraftEvent"),
+        (EventKind.READIED, "ready_for_review", "ReadyForReviewEvent"),
+        (EventKind.CLOSED, "closed", "ClosedEvent"),
+        (EventKind.REOPENED, "reopened", "ReopenedEvent"),
+    ]
+    for name in names
+}
+
+
+def _events(timeline: Iterable[Node]) -> list[Event]:
+    items = [_Item.parse(entry) for entry in timeline]
+    # Dismissal overwrites a review's state. Only the dismissal itself says what it was.
+    before = {str(item.dismissed): item.dismissed_state for item in items if item.dismissed}
+    events = []
+    for item in items:
+        kind = _KINDS.get(item.type or "")
+        state = (before.get(str(item.id)) or item.state or "").lower()
+        if kind is EventKind.REVIEWED and state == "approved":
+            kind = EventKind.APPROVED
+        if kind and item.at and state != "pending":
+            events.append(Event(kind, item.at, item.reviewer, item.commit))
+    return events
+
+
+# GraphQL
+
+_TIMELINE = Connection(
+    "timelineItems",
+    f"""
+    __typename
+    ... on PullRequestReview {{
+        id state submittedAt author {{ {ACCOUNT_FIELDS} }} commit {{ oid }}
+    }}
+    ... on ReviewRequestedEvent {{
+        createdAt requestedReviewer {{ ... on Actor {{ {ACCOUNT_FIELDS} }} }}
+    }}
+    ... on ReviewDismissedEvent {{ previousReviewState review {{ id }} }}
+    ... on ConvertToDraftEvent {{ createdAt }} ... on ReadyForReviewEvent {{ createdAt }}
+    ... on ClosedEvent {{ createdAt }} ... on ReopenedEvent {{ createdAt }}
+    """,
+    """itemTypes: [
+        PULL_REQUEST_REVIEW, REVIEW_REQUESTED_EVENT, REVIEW_DISMISSED_EVENT,
+        CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT, CLOSED_EVENT, REOPENED_EVENT
+    ]""",
+)
+_HISTORY = f"""
+    __typename id number isDraft body createdAt mergedAt closedAt author {{ {ACCOUNT_FIELDS} }}
+    {LABELS.first_page()} {COMMITS.first_page()} {_TIMELINE.first_page()}
+"""
+
+
+def through_graphql(
+    client: Client,
+    repository_id: int,
+    full_name: str,
+    window: Window,
+    *,
+    base: str = "",
+    after: str | None = None,
+) -> Iterator[Batch]:
+    """Newest first, `PAGE_SIZE` to a request. An empty `base` means every branch."""
+    owner, _, name = full_name.partition("/")
+
+    def walk(fields: str, size: int, after: str | None) -> Iterator[NodePage]:
+        query = f"""
+            query($owner: String!, $name: String!, $base: String, $first: Int!, $after: String) {{
+                repository(owner: $owner, name: $name) {{
+                    databaseId
+                    pullRequests(
+                        first: $first, after: $after, baseRefName: $base,
+                        orderBy: {{field: CREATED_AT, direction: DESC}}
+                    ) {{ {PAGE_INFO} nodes {{ {fields} }} }}
+                }}
+            }}
+        """
+        variables = {"owner": owner, "name": name, **({"base": base} if base else {})}
+        path = ["repository", "pullRequests"]
+        for page in pages(client, query, variables, path, size=size, after=after):
+            check_repository(page.data["repository"], repository_id)
+            yield page
+
+    def oldest(page: NodePage) -> datetime:
+        return min(map(_opened_at, page.whole()), default=window.end)
+
+    def is_too_new(page: NodePage) -> bool:
+        return bool(page.next_cursor) and oldest(page) >= window.end
+
+    full = walk(_HISTORY, PAGE_SIZE, after)
+    first = next(full)
+    if is_too_new(first):
+        # The list cannot be entered at a date, but dates alone come twice as many to a page.
+        after = first.next_cursor
+        for page in takewhile(is_too_new, walk("createdAt", 100, after)):
+            after = page.next_cursor
+            yield Batch([], window.end, after)
+        full = walk(_HISTORY, PAGE_SIZE, after)
+    else:
+        full = chain([first], full)
+
+    for page in full:
+        pulls = [_from_node(client, node) for node in page.whole() if _opened_at(node) in window]
+        reached = oldest(page)
+        yield Batch(pulls, reached, page.next_cursor if reached >= window.start else None)
+        if reached < window.start:
+            return
+
+
+def _opened_at(pull: Node) -> datetime:
+    return _Opened.parse(pull).created_at
+
+
+def _from_node(client: Client, node: Node) -> History:
+    commits = [item["commit"] for item in COMMITS.read(client, node)]
+    return _history(node, LABELS.read(client, node), commits, _TIMELINE.read(client, node))
+
+
+def _history(pull: Node, labels: list[Node], commits: list[Node], timeline: list[Node]) -> History:
+    names = [label["name"] for label in labels]
+    return History.parse(pull | {"labels": names, "commits": commits, "events": _events(timeline)})
+
+
+# REST
+
+
+def through_rest(
+    client: Client,
+    full_name: str,
+    window: Window,
+    *,
+    base: str = "",
+    skipped_authors: Collection[str] = (),
+) -> Iterator[Batch]:
+    """Newest first, by GETs alone: the list, and a timeline each, which holds the commits too."""
+    order = {"state": "all", "sort": "created", "direction": "desc"}
+    listed = client.pages(
+        f"/repos/{quote(full_name)}/pulls", order | ({"base": base} if base else {})
+    )
+    seen = set()  # a pull request opened meanwhile pushes another onto the next page again
+    for item in listed:
+        pull = _history(item, [], [], [])
+        if pull.created_at < window.start:
+            return
+        if pull.created_at not in window or pull.is_by(skipped_authors) or pull.number in seen:
+            continue
+        seen.add(pull.number)
+        # Under a former name, each request would cost a redirect as well.
+        name = _Home.parse(item).full_name or full_name
+        timeline = list(client.pages(f"/repos/{quote(name)}/issues/{pull.number}/timeline"))
+        commits = [entry for entry in timeline if entry.get("event") == "committed"]
+        relevant = [entry for entry in timeline if entry.get("event") in _REST_EVENTS]
+        yield Batch([_history(item, item.get("labels") or [], commits, relevant)], pull.created_at)
+
+
+class _Home(Value):
+    full_name: str | None = _any_of("base.repo.full_name")
+
+
+_REST_EVENTS = {*_KINDS, "review_dismissed"}

@@ -1,0 +1,50 @@
+"""How much a client may ask and wait, and how GitHub says that it must wait."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from pilots.lib.errors import UsageError
+
+LONGEST_WAIT = timedelta(hours=24)
+_UNITS = {"s": 1, "m": 60, "h": 3600}
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_requests: int | None = None
+    """Counts every request sent: retries and token exchanges too."""
+    max_wait: timedelta = timedelta(minutes=15)
+    """The longest single wait for a rate limit."""
+
+
+PATIENT = Limits()
+IMPATIENT = Limits(max_wait=timedelta(seconds=5))
+"""For a job or a web request, which must not hold its worker through a rate limit."""
+
+
+def parse_wait(text: str) -> timedelta:
+    """Read `90s`, `15m` or `2h`."""
+    if match := re.fullmatch(r"([0-9]{1,6}) ?([smh])|0", text.strip().lower()):
+        wait = timedelta(seconds=int(match[1]) * _UNITS[match[2]] if match[1] else 0)
+        if wait <= LONGEST_WAIT:
+            return wait
+    raise UsageError(f"{text[:40]!r} is not a wait of up to 24h, such as 90s, 15m or 2h")
+
+
+def seconds_to_wait(headers: Mapping[str, str], earlier_waits: int) -> float:
+    """Follow GitHub's advice: `Retry-After`, else the reset time, else a minute that doubles."""
+    if (retry_after := headers.get("retry-after", "")).isdecimal():
+        seconds = float(retry_after)
+    elif is_exhausted(headers) and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
+        seconds = float(reset) - time.time() + 1
+    else:
+        seconds = 60 * 2**earlier_waits
+    # The floor matters when this machine's clock runs ahead of GitHub's.
+    return min(max(seconds, 2.0**earlier_waits), LONGEST_WAIT.total_seconds())
+
+
+def is_exhausted(headers: Mapping[str, str]) -> bool:
+    return headers.get("x-ratelimit-remaining") == "0"

@@ -1,0 +1,127 @@
+"""Merged pull requests: where the base stood before each, and what each changed."""
+
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from pydantic import Field
+
+from pilots.github.client import Client, Variables
+from pilots.github.errors import Unreadable
+from pilots.github.paging import Connection, Node, in_batches
+from pilots.github.pulls import BATCH_SIZE, LABELS, PullRef, read_each
+from pilots.github.values import Value
+
+
+class Merge(Value):
+    head_sha: str
+    base_before: str
+    """The base branch just before the merge, as a revision that git can parse."""
+
+
+class Blob(Value):
+    byte_size: int = 0
+    text: str | None = Field(None, repr=False)
+    """None for a binary file, and for what is no file at all."""
+
+
+class MergedWork(Value):
+    """What a pull request changed. Its text is for use in memory only."""
+
+    additions: int
+    deletions: int
+    changed_files: int
+    paths: list[str] = Field(repr=False)
+    """With both names of a renamed file."""
+    all_paths: bool
+    labels: list[str] = Field(repr=False)
+    texts: list[str] = Field(repr=False)
+    """The description and the commit messages, if they were asked for."""
+
+
+class _File(Value):
+    filename: str
+    previous_filename: str | None = None
+
+
+_FILES = Connection("files", "path changeType")
+_MESSAGES = Connection("commits", "commit { message }")
+_MERGE = """
+    headRefOid baseRefOid
+    commits(last: 1) { totalCount nodes { commit { authoredDate } } }
+    mergeCommit { authoredDate parents(first: 2) { nodes { oid } } }
+"""
+_WORK = f"number additions deletions changedFiles {_FILES.first_page()} {LABELS.first_page()}"
+
+
+def read_merges(client: Client, refs: Sequence[PullRef]) -> dict[PullRef, Merge | Unreadable]:
+    def build(node: Node) -> Merge:
+        return Merge.parse({"head_sha": node["headRefOid"], "base_before": _base_before(node)})
+
+    return read_each(client, refs, _MERGE, build)
+
+
+def _base_before(node: Node) -> str:
+    merge, commits = node["mergeCommit"], node["commits"]
+    parents = merge["parents"]["nodes"] if merge else []
+    if not parents:
+        return str(node["baseRefOid"])
+    # A rebase puts each commit on the base, so the last one's parent is the author's own work.
+    # Unlike a squash, it keeps the dates on which they were written.
+    written = [item["commit"]["authoredDate"] for item in commits["nodes"]]
+    if len(parents) == 1 and commits["totalCount"] > 1 and merge["authoredDate"] in written:
+        return f"{parents[0]['oid']}~{commits['totalCount'] - 1}"
+    return str(parents[0]["oid"])
+
+
+def read_file_at(
+    client: Client, full_name: str, path: str, revisions: Iterable[str]
+) -> dict[str, Blob | Unreadable | None]:
+    """One file at each revision, or None where there is no such file."""
+    owner, _, name = full_name.partition("/")
+
+    def ask(batch: Sequence[str]) -> tuple[str, Variables]:
+        expressions = {f"at{n}": f"{revision}:{path}" for n, revision in enumerate(batch)}
+        declared = "".join(f", ${variable}: String!" for variable in expressions)
+        selected = " ".join(
+            f"item{n}: repository(owner: $owner, name: $name) "
+            f"{{ object(expression: $at{n}) {{ __typename ... on Blob {{ byteSize text }} }} }}"
+            for n in range(len(batch))
+        )
+        query = f"query($owner: String!, $name: String!{declared}) {{ {selected} }}"
+        return query, {"owner": owner, "name": name, **expressions}
+
+    found: dict[str, Blob | Unreadable | None] = {}
+    for revision, repository in in_batches(client, sorted(set(revisions)), ask, BATCH_SIZE):
+        if isinstance(repository, Unreadable):
+            found[revision] = repository
+        else:
+            found[revision] = Blob.parse(repository["object"]) if repository["object"] else None
+    return found
+
+
+def read_work(
+    client: Client, full_name: str, refs: Sequence[PullRef], *, with_texts: bool
+) -> dict[PullRef, MergedWork | Unreadable]:
+    """What these pull requests of one repository changed."""
+
+    def build(node: Node) -> MergedWork:
+        listed = _FILES.read(client, node)
+        files = [_File(filename=file["path"]) for file in listed]
+        if any(file["changeType"] == "RENAMED" for file in listed):
+            # Only REST gives the name that a file had before.
+            path = f"/repos/{quote(full_name)}/pulls/{node['number']:d}/files"
+            files = [_File.parse(file) for file in client.pages(path)]
+        commits = _MESSAGES.read(client, node) if with_texts else []
+        names = (name for file in files for name in (file.filename, file.previous_filename))
+        return MergedWork.parse(
+            node
+            | {
+                "paths": [name for name in names if name],
+                "all_paths": len(files) >= node["changedFiles"],
+                "labels": [label["name"] for label in LABELS.read(client, node)],
+                "texts": [node.get("body") or "", *(item["commit"]["message"] for item in commits)],
+            }
+        )
+
+    fields = f"{_WORK} body {_MESSAGES.first_page()}" if with_texts else _WORK
+    return read_each(client, refs, fields, build)

@@ -1,0 +1,161 @@
+"""GraphQL in pages and batches, which shrink when GitHub cannot finish one in time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from pilots.github.client import Client, QueryError, Variables
+from pilots.github.errors import GitHubError, Missing, TooHeavy, Unreadable
+
+PAGE_INFO = "pageInfo { hasNextPage endCursor }"
+GROW_AFTER = 8
+
+T = TypeVar("T")
+Node = dict[str, Any]
+
+
+@dataclass
+class _Size:
+    """Halves on a time-out. It grows back slowly, since each time-out costs ten seconds."""
+
+    largest: int
+
+    def __post_init__(self) -> None:
+        self.now = self.largest
+        self._successes = 0
+
+    def failed_at(self, size: int) -> None:
+        self.now, self._successes = size // 2, 0
+
+    def succeeded(self) -> None:
+        self._successes += 1
+        if self._successes % GROW_AFTER == 0:
+            self.now = min(self.now * 2, self.largest)
+
+
+class NodePage(NamedTuple):
+    nodes: list[Node | None]
+    next_cursor: str | None
+    errors: list[QueryError]
+    """Their paths start at the index of the node that is incomplete."""
+    data: Node
+    """The whole answer, for what was asked beside the connection."""
+
+    def whole(self) -> list[Node]:
+        """The nodes, provided that nothing of them is missing."""
+        if self.errors:
+            raise self.errors[0].as_exception()
+        return [node for node in self.nodes if node]
+
+
+def pages(
+    client: Client,
+    query: str,
+    variables: Variables,
+    path: Sequence[str],
+    *,
+    size: int = 100,
+    after: str | None = None,
+) -> Iterator[NodePage]:
+    """Walk the connection at `path`. The query takes `$first` and `$after`."""
+    first = _Size(size)
+    to_nodes = (*path, "nodes")
+    while True:
+        try:
+            paging = {"first": first.now, "after": after}
+            answer = client.query(query, {**variables, **paging}, can_shrink=first.now > 1)
+        except TooHeavy:
+            if first.now == 1:
+                raise
+            first.failed_at(first.now)
+            continue
+        first.succeeded()
+        for error in answer.errors:
+            if error.path[: len(to_nodes)] != to_nodes or error.path == to_nodes:
+                raise error.as_exception()
+        connection: Any = answer.data
+        for step in path:
+            if (connection := connection.get(step)) is None:
+                raise Missing(f"GitHub left out {step} (NOT_FOUND)")
+        cursor = _next_cursor(connection)
+        if cursor and cursor == after:
+            raise GitHubError("GitHub's pages run in a circle")
+        within = [QueryError(error.type, error.path[len(to_nodes) :]) for error in answer.errors]
+        yield NodePage(connection["nodes"] or [], cursor, within, answer.data)
+        if not (after := cursor):
+            return
+
+
+class Connection(NamedTuple):
+    """A list within a node. Its first page comes with the node, and `read` fetches the rest."""
+
+    name: str
+    fields: str
+    arguments: str = ""
+
+    def first_page(self, size: int = 100) -> str:
+        return self._select(f"first: {size}")
+
+    def read(self, client: Client, owner: Node) -> list[Node]:
+        """Every node of the list. The owner must have been asked for `__typename` and `id`."""
+        if (connection := owner[self.name]) is None:
+            return []
+        nodes = [node for node in connection["nodes"] or () if node]
+        if cursor := _next_cursor(connection):
+            selection = self._select("first: $first, after: $after")
+            query = f"""
+                query($id: ID!, $first: Int!, $after: String) {{ node(id: $id) {{
+                    ... on {owner["__typename"]} {{ {selection} }}
+                }} }}
+            """
+            for page in pages(
+                client, query, {"id": owner["id"]}, ["node", self.name], after=cursor
+            ):
+                nodes += page.whole()
+        return nodes
+
+    def _select(self, paging: str) -> str:
+        return f"{self.name}({paging} {self.arguments}) {{ {PAGE_INFO} nodes {{ {self.fields} }} }}"
+
+
+def in_batches(
+    client: Client,
+    items: Sequence[T],
+    ask: Callable[[Sequence[T]], tuple[str, Variables]],
+    size: int,
+) -> Iterator[tuple[T, Node | Unreadable]]:
+    """Ask about many things at once. `ask` gives a query that answers the nth under `item<n>`."""
+    most = _Size(size)
+    start = 0
+    while batch := items[start : start + most.now]:
+        try:
+            answer = client.query(*ask(batch), can_shrink=len(batch) > 1)
+        except TooHeavy as error:
+            if len(batch) > 1:
+                most.failed_at(len(batch))
+                continue
+            yield batch[0], blame(client, error)
+            most = _Size(size)
+        else:
+            most.succeeded()
+            failed = {error.path[0]: error for error in answer.errors}
+            for index, item in enumerate(batch):
+                alias = f"item{index}"
+                if alias in failed:
+                    yield item, failed[alias].as_exception()
+                else:
+                    yield item, answer.data.get(alias) or Missing("GitHub has no such thing")
+        start += len(batch)
+
+
+def blame(client: Client, error: TooHeavy | Unreadable) -> Unreadable:
+    """Put a failure down to the one thing asked for, unless GitHub now answers nothing at all."""
+    if isinstance(error, Unreadable):
+        return error
+    client.query("query { __typename }")
+    return Unreadable(str(error))
+
+
+def _next_cursor(connection: Node) -> str | None:
+    info = connection["pageInfo"]
+    return str(info["endCursor"]) if info["hasNextPage"] else None

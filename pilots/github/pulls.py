@@ -1,0 +1,184 @@
+"""Pull requests: which have changed, and what each now holds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple, TypeVar
+
+from pydantic import AliasPath, Field
+
+from pilots.github.client import Client, Variables
+from pilots.github.errors import Missing, TooHeavy, Unreadable
+from pilots.github.paging import PAGE_INFO, Connection, Node, blame, in_batches, pages
+from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
+
+BATCH_SIZE = 50
+
+T = TypeVar("T")
+
+
+class PullRef(NamedTuple):
+    """GitHub finds a repository by its name; the id tells whether it found the right one."""
+
+    repository_id: int
+    full_name: str
+    number: int
+
+
+class Listed(Value):
+    number: int
+    created_at: datetime
+    updated_at: datetime
+
+
+class ListedPage(NamedTuple):
+    pulls: list[Listed]
+    next_cursor: str | None
+    unreadable: int
+    """How many GitHub left out, without even their numbers."""
+
+
+class Commit(Value):
+    message: str = Field(repr=False)
+    author_email: str | None = Field(
+        None, validation_alias=AliasPath("author", "email"), repr=False
+    )
+
+
+class Review(Value):
+    author: Actor
+    state: str
+    author_association: str
+
+
+class ReviewRequest(Value):
+    requested_reviewer: Actor = None
+    """None for a team as well."""
+
+
+class Reviewing(Value):
+    """Who has been asked to review, at any time, and who has reviewed."""
+
+    author: Actor
+    requests: list[ReviewRequest]
+    reviews: list[Review]
+
+
+class PullRequest(Listed, Reviewing):
+    """A live pull request. Its text is for use in memory only."""
+
+    body: str = Field(repr=False)
+    labels: list[str] = Field(repr=False)
+    head_sha: str = Field(validation_alias="headRefOid")
+    merged_at: datetime | None
+    closed_at: datetime | None
+    commits: list[Commit]
+
+
+LABELS = Connection("labels", "name")
+COMMITS = Connection("commits", "commit { message author { email } }")
+_REVIEWS = Connection("reviews", f"state authorAssociation author {{ {ACCOUNT_FIELDS} }}")
+_REQUESTS = Connection(
+    "timelineItems",
+    """... on ReviewRequestedEvent {
+        requestedReviewer { __typename ... on User { databaseId login } }
+    }""",
+    "itemTypes: [REVIEW_REQUESTED_EVENT]",
+)
+_REVIEWING = f"author {{ {ACCOUNT_FIELDS} }} {_REQUESTS.first_page()} {_REVIEWS.first_page()}"
+_PULL_REQUEST = f"""
+    number body headRefOid createdAt updatedAt mergedAt closedAt
+    {LABELS.first_page()} {COMMITS.first_page()} {_REVIEWING}
+"""
+_CHANGED = f"""
+    query($owner: String!, $name: String!, $first: Int!, $after: String) {{
+        repository(owner: $owner, name: $name) {{
+            databaseId
+            pullRequests(
+                first: $first, after: $after, orderBy: {{field: UPDATED_AT, direction: DESC}}
+            ) {{ {PAGE_INFO} nodes {{ number createdAt updatedAt }} }}
+        }}
+    }}
+"""
+
+
+def changed_pulls(
+    client: Client, repository_id: int, full_name: str, since: datetime, after: str | None = None
+) -> Iterator[ListedPage]:
+    """Pages of those changed since then, latest first."""
+    owner, _, name = full_name.partition("/")
+    path = ["repository", "pullRequests"]
+    for page in pages(client, _CHANGED, {"owner": owner, "name": name}, path, after=after):
+        check_repository(page.data["repository"], repository_id)
+        listed = [Listed.parse(node) for node in page.nodes if node]
+        changed = [pull for pull in listed if pull.updated_at >= since]
+        is_last = len(changed) < len(listed)
+        yield ListedPage(changed, None if is_last else page.next_cursor, page.nodes.count(None))
+        if is_last:
+            return
+
+
+def read_pulls(client: Client, refs: Sequence[PullRef]) -> dict[PullRef, PullRequest | Unreadable]:
+    def build(node: Node) -> PullRequest:
+        return PullRequest.parse(
+            _with_reviewing(client, node)
+            | {
+                "labels": [label["name"] for label in LABELS.read(client, node)],
+                "commits": [item["commit"] for item in COMMITS.read(client, node)],
+            }
+        )
+
+    return read_each(client, refs, _PULL_REQUEST, build)
+
+
+def read_reviewing(
+    client: Client, refs: Sequence[PullRef]
+) -> dict[PullRef, Reviewing | Unreadable]:
+    return read_each(
+        client, refs, _REVIEWING, lambda node: Reviewing.parse(_with_reviewing(client, node))
+    )
+
+
+def read_each(
+    client: Client,
+    refs: Sequence[PullRef],
+    fields: str,
+    build: Callable[[Node], T],
+    size: int = BATCH_SIZE,
+) -> dict[PullRef, T | Unreadable]:
+    """Ask for `fields` of pull requests in any repositories. One that fails spares the rest."""
+
+    def ask(batch: Sequence[PullRef]) -> tuple[str, Variables]:
+        variables: dict[str, object] = {}
+        declared, selected = [], []
+        for n, ref in enumerate(batch):
+            owner, _, name = ref.full_name.partition("/")
+            variables |= {f"owner{n}": owner, f"name{n}": name, f"number{n}": ref.number}
+            declared.append(f"$owner{n}: String!, $name{n}: String!, $number{n}: Int!")
+            selected.append(
+                f"item{n}: repository(owner: $owner{n}, name: $name{n}) "
+                f"{{ databaseId pullRequest(number: $number{n}) {{ ...Fields }} }}"
+            )
+        fragment = f"fragment Fields on PullRequest {{ __typename id {fields} }}"
+        return f"query({', '.join(declared)}) {{ {' '.join(selected)} }} {fragment}", variables
+
+    found: dict[PullRef, T | Unreadable] = {}
+    for ref, repository in in_batches(client, refs, ask, size):
+        if isinstance(repository, Unreadable):
+            found[ref] = repository
+            continue
+        try:
+            check_repository(repository, ref.repository_id)
+            node = repository["pullRequest"]
+            found[ref] = build(node) if node else Missing("GitHub has no such pull request")
+        except (TooHeavy, Unreadable) as error:
+            found[ref] = blame(client, error)
+    return found
+
+
+def _with_reviewing(client: Client, node: Node) -> Node:
+    return node | {"requests": _REQUESTS.read(client, node), "reviews": _REVIEWS.read(client, node)}
+
+
+def check_repository(node: Node, repository_id: int) -> None:
+    if node["databaseId"] != repository_id:
+        raise Unreadable(f"another repository now has the name of repository {repository_id}")

@@ -1,0 +1,22 @@
+"""Markdown in which outside text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from pilots.lib.terminal import one_line
+
+# An underscore inside a word is no emphasis, and is left readable.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&#@$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
+
+
+def escape(text: str) -> str:
+    """Put outside text on one line, with nothing in it read as markup, a link or a mention."""
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A table padded to read well in a terminal too. Cells are Markdown already."""
+    lines = [list(header), *([str(cell) for cell in row] for row in rows)]
+    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -1,0 +1,83 @@
+"""Field types for outside data, and pydantic's complaints in plain words."""
+
+from datetime import date, datetime
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic.alias_generators import to_camel
+from pydantic_core import ErrorDetails
+
+from pilots.lib.errors import UsageError
+from pilots.lib.ids import MAX_ID, MAX_NUMBER
+from pilots.lib.window import parse_day, parse_moment
+
+
+def _exact(value: object) -> object:
+    # A float past 2^53 has lost digits, and would be someone else's id.
+    if isinstance(value, bool) or (isinstance(value, float) and value >= 2**53):
+        raise ValueError("must be a valid integer")
+    return value
+
+
+def _day(value: object) -> date:
+    try:
+        return parse_day(str(value))
+    except UsageError as error:
+        raise ValueError(str(error)) from None
+
+
+def _moment(value: object) -> datetime:
+    # pydantic alone would also take a number, as seconds since 1970.
+    if isinstance(value, datetime) and value.tzinfo:
+        return value
+    try:
+        return parse_moment(str(value))
+    except UsageError as error:
+        raise ValueError(str(error)) from None
+
+
+Id = Annotated[int, Field(gt=0, le=MAX_ID), BeforeValidator(_exact)]
+Number = Annotated[int, Field(gt=0, le=MAX_NUMBER), BeforeValidator(_exact)]
+Count = Annotated[int, Field(ge=0, le=MAX_NUMBER), BeforeValidator(_exact)]
+Day = Annotated[date, BeforeValidator(_day)]
+Time = Annotated[datetime, BeforeValidator(_moment)]
+# PostgreSQL cannot store NUL, and no name has a control character.
+_PRINTABLE = r"^[^\x00-\x1f\x7f]*$"
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=_PRINTABLE)
+]
+
+
+class Document(BaseModel):
+    """A value that Graft gives out as JSON, where its keys are in camel case."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        frozen=True,
+        defer_build=True,
+    )
+
+
+def explain(error: ErrorDetails, *, skip: int = 0) -> str:
+    """Name the key and its fault. `skip` drops the first steps of the key's path."""
+    key = ".".join(str(step) for step in error["loc"][skip:] if isinstance(step, str))[:80]
+    context = error.get("ctx", {})
+    match error["type"]:
+        case "missing":
+            return f"{key} is required"
+        case "extra_forbidden":
+            return f"unknown key {key}"
+        case "literal_error" | "enum":
+            fault = f"must be one of {context['expected']}".replace("'", "").replace(" or ", ", ")
+        case "value_error":
+            fault = str(context["error"])
+        case "model_type" | "dict_type":
+            fault = "must hold keys and values"
+        case "string_pattern_mismatch" if context["pattern"] == _PRINTABLE:
+            fault = "must not hold control characters"
+        case _:
+            _, should, rest = error["msg"].partition(" should ")
+            fault = f"must {rest}" if should else f"is not valid: {error['msg']}"
+    return f"{key} {fault}".strip()

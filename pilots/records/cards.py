@@ -1,0 +1,161 @@
+"""Records of cards, displays, votes and policy verdicts."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Literal, Self
+
+from pilots.lib.database import batched
+from pilots.lib.validation import Id, Name, Time
+from pilots.models import Card, Display, Installation, PolicyVerdict, Vote
+from pilots.models.cards import (
+    CardStatus,
+    DisplayStatus,
+    PolicyOutcome,
+    Thumb,
+    VerifierStatus,
+    VoteSource,
+)
+from pilots.records.base import Ids, Key, Ref, register
+from pilots.records.changes import ChangePart, ChangeRecord, LowerName
+
+
+@register
+class CardRecord(ChangePart):
+    unique = ["change_id", "key"]
+    replaced = ["status", "created_at", "verifier", "risk", "head_sha", "model"]
+
+    type: Literal["card"] = "card"
+    key: Name
+    status: CardStatus
+    created_at: Time
+    verifier: VerifierStatus | None = None
+    risk: LowerName | None = None
+    head_sha: LowerName | None = None
+    model: Name | None = None
+    watched: bool | None = None
+
+    def defines(self) -> Ref:
+        return card_of(self, self.key)
+
+    @classmethod
+    def find(cls, keys: Collection[Key]) -> Mapping[Key, int]:
+        # In two steps: PostgreSQL may loop over a join of tables that it last saw empty.
+        changes = {pk: change for change, pk in ChangeRecord.find(keys).items()}
+        return {
+            (*changes[change], key): pk
+            for batch in batched(changes, 1000)
+            for change, key, pk in Card.objects.filter(change__in=batch).values_list(
+                "change", "key", "pk"
+            )
+        }
+
+    @classmethod
+    def describe(cls, key: Key) -> str:
+        return f"card {key[2]!r} on {ChangeRecord.describe(key)}"
+
+    def row(self, ids: Ids) -> Card:
+        return Card(
+            change_id=ids[self.change],
+            key=self.key,
+            status=self.status,
+            created_at=self.created_at,
+            verifier=self.verifier or "",
+            risk=self.risk or "",
+            head_sha=self.head_sha or "",
+            model=self.model or "",
+            watched=bool(self.watched),
+        )
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        return cls.from_table(Card, installation)
+
+
+def card_of(record: ChangePart, key: str) -> Ref:
+    return Ref(CardRecord, (record.repository, record.number, key))
+
+
+@register
+class DisplayRecord(ChangePart):
+    unique = ["change_id", "status", "shown_at", "card_id", "comment_id"]
+
+    type: Literal["display"] = "display"
+    card: Name | None = None
+    status: DisplayStatus
+    shown_at: Time
+    comment_id: Id | None = None
+    watched: bool | None = None
+
+    def needs(self) -> Sequence[Ref]:
+        return [self.change, card_of(self, self.card)] if self.card else [self.change]
+
+    def row(self, ids: Ids) -> Display:
+        return Display(
+            change_id=ids[self.change],
+            card_id=ids[card_of(self, self.card)] if self.card else None,
+            status=self.status,
+            shown_at=self.shown_at,
+            comment_id=self.comment_id,
+            watched=bool(self.watched),
+        )
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        return cls.from_table(Display, installation, card="card__key")
+
+
+@register
+class VoteRecord(ChangePart):
+    unique = ["card_id", "user_id", "voted_at", "source"]
+    replaced = ["user_login", "is_bot", "verdict"]
+
+    type: Literal["vote"] = "vote"
+    card: Name
+    user_id: Id
+    user_login: Name
+    is_bot: bool | None = None
+    verdict: Thumb
+    source: VoteSource
+    voted_at: Time
+
+    def needs(self) -> Sequence[Ref]:
+        return [card_of(self, self.card)]
+
+    def row(self, ids: Ids) -> Vote:
+        return Vote(
+            card_id=ids[card_of(self, self.card)],
+            user_id=self.user_id,
+            user_login=self.user_login,
+            is_bot=bool(self.is_bot),
+            verdict=self.verdict,
+            source=self.source,
+            voted_at=self.voted_at,
+        )
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        return cls.from_table(Vote, installation, via="card__change", card="card__key")
+
+
+@register
+class VerdictRecord(ChangePart):
+    unique = ["change_id", "head_sha", "worked_out", "evaluated_at"]
+    replaced = ["verdict"]
+
+    type: Literal["verdict"] = "verdict"
+    head_sha: LowerName
+    verdict: PolicyOutcome
+    evaluated_at: Time
+    worked_out: bool | None = None
+
+    def row(self, ids: Ids) -> PolicyVerdict:
+        return PolicyVerdict(
+            change_id=ids[self.change],
+            head_sha=self.head_sha,
+            verdict=self.verdict,
+            evaluated_at=self.evaluated_at,
+            worked_out=bool(self.worked_out),
+        )
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        return cls.from_table(PolicyVerdict, installation)
