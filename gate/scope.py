@@ -77,10 +77,7 @@ def reportable_teams(installations: Collection[int]) -> tuple[Installation, ...]
     if unknown := set(installations) - {team.pk for team in teams}:
         raise NotFound(f"unknown installation {min(unknown)}")
     for team in teams:
-        if team.purge_started_at:
-            raise UsageError(f"installation {team.pk} is being purged")
-        if not team.enrolled_at:
-            raise UsageError(f"installation {team.pk} is not enrolled: run `graft pilot enrol`")
+        team.require_enrolled()
     if len({team.made_up for team in teams}) > 1:
         raise UsageError("the demo's made-up teams cannot share a report with real ones")
     return teams

@@ -63,8 +63,7 @@ def add_incident(
         raise UsageError(f"the severity must be from {SEVERITIES[0]} to {SEVERITIES[-1]}")
     if occurred_at and occurred_at > timezone.now() + _CLOCK_ALLOWANCE:
         raise UsageError(f"the incident's date, {occurred_at:%Y-%m-%d}, is in the future")
-    if not Installation.objects.enrolled().filter(pk=repository.installation_id).exists():
-        raise UsageError(f"the team of {repository} is not enrolled, or is being purged")
+    Installation.objects.by_id(repository.installation_id).require_enrolled()
 
     report = Incident(
         repository=repository,

@@ -145,10 +145,7 @@ def dry_run_with_token(
 
 
 def _require_readable(repository: Repository) -> None:
-    if not Installation.objects.live().filter(pk=repository.installation_id).exists():
-        raise UsageError(
-            f"{repository} cannot be read: its team is not enrolled, not active or made up"
-        )
+    Installation.objects.by_id(repository.installation_id).require_live()
     if repository.removed_at:
         raise UsageError(f"{repository} cannot be read: it was removed from the App")
 

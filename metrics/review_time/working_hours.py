@@ -4,14 +4,12 @@ from metrics.models import ReviewTimeRun, WorkingHours
 from metrics.review_time.records import WorkingHoursRecord
 from metrics.review_time.runs import team_schedule
 from metrics.review_time.schedule import Schedule
-from pilots.lib.errors import UsageError
 from pilots.models import Installation
 from pilots.records.store import store_records
 
 
 def set_schedule(team: Installation, schedule: Schedule) -> None:
-    if not Installation.objects.enrolled().filter(pk=team.pk).exists():
-        raise UsageError(f"installation {team.pk} is not enrolled")
+    team.require_enrolled()
     store_records([WorkingHoursRecord(installation=team.pk, schedule=str(schedule))])
 
 

@@ -70,6 +70,21 @@ class Installation(models.Model):
     def __str__(self) -> str:
         return f"{self.account} (made up)" if self.made_up else self.account
 
+    def require_enrolled(self) -> None:
+        """Raise `UsageError`, naming the cause, unless `objects.enrolled()` holds this team."""
+        if self.purge_started_at:
+            raise UsageError(f"installation {self.pk} is being purged")
+        if not self.enrolled_at:
+            raise UsageError(f"installation {self.pk} is not enrolled: run `graft pilot enrol`")
+
+    def require_live(self) -> None:
+        """Raise `UsageError`, naming the cause, unless `objects.live()` holds this team."""
+        if self.made_up:
+            raise UsageError(f"installation {self.pk} is made up, and is never read from GitHub")
+        self.require_enrolled()
+        if self.state != InstallationState.ACTIVE:
+            raise UsageError(f"installation {self.pk} is {self.state} on GitHub")
+
 
 class RepositoryQuerySet(models.QuerySet["Repository"]):
     def active(self) -> Self:

@@ -9,7 +9,7 @@ from pilots.github.auth import InstallationClient, app_client
 from pilots.github.limits import IMPATIENT, PATIENT, Limits
 from pilots.jobs.queue import start_job
 from pilots.lib.database import batched
-from pilots.lib.errors import Aborted, NotFound, UsageError
+from pilots.lib.errors import Aborted, NotFound
 from pilots.models import Change, Installation, PurgeReceipt
 from pilots.models.teams import InstallationState, RepositorySelection
 from pilots.records.store import BATCH_SIZE, store_records
@@ -20,14 +20,7 @@ from pilots.sync.read_queue import queue_reads
 def live_team(installation_id: int) -> Installation:
     """The team, provided that it may be read from GitHub."""
     team = Installation.objects.by_id(installation_id)
-    if team.made_up:
-        raise UsageError(f"installation {team.pk} is made up, and is never read from GitHub")
-    if team.purge_started_at:
-        raise UsageError(f"installation {team.pk} is being purged")
-    if not team.enrolled_at:
-        raise UsageError(f"installation {team.pk} is not enrolled: run `graft pilot enrol`")
-    if team.state != InstallationState.ACTIVE:
-        raise UsageError(f"installation {team.pk} is {team.state} on GitHub")
+    team.require_live()
     return team
 
 

@@ -13,7 +13,6 @@ from metrics.models import WorkingHours
 from metrics.review_time.working_hours import clear_schedule, runs_under_other_hours, set_schedule
 from pilots.card_presets import PRESETS
 from pilots.jobs.queue import start_job
-from pilots.lib.errors import UsageError
 from pilots.lib.wording import counted
 from pilots.models import CardSource, Installation
 from pilots.records.teams import CardSourceRecord
@@ -59,8 +58,7 @@ def card_source(request: HttpRequest, team: Installation) -> HttpResponse:
         form.ask_about(cards)
     if form.is_valid():
         with errors_on(form):
-            if not team.enrolled_at or team.purge_started_at:
-                raise UsageError("this team is not taking part")
+            team.require_enrolled()
             earlier = form.cleaned_data.pop("earlier", None)
             set_source(team, CardSourceRecord(installation=team.pk, **form.cleaned_data), earlier)
             return _bot_named(request, team)
