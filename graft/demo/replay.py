@@ -47,7 +47,7 @@ def ship(request):
     "parcels/carrier.py": "import requests\n\n\ndef book(label):\n"
     '    requests.post("https://api.carrier.example/book", label).raise_for_status()\n',
 }
-# A release a week. Each is a subject, a file, and a text in it with its replacement.
+# Weekly releases, each as (commit subject, file, old text, new text).
 RELEASES = [
     ("Tidy label rendering", "parcels/labels.py", '.get("company", "")', '["company"]'),
     ("Let a label have no company", "parcels/labels.py", '["company"]', '.get("company", "")'),
@@ -162,7 +162,7 @@ class _LastFrame:
     def open(
         self, workspace: Workspace, deadline: Deadline, trace: Trace
     ) -> AbstractContextManager[Ask]:
-        def ask(complaint: str | None) -> InvestigationReport:
+        def ask(retry_reason: str | None) -> InvestigationReport:
             log = (workspace.bundle / "app.log").read_text()
             if not (paths := re.findall(r'File "/srv/(.+?)"', log)):
                 raise NoReport("the log has no traceback")

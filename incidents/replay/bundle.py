@@ -1,4 +1,4 @@
-"""An incident's evidence, and the copy of it that an investigator gets."""
+"""Check an incident's evidence bundle, and copy it for an investigator, masked if need be."""
 
 import gzip
 import hashlib
@@ -18,19 +18,19 @@ MAX_FILES = 10_000
 MAX_DEPTH = 30
 MAX_BYTES = 8 * 1024**3
 MAX_LINE_BYTES = 16 * 1024**2
-"""For masking, which must see a line whole."""
+"""The longest line that can be masked. Masking holds a whole line in memory."""
 UNREADABLE_GZIP = (gzip.BadGzipFile, EOFError, zlib.error)
 
 
 @dataclass(frozen=True)
 class GivenFile:
-    """A file as the investigator got it."""
+    """A bundle file's name, size and hash, as it was given to the investigator."""
 
     name: str
     size: int = 0
     sha256: str = ""
     withheld: str = ""
-    """Why it was not given after all."""
+    """Why the file was left out, if it was."""
 
 
 class _Unmaskable(Exception):
@@ -38,7 +38,7 @@ class _Unmaskable(Exception):
 
 
 def list_bundle(bundle: Path) -> list[Path]:
-    """The bundle's files, relative to it. Raises if one of them could bring the answer along."""
+    """List the bundle's files by relative path. Refuses a link or file that leaks the answer."""
     if bundle.is_symlink():
         raise UsageError(f"{BUNDLE}/ is a link: put the evidence itself there")
     files: list[Path] = []
@@ -68,13 +68,13 @@ def _walk(folder: Path, bundle: Path) -> Iterator[Path]:
         if not path.is_file() and not path.is_dir():
             raise UsageError(f"{name} is not a file or a folder")
         yield path
-        # A linked folder's files are met under their own names.
+        # Skip linked folders: the walk reaches their files by their real paths.
         if path.is_dir() and not path.is_symlink():
             yield from _walk(path, bundle)
 
 
 def copy_bundle(bundle: Path, target: Path, masker: Masker | None) -> list[GivenFile]:
-    """Copy contents only: a link's target would name the pack."""
+    """Copy the bundle. Links become plain files, as a link's target would reveal the pack."""
     given = []
     target.mkdir()
     for file in list_bundle(bundle):
@@ -102,7 +102,7 @@ def open_evidence(path: Path) -> BufferedIOBase:
 
 
 def _copy_masked(source: Path, target: Path, masker: Masker) -> None:
-    # Reading is far quicker than masking, so a fault at the file's end is found first.
+    # Validate the whole file first, so that slow masking is not wasted on one that is withheld.
     with open_evidence(source) as reader:
         for _ in _whole_lines(reader):
             pass

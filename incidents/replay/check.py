@@ -1,4 +1,4 @@
-"""Finding a pack's mistakes without investigating."""
+"""Validate a pack without investigating it (`--check`)."""
 
 import re
 from collections.abc import Iterator
@@ -24,9 +24,9 @@ _HINDSIGHT = re.compile(
 class IncidentCheck(Document):
     name: str
     problems: list[str]
-    """With any of these, the incident would not be run."""
+    """Errors that stop the incident from running."""
     notes: list[str]
-    """It would run, and its score might mislead."""
+    """Warnings: the incident runs, but its score may mislead."""
 
 
 def check_pack(pack: Pack, repository: GitRepository) -> list[IncidentCheck]:
@@ -70,7 +70,7 @@ def _revision_notes(revision: str, repository: GitRepository) -> Iterator[str]:
 def _bundle_notes(files: list[Path]) -> Iterator[str]:
     for file in files:
         if _HINDSIGHT.search(str(file)):
-            yield f"bundle/{file} sounds written afterwards, and the investigator will read it"
+            yield f"bundle/{file} sounds written afterwards, so it may give the answer away"
 
 
 def _wording_notes(known: KnownCause) -> Iterator[str]:

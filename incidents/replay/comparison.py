@@ -1,4 +1,4 @@
-"""Recorded runs side by side, incident by incident."""
+"""Compare recorded runs, incident by incident."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class IncidentRow:
 
     @property
     def gained(self) -> bool:
-        """The last run matched it, and the first investigated it and did not."""
+        """Whether the last run matched an incident that the first run tried and failed."""
         return _only_one_matched(self.results[-1], self.results[0])
 
     @property

@@ -1,4 +1,4 @@
-"""A time limit that can stop any code, a regular expression included."""
+"""A time limit enforced by SIGALRM, which can interrupt even a regular expression."""
 
 import signal
 import time
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 
 class OutOfTime(BaseException):
-    """Like `KeyboardInterrupt`, it must pass through any `except Exception` on its way."""
+    """The deadline passed. A `BaseException`, so that `except Exception` cannot swallow it."""
 
 
 class Deadline:
@@ -22,12 +22,12 @@ class Deadline:
     def enforced(self) -> Iterator[None]:
         """Raise `OutOfTime` inside the block at the deadline. Main thread only, and not nested."""
 
-        def ring(*_: object) -> None:
+        def on_alarm(*_: object) -> None:
             raise OutOfTime
 
         if not (seconds := self.remaining):
             raise OutOfTime
-        previous = signal.signal(signal.SIGALRM, ring)
+        previous = signal.signal(signal.SIGALRM, on_alarm)
         try:
             signal.setitimer(signal.ITIMER_REAL, seconds)
             yield

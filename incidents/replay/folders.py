@@ -1,4 +1,4 @@
-"""Where the pack, the clones and the results may be. Links are followed before judging."""
+"""Keep the pack, repository, clones and results apart. Paths are compared with links resolved."""
 
 import os
 import tempfile
@@ -29,7 +29,7 @@ def require_apart(pack: Pack, repository: GitRepository) -> None:
 
 
 def make_out_folder(out: Path | None, pack: Pack, repository: GitRepository, now: datetime) -> Path:
-    """Make it before the first investigation, so that none is wasted on a bad `--out`."""
+    """Check and create the results folder, so that a bad `--out` fails before any work."""
     folder = Path(os.path.realpath(out or _unused_default(pack, now)))
     for each in (folder, *(folder / incident.name for incident in pack.incidents)):
         if repository.holds(each):

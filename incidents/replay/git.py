@@ -1,4 +1,4 @@
-"""Running git with the user's configuration, hooks and filters kept out."""
+"""Run git without the user's configuration, hooks or filters."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pilots.lib.errors import GraftError, UsageError
 
-# The environment outranks a repository's own configuration.
+# Passed in the environment, which overrides a repository's own configuration.
 _SETTINGS = {
     "core.attributesFile": os.devnull,
     "core.excludesFile": os.devnull,
@@ -21,11 +21,11 @@ _SETTINGS = {
 
 
 class GitError(GraftError):
-    """git ran and failed. The message is its own."""
+    """git exited with an error. The message is git's."""
 
 
 def git_environment() -> dict[str, str]:
-    """All that git is given. An inherited `GIT_DIR` would point it at another repository."""
+    """Build git's whole environment. An inherited `GIT_DIR` would select another repository."""
     environment = {
         "PATH": os.environ.get("PATH", os.defpath),
         "LC_ALL": "C",
@@ -55,7 +55,7 @@ def git_bytes(
 ) -> bytes:
     """Run git in `repository` and return its output. Paths are literal, never globs.
 
-    `ok` holds the exit codes that are no failure: `grep` exits 1 when nothing matches.
+    `ok` lists the exit codes that count as success: `grep` exits 1 when nothing matches.
     """
     try:
         done = subprocess.run(
@@ -68,7 +68,7 @@ def git_bytes(
     except FileNotFoundError:
         raise UsageError("incident replay needs git, which is not on PATH") from None
     if done.returncode not in ok:
-        raise GitError(complaint(done.stderr) or f"git exited with {done.returncode}")
+        raise GitError(_error_line(done.stderr) or f"git exited with {done.returncode}")
     return done.stdout
 
 
@@ -79,7 +79,7 @@ def git(repository: Path, *arguments: str, stdin: str = "", ok: tuple[int, ...] 
 
 
 def git_head(repository: Path, *arguments: str, max_bytes: int) -> bytes:
-    """The first `max_bytes` of git's output, however much more there would be."""
+    """Return the first `max_bytes` of git's output, and stop git there."""
     with (
         tempfile.TemporaryFile() as stderr,
         subprocess.Popen(
@@ -96,12 +96,12 @@ def git_head(repository: Path, *arguments: str, max_bytes: int) -> bytes:
         finally:
             process.kill()
         stderr.seek(0)
-        if not output and (reason := complaint(stderr.read())):
+        if not output and (reason := _error_line(stderr.read())):
             raise GitError(reason)
     return output
 
 
-def complaint(stderr: bytes) -> str:
+def _error_line(stderr: bytes) -> str:
     """The line of git's output that says why it failed."""
     lines = stderr.decode(errors="replace").strip().splitlines() or [""]
     line = next((line for line in lines if line.startswith(("fatal: ", "error: "))), lines[0])

@@ -1,4 +1,4 @@
-"""`known-cause.yaml`: what the team's engineers found."""
+"""Parse `known-cause.yaml`, the answer that a report is scored against."""
 
 import re
 from typing import Annotated, Any, Self
@@ -64,7 +64,7 @@ class NoAction(_Section):
 
 
 def _present(value: object) -> object:
-    """A section left empty must be a mistake, not a condition dropped in silence."""
+    """Turn an empty section into `{}`, so that it fails validation rather than being ignored."""
     return {} if value is None else value
 
 
@@ -90,7 +90,7 @@ class KnownCause(_Section):
 
     @property
     def outcome_only(self) -> bool:
-        """It does not say what was diagnosed, so any diagnosis agrees with it."""
+        """Whether this is a diagnosis with no class or file, which any diagnosis matches."""
         named = self.cause_class or self.cites or self.cites_any
         return self.outcome is Outcome.DIAGNOSED and not named
 

@@ -1,4 +1,4 @@
-"""Replacing what must not leave the machine with stable placeholders."""
+"""Replace identifiers, addresses and credentials with stable placeholders."""
 
 import html
 import ipaddress
@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
-from incidents.replay.unescape import PlainLine, respelt_lines
+from incidents.replay.unescape import PlainLine, unescaped_lines
 from pilots.lib.errors import UsageError
 from pilots.lib.files import read_text
 
@@ -57,7 +57,7 @@ _RULES = [
             r"|[sr]k_test_|AIza|npm_|pypi-)[\w-]{16,}|A[KS]IA[A-Z0-9]{16}"
             r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
         ),
-        # A line of a key, met without its first line.
+        # A Base64 line of a private key, quoted without the BEGIN line.
         (
             "SECRET",
             r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{64})(?=.{0,63}[A-Z]{2})(?=.{0,63}[a-z])"
@@ -88,7 +88,7 @@ class Masker:
             for spelling in _spellings(value)
         }
         self._own = re.compile(f"(?P<v>{_any_of(sorted(self._labels))})", re.IGNORECASE)
-        # A label such as `acme hosts` would give away the identifier `acme`.
+        # Use ID for a label that holds an identifier: `acme hosts` would leak `acme`.
         harmless = {label: not self._own.search(label) for label in set(self._labels.values())}
         self._labels = {k: label if harmless[label] else "ID" for k, label in self._labels.items()}
         self._placeholders: dict[str, str] = {}
@@ -96,7 +96,7 @@ class Masker:
         self._counts: Counter[str] = Counter()
 
     def mask(self, text: str) -> str:
-        """Masked text is left as it is, and every line keeps its number."""
+        """Mask the text, keeping its line numbers. Idempotent."""
         parts, done = [], 0
         for start, end, label in self._merged_spans(text):
             masked = re.sub(
@@ -112,7 +112,7 @@ class Masker:
         return _PLACEHOLDER.sub(lambda found: self._values.get(found[0], found[0]), text)
 
     def _merged_spans(self, text: str) -> list[tuple[int, int, str]]:
-        """Values that overlap go as one, or masking the first would hide the second's shape."""
+        """Merge overlapping matches, so that masking one leaves no part of another behind."""
         merged: list[tuple[int, int, str]] = []
         for start, end, label in sorted(self._spans(text), key=lambda span: (span[0], -span[1])):
             if merged and start < merged[-1][1]:
@@ -125,9 +125,9 @@ class Masker:
         for found in _PLACEHOLDER.finditer(text):
             if found[0] in self._values:
                 yield *found.span(), "ID"
-        # As written too, since what looks like an escape may be none: `100%acme`.
+        # Search the raw text as well as the unescaped: `%ac` in `100%acme` is no escape.
         yield from self._matches(text)
-        for line in respelt_lines(text):
+        for line in unescaped_lines(text):
             for start, end, label in self._matches(line.text):
                 yield *line.origin(start, end), label
 
@@ -158,9 +158,9 @@ def _label(name: str) -> str:
 
 @lru_cache(maxsize=MAX_IDENTIFIERS)  # each investigation has a masker of its own
 def _spellings(value: str) -> frozenset[str]:
-    # Its backslash or percent sign is either meant, as in `CORP\tom`, or an escape already.
+    # A backslash or percent sign may be literal, as in `CORP\tom`, or start an escape. Try both.
     literal = "".join(PlainLine(letter).text for letter in value)
-    # What is escaped for HTML or SQL, or only looks escaped, reads otherwise once escaped again.
+    # Add twice-escaped forms, such as HTML inside a URL, which unescaping once does not undo.
     inner = {escape(text) for text in (value, value.lower(), value.upper()) for escape in _MARKUP}
     outer = {escape(text) for text in inner for escape in _ESCAPES}
     forms = {value, literal, *(PlainLine(text).text for text in outer)}
@@ -168,7 +168,7 @@ def _spellings(value: str) -> frozenset[str]:
 
 
 def _any_of(words: Sequence[str], depth: int = 0) -> str:
-    """A pattern for the longest of the words, branching on the first letters to stay quick."""
+    """Build a regex that matches the longest of the words. A shallow trie keeps it fast."""
     if depth == 3 or len(words) < 8:
         return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) if words else "(?!)"
     rests: dict[str, list[str]] = {}
@@ -181,7 +181,7 @@ def _any_of(words: Sequence[str], depth: int = 0) -> str:
 
 
 def _is_address(text: str) -> bool:
-    """Not a time or a slice, nor `Face::Add`. An IPv6 address may have a port after it."""
+    """Whether this is an IP address, with or without a port, and not a time or `Face::Add`."""
     for candidate in (text, text.rpartition(":")[0], text.removeprefix(":")):
         try:
             ipaddress.ip_address(candidate)
@@ -195,7 +195,7 @@ def read_identifiers(path: Path) -> dict[str, list[str]]:
     """Read `{"label": ["value", ...]}`. No error repeats a value."""
     shape = f'{path}: must be {{"label": ["value", ...]}}'
     try:
-        # Pairs, since a dictionary would drop the values of a repeated label.
+        # Parse into pairs, since a dictionary would drop the values of a repeated label.
         pairs = json.loads(
             read_text(path, max_bytes=MAX_BYTES), object_pairs_hook=tuple, parse_int=str
         )

@@ -40,7 +40,7 @@ class ReplayRun(models.Model):
 
 
 class ReplayResult(models.Model):
-    """What one incident came to in one run."""
+    """One incident's result in one run."""
 
     run = models.ForeignKey(ReplayRun, models.CASCADE, related_name="results", db_index=False)
     name = models.TextField("incident")

@@ -1,4 +1,4 @@
-"""A pack: one folder for each solved incident."""
+"""Read a pack, which has one folder for each solved incident."""
 
 import re
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class PackIncident:
         return self.folder / BUNDLE
 
     def require_complete(self) -> None:
-        """Say what the folder lacks. Nothing is opened, least of all the known cause."""
+        """Raise if the folder lacks an entry. Opens no file, so the known cause stays unread."""
         present = {
             f"{BUNDLE}/": self.bundle.is_dir(),
             REVISION: (self.folder / REVISION).is_file(),
@@ -67,7 +67,7 @@ def open_pack(path: Path) -> Pack:
 
 
 def parse_revision(text: str) -> str:
-    """The one name in a `revision` file. The rule leaves git no option and no range to find."""
+    """Parse a `revision` file. Refuses anything that git would read as an option or a range."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if len(lines) != 1:
         raise UsageError(f"{REVISION}: must have exactly one non-empty line, and has {len(lines)}")

@@ -1,4 +1,4 @@
-"""The rule on evidence that leaves the machine."""
+"""Decide whether evidence may leave the machine, and whether it is masked."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,18 +11,18 @@ from pilots.lib.errors import UsageError
 @dataclass(frozen=True)
 class Privacy:
     hosted: bool = False
-    """The user's consent."""
+    """Whether the user consented with `--hosted`."""
     mask: bool = False
     identifiers: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def is_hosted(self, investigator: Investigator) -> bool:
-        """`--hosted` is believed of a loopback endpoint too: it may be a gateway."""
+        """Whether evidence leaves the machine. With `--hosted`, loopback counts as a gateway."""
         return investigator.external and (self.hosted or bool(investigator.leaves_machine))
 
     def masks(self, investigator: Investigator) -> bool:
         return self.mask and investigator.external
 
-    def admit(self, investigator: Investigator) -> None:
+    def require_consent(self, investigator: Investigator) -> None:
         if not self.is_hosted(investigator):
             return
         needs = {

@@ -1,4 +1,4 @@
-"""Keeping a replay's statuses and counts for the console."""
+"""Store a replay's statuses and counts for the console."""
 
 from django.db import transaction
 

@@ -1,4 +1,4 @@
-"""A replay's files: `pilot.md`, `pilot.json` and a folder for each incident."""
+"""Write a replay's results: `pilot.md`, `pilot.json` and a folder for each incident."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ _INCIDENT_FILES = ("report.md", "report.json", "digest.md")
 
 
 def write_replay(replay: Replay, out: Path) -> None:
-    """Write every file for its owner alone, since they hold the known causes."""
+    """Write the files with mode 0600, since they hold the known causes."""
     files = {
         out / PILOT_MD: replay_markdown(replay),
         out / PILOT_JSON: replay.model_dump_json(indent=2) + "\n",
@@ -28,7 +28,7 @@ def write_replay(replay: Replay, out: Path) -> None:
             files[folder / "report.md"] = _report_markdown(result.report)
             files[folder / "report.json"] = result.report.model_dump_json(indent=2) + "\n"
     write_files(files)
-    # An earlier run's report must not pass for this one's.
+    # Delete what an earlier run left in the same folder, or it would look like this run's.
     for result in replay.incidents:
         for path in (out / result.name / name for name in _INCIDENT_FILES):
             if path not in files and path.is_file():
@@ -63,7 +63,7 @@ def replay_markdown(replay: Replay) -> str:
 
 
 def _side_by_side(result: IncidentResult) -> str:
-    """Not padded like other tables: a cause is a paragraph."""
+    """Tabulate the known cause beside the report. Cells are paragraphs, so none is padded."""
     known, filed = _known_cells(result.known_cause), _filed_cells(result.report)
     rows = [("", "Known cause", "Investigator"), ("---", "---", "---")] + [
         (key, escape(known.get(key, "")), escape(filed.get(key, "")))

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 MAX_FILES = 10
-"""So that naming everything wins nothing."""
+"""The most files that a report may name."""
 MAX_SETTLES = 20
 MAX_TEXT = 20_000
 
@@ -55,7 +55,7 @@ def _relative(text: str) -> str:
 
 
 AS_LIST = BeforeValidator(_as_list)
-"""One text may stand for a list, and null for an empty one."""
+"""Accept a string as a list of one, and null as an empty list."""
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT)]
 RequiredText = Annotated[Text, Field(min_length=1)]
 AnyCaseOutcome = Annotated[Outcome, BeforeValidator(_upper)]

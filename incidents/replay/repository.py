@@ -1,4 +1,4 @@
-"""The user's repository, which is only read, and clones of it that end at a revision."""
+"""Read the user's repository, and make clones of it whose history ends at a revision."""
 
 import os
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class GitRepository:
     object_format: str
 
     def git(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
-        # A graft could make a later commit look like an ancestor.
+        # Ignore git's grafts file, which could make a later commit look like an ancestor.
         environment = git_environment() | {"GIT_GRAFT_FILE": os.devnull}
         output = git_bytes(self.git_dir, "--git-dir=.", *arguments, ok=ok, environment=environment)
         return os.fsdecode(output).removesuffix("\n")
@@ -27,7 +27,7 @@ class GitRepository:
         return any(is_inside(path, folder) for folder in self.folders)
 
     def resolve(self, revision: str) -> str:
-        """The id of the commit that a checked revision names."""
+        """Return the commit id of a revision that has passed `parse_revision`."""
         try:
             return self.git("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
         except GitError:
@@ -38,14 +38,14 @@ class GitRepository:
 
     @property
     def is_partial(self) -> bool:
-        """Cloned with `--filter`, so that old files are fetched on demand. We never ask."""
+        """Whether it was cloned with `--filter`, and so may lack old files. We never fetch them."""
         return any(self.common_dir.glob("objects/pack/*.promisor"))
 
     def clone(self, commit: str, target: Path, *, without_tags_naming: str = "") -> None:
         """Make `target` a checkout of `commit`, with its ancestors, their tags and nothing else.
 
-        Cloning and pruning would leave our path in the reflogs and later ids in `ORIG_HEAD`.
-        Here nothing later is ever copied.
+        No later commit is ever copied. `git clone` and pruning would leave the source's path in
+        the reflogs, and later ids in `ORIG_HEAD`.
         """
         target.mkdir()
         git(target, "init", "--quiet", "--template=", f"--object-format={self.object_format}")
@@ -54,22 +54,22 @@ class GitRepository:
         if cut_off := history & self._shallow_commits():
             (dot_git / "shallow").write_text("".join(f"{each}\n" for each in sorted(cut_off)))
 
-        # Packing in the clone, with our objects on loan, writes nothing on our side and spares
-        # the second pass over every object that a fetch makes. No window: no search for deltas.
-        loan = dot_git / "objects/info/alternates"
-        loan.write_bytes(os.fsencode(self.common_dir / "objects") + b"\n")
+        # Pack from inside the clone, reading the source through `alternates`. That writes nothing
+        # to the source and skips a fetch's indexing pass. `--window=0` skips the delta search.
+        alternates = dot_git / "objects/info/alternates"
+        alternates.write_bytes(os.fsencode(self.common_dir / "objects") + b"\n")
         git(
             target,
             *("-c", "core.fsync=none", "pack-objects", "--quiet", "--revs", "--window=0"),
             *("--compression=1", "--delta-base-offset", ".git/objects/pack/pack"),
             stdin=f"{commit}\n",
         )
-        loan.unlink()
+        alternates.unlink()
 
         refs = {"refs/heads/main": commit} | {
             name: tagged
             for name, tagged in self._tags().items()
-            if tagged in history and not _names(name, without_tags_naming)
+            if tagged in history and not _names_incident(name, without_tags_naming)
         }
         lines = "".join(f"{refs[name]} {name}\n" for name in refs)
         (dot_git / "packed-refs").write_bytes(os.fsencode(lines))
@@ -81,14 +81,14 @@ class GitRepository:
         return set(path.read_text().split()) if path.exists() else set()
 
     def _tags(self) -> dict[str, str]:
-        """What each tag leads to. An annotated tag's own object, with its message, is left out."""
+        """Map each tag to its commit. Annotated tags are peeled, which drops their messages."""
         listing = self.git("show-ref", "--tags", "--dereference", ok=(0, 1))
         pairs = (line.split(" ", 1) for line in listing.split("\n") if line)
         return {name.removesuffix("^{}"): target for target, name in pairs}
 
 
 def open_repository(path: Path) -> GitRepository:
-    # The one call that sees the user's configuration, so that their `safe.directory` decides.
+    # Only these calls read the user's git configuration, so that `safe.directory` is honoured.
     environment = {
         name: value
         for name, value in os.environ.items()
@@ -118,13 +118,13 @@ def open_repository(path: Path) -> GitRepository:
 def is_inside(path: Path, folder: Path) -> bool:
     """Whether `path`, which need not exist, is `folder` or under it once links are followed."""
     real = Path(os.path.realpath(path))
-    # By identity, since two spellings may be one folder where letter case is ignored.
+    # Compare inodes: on a case-insensitive file system, two spellings may be one folder.
     return folder.exists() and any(
         each.exists() and each.samefile(folder) for each in (real, *real.parents)
     )
 
 
-def _names(tag: str, incident: str) -> bool:
-    """A name such as `2` is part of many a release's tag by chance, so it must stand alone."""
+def _names_incident(tag: str, incident: str) -> bool:
+    """Whether a tag holds the incident's name. A short name, such as `2`, must be a whole part."""
     tag, incident = tag.removeprefix("refs/tags/").lower(), incident.lower()
     return incident in tag.split("/") or (len(incident) >= 8 and incident in tag)

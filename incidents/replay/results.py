@@ -1,4 +1,4 @@
-"""What a replay came to. These are the keys of `pilot.json`."""
+"""A replay's results. The fields are the keys of `pilot.json`."""
 
 from collections import Counter
 from datetime import datetime
@@ -28,7 +28,7 @@ class IncidentResult(Document):
     report: InvestigationReport | None = None
     """Of several attempts, the first that did not match."""
     notes: list[str] = []
-    """Why the score might mislead, as `--check` would have said."""
+    """Warnings that the score may mislead, the same as those of `--check`."""
     given: list[GivenFile] = Field(default=[], exclude=True)
 
     @property

@@ -1,4 +1,4 @@
-"""Replaying a pack: investigate each incident, and only then look at its answer."""
+"""Replay a pack: investigate each incident, and only then read its known cause."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -53,7 +53,7 @@ def replay_pack(plan: ReplayPlan, out: Path | None = None) -> tuple[Replay, Path
     Ctrl-C ends the run early with `interrupted` set. Call it from the main thread.
     """
     started = datetime.now(UTC).replace(microsecond=0)
-    plan.privacy.admit(plan.investigator)
+    plan.privacy.require_consent(plan.investigator)
     require_apart(plan.pack, plan.repository)
     folder = make_out_folder(out, plan.pack, plan.repository, started)
 
@@ -139,7 +139,7 @@ def _investigate(plan: ReplayPlan, workspace: Workspace) -> InvestigationReport:
 
 
 def _unmasked(report: InvestigationReport, workspace: Workspace) -> InvestigationReport:
-    """A cited path may hold a placeholder, and the report is read on this machine."""
+    """Put the real values back in a report, so that its paths can be scored."""
 
     def restore(text: str | None) -> str | None:
         # A log that was not UTF-8 leaves surrogates in a value, which JSON cannot hold.
@@ -162,7 +162,7 @@ def _unmasked(report: InvestigationReport, workspace: Workspace) -> Investigatio
 def _scored(
     result: IncidentResult, attempts: Sequence[_Attempt], known: KnownCause
 ) -> IncidentResult:
-    """An incident has matched when every attempt has. If not, the first that failed is shown."""
+    """Score the attempts. All must match; otherwise the result shows the first that failed."""
     failures = [(attempt, fault) for attempt in attempts if (fault := _fault(attempt, known))]
     shown, reason = failures[0] if failures else (attempts[0], None)
     failed = Status.MISSED if shown.report else Status.NO_REPORT

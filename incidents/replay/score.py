@@ -1,4 +1,4 @@
-"""The fixed check of a report against a known cause."""
+"""Score a report against a known cause. Pure functions."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ UNDECIDED = (Outcome.INSUFFICIENT_EVIDENCE, Outcome.ESCALATED)
 
 
 def disagreements(report: InvestigationReport, known: KnownCause) -> Iterator[str]:
-    """Each way in which the report differs from the known cause. With none, it has matched."""
+    """Yield each way in which the report differs from the known cause. None means a match."""
     if report.outcome is not known.outcome:
         yield f"outcome {report.outcome}, expected {known.outcome}"
     if known.cause_class and report.cause_class is not known.cause_class:

@@ -1,4 +1,4 @@
-"""What an incident comes to."""
+"""The status of a replayed incident."""
 
 from pilots.lib.database import Choice
 

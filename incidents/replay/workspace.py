@@ -1,4 +1,4 @@
-"""The folder that one investigation works in."""
+"""Prepare the temporary folder that one investigation works in."""
 
 import os
 import tempfile
@@ -27,7 +27,7 @@ class Workspace:
     """An empty folder beside the clone."""
     given: list[GivenFile]
     masker: Masker | None
-    """What masked the bundle's copy."""
+    """The masker used on the bundle's copy, if any."""
 
     @property
     def bundle(self) -> Path:
@@ -44,7 +44,7 @@ class Workspace:
 def prepared_workspace(
     repository: GitRepository, commit: str, incident: PackIncident, masker: Masker | None
 ) -> Iterator[Workspace]:
-    """A fresh clone with the evidence in it, removed when the block ends in any way."""
+    """Make a fresh clone with the evidence in it, and remove it however the block ends."""
     folder = tempfile.TemporaryDirectory(prefix="graft-replay-", ignore_cleanup_errors=True)
     with ExitStack() as cleanups:
         cleanups.callback(folder.cleanup)  # again, in case Ctrl-C lands in the first removal

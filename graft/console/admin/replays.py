@@ -1,4 +1,4 @@
-"""Recorded replays, compared incident by incident."""
+"""The console's pages for recorded replays: the list, one run, and a comparison."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

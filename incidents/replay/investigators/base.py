@@ -1,4 +1,4 @@
-"""What the replay asks of an investigator."""
+"""The interface that every investigator implements, and the task that it is given."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -13,7 +13,7 @@ from pilots.lib.validation import explain
 
 Trace = Callable[[str], None]
 Ask = Callable[[str | None], InvestigationReport]
-"""Asks for the report. The second request gives what was wrong with the first answer."""
+"""Request the report. On the retry, the argument says what was wrong with the first answer."""
 
 TASK = f"""\
 Find the cause of a production incident. The repository is checked out at the revision that the \
@@ -40,7 +40,7 @@ class NoReport(Exception):
 class Investigator(Protocol):
     @property
     def name(self) -> str:
-        """For the results and the database, so it holds no path and no secret."""
+        """The name shown in results and stored. It must hold no path or secret."""
 
     @property
     def external(self) -> bool:
@@ -53,14 +53,14 @@ class Investigator(Protocol):
     def open(
         self, workspace: Workspace, deadline: Deadline, trace: Trace
     ) -> AbstractContextManager[Ask]:
-        """Begin one investigation, remembering nothing of any other.
+        """Start one investigation, which shares no state with any other.
 
         Raises `OutOfTime` at the deadline, and a `GraftError` if it could not start.
         """
 
 
 def no_trace(line: str) -> None:
-    """The `Trace` of a caller with nowhere to show it."""
+    """A `Trace` that discards its lines."""
 
 
 def parse_report(text: str) -> InvestigationReport:

@@ -22,7 +22,7 @@ from pilots.lib.files import read_text
 
 MAX_REPORT_BYTES = 1024 * 1024
 _PIPE_BYTES = 1024 * 1024
-"""As much as a pipe can hold."""
+"""A pipe's largest capacity, so that one read drains it."""
 _CANNOT_RUN = (126, 127)
 """The shell's exit codes for a program that it could not start."""
 
@@ -56,12 +56,12 @@ class CommandInvestigator:
         return nullcontext(partial(self._ask, workspace, deadline, trace))
 
     def _ask(
-        self, workspace: Workspace, deadline: Deadline, trace: Trace, complaint: str | None
+        self, workspace: Workspace, deadline: Deadline, trace: Trace, retry_reason: str | None
     ) -> InvestigationReport:
         report = workspace.clone / REPORT_FILE
         prompt = f"{TASK}\nWrite the report to {report}, as one JSON object.\n"
-        if complaint:
-            prompt += f"\nThis is the second and last request. After the first, {complaint}\n"
+        if retry_reason:
+            prompt += f"\nThis is the second and last request. After the first, {retry_reason}\n"
         prompt_path = workspace.scratch / "prompt.txt"
         prompt_path.write_text(prompt, encoding="utf-8", errors="replace")
         environment = {
@@ -71,7 +71,7 @@ class CommandInvestigator:
             "GRAFT_BUNDLE_PATH": str(workspace.bundle),
             "GRAFT_REPORT_PATH": str(report),
             "GRAFT_PROMPT_PATH": str(prompt_path),
-        } | ({"GRAFT_RETRY_REASON": complaint.replace("\0", "")} if complaint else {})
+        } | ({"GRAFT_RETRY_REASON": retry_reason.replace("\0", "")} if retry_reason else {})
 
         code, last_line = self._run(workspace, prompt_path, environment, deadline, trace)
         if report.is_file():
@@ -96,7 +96,7 @@ class CommandInvestigator:
         deadline: Deadline,
         trace: Trace,
     ) -> tuple[int, str]:
-        """Return the exit code and the last line printed. What the command started ends with it."""
+        """Run the command, then kill its process group. Returns its exit code and last line."""
         with (
             prompt.open("rb") as stdin,
             subprocess.Popen(
@@ -122,7 +122,7 @@ class CommandInvestigator:
 
 
 def _output_lines(process: subprocess.Popen[bytes], deadline: Deadline) -> Iterator[str]:
-    """Until the process exits, not until the pipe closes: a child it left may hold that open."""
+    """Yield output until the process exits. A leftover child may keep the pipe open for ever."""
     assert process.stdout
     pending = b""
     while True:

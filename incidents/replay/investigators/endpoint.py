@@ -1,4 +1,4 @@
-"""Which model to ask, where, and whether that is on this machine."""
+"""Parse `--model` and `--base-url`, and tell whether the model is on this machine."""
 
 import ipaddress
 import re

@@ -67,7 +67,7 @@ class ModelInvestigator:
 
     @contextmanager
     def open(self, workspace: Workspace, deadline: Deadline, trace: Trace) -> Iterator[Ask]:
-        # A proxy or a redirect would take the evidence somewhere that was never agreed to.
+        # No redirects, and no proxy for loopback: either could send the evidence to another host.
         http = httpx2.AsyncClient(
             trust_env=not self.endpoint.is_loopback,
             follow_redirects=False,
@@ -80,7 +80,7 @@ class ModelInvestigator:
                 runner.run(http.aclose())
 
     def _connect(self, http: httpx2.AsyncClient) -> Model:
-        # Given no key, each client would send the one in the vendor's own variable.
+        # Always pass a key, or the client would send the one in OPENAI_API_KEY or its like.
         key, url = self.endpoint.api_key or "none", self.endpoint.url
         if self.endpoint.protocol == "anthropic":
             anthropic = AsyncAnthropic(
@@ -110,15 +110,15 @@ class _Conversation:
         self.history: list[ModelMessage] = []
         self.unsent: list[ModelRequestPart] = [SystemPromptPart(TASK)]
 
-    def ask(self, complaint: str | None) -> InvestigationReport:
-        turns = MAX_TURNS_AFTER_REMINDER if complaint else MAX_TURNS
-        request = f"Call {FILE_REPORT} now: {complaint}" if complaint else self._opening()
+    def ask(self, retry_reason: str | None) -> InvestigationReport:
+        turns = MAX_TURNS_AFTER_REMINDER if retry_reason else MAX_TURNS
+        request = f"Call {FILE_REPORT} now: {retry_reason}" if retry_reason else self._opening()
         self.unsent.append(UserPromptPart(self.workspace.mask(request)))
         for _ in range(turns):
             calls = self._send().tool_calls
             if not calls:
                 raise NoReport(f"the model answered without calling {FILE_REPORT}")
-            # Both protocols want every call answered before anything else is said.
+            # Every protocol requires a result for each tool call before the next message.
             self.unsent = [
                 ToolReturnPart(call.tool_name, self._answer(call, position), call.tool_call_id)
                 for position, call in enumerate(calls)
@@ -162,7 +162,7 @@ class _Conversation:
         )
         try:
             response = self.runner.run(asyncio.wait_for(request, self.deadline.remaining))
-        except Exception as error:  # a body in no protocol fails in the client in many ways
+        except Exception as error:  # the clients raise many types for a malformed response
             if not self.deadline.remaining:
                 raise OutOfTime from None
             reason = (

@@ -1,4 +1,4 @@
-"""From an investigator's name and options to the investigator."""
+"""Build the investigator that the command-line options ask for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _OWNERS = {
 
 @dataclass(frozen=True)
 class InvestigatorOptions:
-    """Without a name, `model` or `command` says which is meant, and otherwise it is `evidence`."""
+    """With no `name`, a `model` or `command` selects that investigator; else `evidence` runs."""
 
     name: str | None = None
     model: str = ""

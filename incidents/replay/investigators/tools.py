@@ -1,4 +1,4 @@
-"""What a model may do in the clone: list, read, search, log, diff and blame."""
+"""The model's read-only tools, confined to the clone: list, read, search, log, diff and blame."""
 
 import os
 from abc import abstractmethod
@@ -17,7 +17,7 @@ from pilots.lib.errors import GraftError, UsageError
 from pilots.lib.validation import explain
 
 MAX_RESULT = 12_000
-"""Characters, so that a few dozen results fit a model's context."""
+"""The most characters in a result, so that a few dozen results fit a model's context."""
 MAX_LINE = 500
 MAX_READ_BYTES = 256 * 1024
 
@@ -33,7 +33,7 @@ class Tool(BaseModel):
 
     @abstractmethod
     def run(self, workspace: Workspace) -> Iterable[str]:
-        """Whole lines only. Half of a value would not be recognised, and so not masked."""
+        """Return whole lines. A value cut in half would escape masking."""
 
 
 class List(Tool):
@@ -77,7 +77,7 @@ class Search(Tool):
             if file.is_relative_to(under):
                 name = file.relative_to(workspace.clone)
                 found = (f"{name}:{n}:{s}" for n, s in _numbered_lines(file) if text in s.lower())
-                # A log repeats itself, and would leave no room for the other files.
+                # Cap each file's matches, or one repetitive log would crowd out the others.
                 yield from islice(found, 20)
                 if next(found, None):
                     yield f"{name}: more lines match"
@@ -109,7 +109,7 @@ class Diff(Tool):
     def run(self, workspace: Workspace) -> Iterable[str]:
         ends = _revision(self.since, workspace), _revision(self.until, workspace)
         diff = _git(workspace, "diff", *ends, "--", _confined(self.path, workspace))
-        # git cuts the line that it puts after a hunk's numbers, perhaps in the middle of a value.
+        # Drop each hunk's heading: git truncates it, and a value cut in half would escape masking.
         return (line.partition(" @@")[0] if line.startswith("@@") else line for line in diff)
 
 
@@ -131,11 +131,11 @@ TOOLS: dict[str, type[Tool]] = {
 
 
 def call_tool(name: str, arguments: str, workspace: Workspace) -> str:
-    """The tool's masked answer, or the mistake in the call."""
+    """Run a tool, and return its masked result or an error message for the model."""
     try:
         if name not in TOOLS:
             raise UsageError(f"no such tool; there are {', '.join(TOOLS)}")
-        return _fitted(TOOLS[name].model_validate_json(arguments).run(workspace), workspace)
+        return _truncated(TOOLS[name].model_validate_json(arguments).run(workspace), workspace)
     except ValidationError as error:
         fault = "; ".join(explain(each) for each in error.errors()[:5])
     except GraftError as error:
@@ -145,8 +145,8 @@ def call_tool(name: str, arguments: str, workspace: Workspace) -> str:
     return f"error: {workspace.mask(fault)}"
 
 
-def _fitted(lines: Iterable[str], workspace: Workspace) -> str:
-    """Mask first and cut afterwards."""
+def _truncated(lines: Iterable[str], workspace: Workspace) -> str:
+    """Mask the lines, then truncate them. The other order could leak half of a value."""
     kept, size = [], 0
     for line in lines:
         kept.append(line)
@@ -159,7 +159,7 @@ def _fitted(lines: Iterable[str], workspace: Workspace) -> str:
 
 
 def _confined(text: str, workspace: Workspace) -> str:
-    """The path relative to the clone, with links followed."""
+    """Resolve a path relative to the clone. Refuses one outside it or inside `.git`."""
     # The evidence's names are masked on disk, and the repository's are not.
     spelling = text if os.path.lexists(workspace.clone / text) else workspace.unmask(text)
     path = Path(os.path.realpath(workspace.clone / spelling))

@@ -154,7 +154,7 @@ class Command(GraftCommand):
 
 @contextmanager
 def _stop_signals_interrupt() -> Iterator[None]:
-    """Clean up after a cancelled CI job or a closed terminal as after Ctrl-C, unless nohup'd."""
+    """Treat SIGTERM and SIGHUP as Ctrl-C, so that clones are removed. Honours `nohup`."""
     stops = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_DFL]
     for stop in stops:
         signal.signal(stop, signal.default_int_handler)
@@ -180,7 +180,7 @@ def _number(lowest: Decimal | int, highest: int, *, suffix: str) -> Callable[[st
 
 @argument
 def _path(text: str) -> Path:
-    """A shell leaves the ~ in `--out=~/results` as it is."""
+    """Parse a path and expand `~`, which a shell leaves alone in `--out=~/results`."""
     try:
         return Path(text).expanduser()
     except RuntimeError:
