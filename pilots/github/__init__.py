@@ -1,1 +1,1 @@
-"""A client that can only read GitHub. It returns typed values, and knows no model."""
+"""A read-only GitHub client. It returns typed values, and imports no Django model."""

@@ -1,4 +1,4 @@
-"""Installations, their repositories, and who may do what in them."""
+"""Read the App's installations, their repositories, and users' permissions."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -40,7 +40,7 @@ class _Access(Value):
 
     @property
     def is_triage_or_higher(self) -> bool:
-        # `permission` alone would not do: it gives triage as "read".
+        # Prefer the flags and the role, because `permission` reports triage as "read".
         if self.flags:
             return any(self.flags.get(role) for role in _REVIEWING_ROLES)
         return bool({self.role_name, self.permission} & _REVIEWING_ROLES)
@@ -68,7 +68,7 @@ def find_account(client: Client, login: str) -> Account | None:
 
 
 def can_triage(client: Client, full_name: str, user: Account) -> bool:
-    """Whether the user has triage or higher now. A refusal to say raises `Forbidden`."""
+    """Whether the user now has the triage role or higher. Raises `Forbidden` on a 403."""
 
     def ask(login: str) -> _Access | None:
         path = f"/repos/{quote(full_name)}/collaborators/{quote(login, safe='')}/permission"
@@ -77,7 +77,7 @@ def can_triage(client: Client, full_name: str, user: Account) -> bool:
             return access if access.user_id == user.id else None
         return None
 
-    # The question takes a login, which may since have changed or passed to someone else.
+    # The endpoint takes a login. If the user has been renamed, look up the new one by id.
     if (access := ask(user.login)) is None:
         with suppress(Missing):
             login = Account.parse(client.get(f"/user/{user.id}")).login

@@ -1,4 +1,4 @@
-"""Credentials, and the client that goes with each kind."""
+"""Make a client that authenticates as the App, as an installation, or with a token."""
 
 import time
 from collections.abc import Mapping
@@ -44,7 +44,7 @@ class AppAuth:
     advice: str = "check GITHUB_APP_ID, GITHUB_APP_PRIVATE_KEY_PATH and this machine's clock"
 
     def token(self, client: Client) -> str:
-        # GitHub allows ten minutes. A minute at each end is for a clock that is a little off.
+        # GitHub accepts a JWT for ten minutes. Leave a minute at each end for clock skew.
         now = int(time.time())
         claims = {"iss": self.app_id, "iat": now - 60, "exp": now + 9 * 60}
         return jwt.encode(claims, self.key, algorithm="RS256")
@@ -91,16 +91,16 @@ class InstallationClient(Client):
 
     @property
     def permissions(self) -> Mapping[str, str]:
-        """What the installation allows now. It comes with the token, at no further cost."""
+        """The installation's permissions. They come with its token, so cost no request."""
         return self.auth.grant(self).permissions
 
     def require(self, *needed: str) -> None:
-        """Fail by name unless it has these of `READ_PERMISSIONS`."""
+        """Raise `MissingPermission` unless these keys of `READ_PERMISSIONS` are granted."""
         require_permissions(self.permissions, needed)
 
 
 def app_client(limits: Limits = PATIENT) -> Client:
-    """A client that speaks as the App itself, which can only list its installations."""
+    """A client authenticated as the App itself. It can only list the installations."""
     return Client(settings.GITHUB_API_URL, _app_auth(), limits)
 
 
@@ -111,7 +111,7 @@ def installation_client(installation_id: int, limits: Limits = PATIENT) -> Insta
 
 def token_client(token: str, limits: Limits = PATIENT) -> Client:
     if not (token.isascii() and token.isprintable()):
-        raise UsageError("the GitHub token holds characters that no token has")
+        raise UsageError("the GitHub token is not valid: it must be printable ASCII")
     return Client(settings.GITHUB_API_URL, TokenAuth(token), limits)
 
 

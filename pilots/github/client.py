@@ -1,4 +1,4 @@
-"""Sends the three requests that Graft may send: a GET, a GraphQL query and the token exchange."""
+"""The HTTP client, with retries. It sends only GETs, GraphQL queries and the token exchange."""
 
 import logging
 import re
@@ -33,18 +33,18 @@ class Auth(Protocol):
     def token(self, client: "Client") -> str: ...
 
     def discard(self) -> bool:
-        """Forget a token that was refused, and say whether a new one can be had."""
+        """Drop a rejected token. Return whether a new one can be requested."""
 
 
 class QueryError(NamedTuple):
-    """A part of a GraphQL answer that is missing."""
+    """An error in one field of a GraphQL response. The other fields are still valid."""
 
     type: str
     path: tuple[str | int, ...]
 
     @property
     def is_hidden_reviewer(self) -> bool:
-        """A team, asked to review, that the App may not see. The rest of the answer is sound."""
+        """Whether this is a requested team that the App may not see, which is harmless."""
         return self.type == "FORBIDDEN" and "requestedReviewer" in self.path
 
     def as_exception(self) -> errors.Unreadable:
@@ -100,7 +100,7 @@ def graphql_url(api_url: str) -> str:
 
 
 class Client:
-    """One caller's requests, sent one at a time. Use it in a `with` block to close its socket."""
+    """Sends requests one at a time. Use it in a `with` block, which closes its socket."""
 
     def __init__(self, api_url: str, auth: Auth, limits: Limits = PATIENT) -> None:
         self.api_url = api_url
@@ -108,7 +108,7 @@ class Client:
         self.limits = limits
         self.requests = 0
         self._session = requests.Session()
-        # Without an auth of its own, requests would put ~/.netrc in place of our header.
+        # A no-op auth stops requests from replacing our header with a ~/.netrc login.
         self._session.auth = lambda request: request
         self._session.headers.update(
             {
@@ -128,7 +128,7 @@ class Client:
         return self._get(self._url(path, params or {})).body
 
     def pages(self, path: str, params: Variables | None = None, *, key: str = "") -> Iterator[Any]:
-        """Each item of a REST list, page after page. `key` names the list within a page."""
+        """Yield every item of a paginated REST list. `key` names the list within a page."""
         url: str | None = self._url(path, {"per_page": 100, **(params or {})})
         seen = set()
         while url and url not in seen:
@@ -145,7 +145,7 @@ class Client:
     def query(
         self, query: str, variables: Variables | None = None, *, can_shrink: bool = False
     ) -> Answer:
-        """Run a GraphQL query. If it `can_shrink`, `TooHeavy` comes at once, with no retry."""
+        """Run a GraphQL query. With `can_shrink`, raise `TooHeavy` instead of retrying it."""
         if re.search(r"\b(mutation|subscription)\b", query):
             raise ValueError("only a query may be sent")
         payload = {"query": query, "variables": variables or {}}
@@ -178,11 +178,11 @@ class Client:
     def _send(
         self, url: str, auth: Auth, payload: object = None, *, can_shrink: bool = False
     ) -> _Reply:
-        """Send until there is an answer, through outages, rate limits and a dead token."""
+        """Send a request, retrying after an outage, a rate limit or an expired token."""
         failures = waits = 0
         renewed = False
         while True:
-            # Asked for on each attempt, because a token can expire during a wait.
+            # Get the token on each attempt, because it can expire during a wait.
             token = auth.token(self)
             try:
                 reply = self._send_once(url, token, payload)
@@ -235,7 +235,7 @@ class Client:
         if reply.is_too_heavy:
             raise errors.TooHeavy(f"{host} could not finish a request in time")
         if response.status_code >= 500:
-            # A 500 may be the fault of one thing asked for, which must not hold up the rest.
+            # One item in a batch can cause a 500, so let the caller split the batch.
             failure = errors.TooHeavy if response.status_code == 500 else errors.Unavailable
             raise failure(f"{host} is failing (HTTP {response.status_code})")
         return reply

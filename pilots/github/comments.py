@@ -1,4 +1,4 @@
-"""Comments and review bodies, with their earlier revisions and their thumbs."""
+"""Read a pull request's comments and review bodies, with their edits and reactions."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
@@ -13,7 +13,7 @@ from pilots.github.pulls import PullRef, read_each
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
 
 BATCH_SIZE = 100
-SLIP = timedelta(seconds=2)
+TIMESTAMP_SKEW = timedelta(seconds=2)
 
 
 class Revision(Value):
@@ -46,13 +46,13 @@ class Comment(Value):
 
     @property
     def revisions(self) -> list[Revision]:
-        """What it showed, and from when, oldest first. Of those in one second, the last."""
+        """The versions of its text, oldest first. Of several in one second, the last wins."""
         shown_at = self.submitted_at or self.created_at
-        # GitHub sends the newest first, and only that order tells apart edits of one second.
+        # Edits in the same second keep GitHub's order (newest first), so sort, then reverse.
         history = sorted(self.edits, key=lambda edit: edit.edited_at, reverse=True)[::-1]
         latest_at = self.last_edited_at or shown_at
-        # GitHub stamps a revision apart from its comment. A second's slip would double a card.
-        if len(history) > 1 and history[0].edited_at <= shown_at + SLIP:
+        # The original revision can be stamped just after its comment. Count the two as one.
+        if len(history) > 1 and history[0].edited_at <= shown_at + TIMESTAMP_SKEW:
             history[0] = history[0].model_copy(update={"edited_at": shown_at})
         if history and history[-1].text == self.body:
             latest_at = history[-1].edited_at
@@ -70,14 +70,14 @@ class Comment(Value):
 
 
 class Conversation(NamedTuple):
-    """The chosen comments of a pull request, read in full, and whether it is still open."""
+    """A pull request's wanted comments, with their edits and reactions, and its state."""
 
     merged_at: datetime | None
     closed_at: datetime | None
     comments: list[Comment]
 
 
-class _Ends(Value):
+class _Closing(Value):
     merged_at: datetime | None
     closed_at: datetime | None
 
@@ -85,7 +85,7 @@ class _Ends(Value):
 _COMMENT = f"id fullDatabaseId body createdAt lastEditedAt author {{ {ACCOUNT_FIELDS} }}"
 _COMMENTS = Connection("comments", _COMMENT)
 _REVIEWS = Connection("reviews", f"{_COMMENT} submittedAt")
-_THREAD = f"mergedAt closedAt {_COMMENTS.first_page()} {_REVIEWS.first_page()}"
+_CONVERSATION = f"mergedAt closedAt {_COMMENTS.first_page()} {_REVIEWS.first_page()}"
 
 _EDITS = Connection("userContentEdits", f"editedAt deletedAt diff editor {{ {ACCOUNT_FIELDS} }}")
 _REACTIONS = Connection("reactions", "databaseId content createdAt user { databaseId login }")
@@ -101,33 +101,33 @@ _DETAIL = f"""
 def read_conversations(
     client: Client, refs: Sequence[PullRef], wanted: Callable[[PullRef, Comment], bool]
 ) -> dict[PullRef, Conversation | Unreadable]:
-    """List every comment, then read the `wanted` ones in full. A thread is whole or unreadable.
+    """List each pull request's comments, then read the edits and reactions of the `wanted` ones.
 
-    GitHub charges for each connection that could exist, so asking for the edits and reactions of
-    all comments in one query would cost about a hundred times as many points.
+    One unreadable comment makes its conversation unreadable. A single query would cost about a
+    hundred times the points, because GitHub charges for every connection that could exist.
     """
 
     def outline(node: Node) -> Conversation:
         reviews = [review for review in _REVIEWS.read(client, node) if review["submittedAt"]]
-        ends = _Ends.parse(node)
+        closing = _Closing.parse(node)
         comments = [Comment.parse(item) for item in (*_COMMENTS.read(client, node), *reviews)]
-        return Conversation(ends.merged_at, ends.closed_at, comments)
+        return Conversation(closing.merged_at, closing.closed_at, comments)
 
-    threads = read_each(client, refs, _THREAD, outline)
+    found = read_each(client, refs, _CONVERSATION, outline)
     chosen = []
-    for ref, thread in threads.items():
-        if isinstance(thread, Conversation):
-            chosen += [(ref, comment) for comment in thread.comments if wanted(ref, comment)]
-            thread.comments.clear()
+    for ref, listed in found.items():
+        if isinstance(listed, Conversation):
+            chosen += [(ref, comment) for comment in listed.comments if wanted(ref, comment)]
+            listed.comments.clear()
     for (ref, comment), node in in_batches(client, chosen, _ask_for_details, BATCH_SIZE):
-        if not isinstance(thread := threads[ref], Conversation):
+        if not isinstance(listed := found[ref], Conversation):
             continue
         try:
-            thread.comments.append(_in_full(client, comment, node))
+            listed.comments.append(_in_full(client, comment, node))
         except (TooHeavy, Unreadable) as error:
             # Not `Missing`, which would say that the pull request itself has gone.
-            threads[ref] = Unreadable(str(blame(client, error)))
-    return threads
+            found[ref] = Unreadable(str(blame(client, error)))
+    return found
 
 
 def _ask_for_details(batch: Sequence[tuple[PullRef, Comment]]) -> tuple[str, Variables]:
@@ -140,7 +140,7 @@ def _ask_for_details(batch: Sequence[tuple[PullRef, Comment]]) -> tuple[str, Var
 def _in_full(client: Client, comment: Comment, node: Node | Unreadable) -> Comment:
     if isinstance(node, Unreadable):
         raise node
-    # The body is taken again, so that it is of the same moment as the edits and reactions.
+    # Use the body from this second read, so that it matches the edits and reactions.
     return Comment.parse(
         dict(comment)
         | {

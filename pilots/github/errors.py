@@ -1,4 +1,4 @@
-"""How a request to GitHub fails. No message repeats a URL or GitHub's text, which name people."""
+"""GitHub errors. Messages never quote a URL or GitHub's own text, as those can name people."""
 
 from datetime import datetime
 
@@ -22,11 +22,11 @@ class InstallationGone(GitHubError):
 
 
 class Unavailable(GitHubError):
-    """A passing failure that outlasted the retries."""
+    """A transient failure that outlasted the retries."""
 
 
 class TooHeavy(Unavailable):
-    """The request ran out of time or resources, or broke GitHub. A smaller one may succeed."""
+    """The request timed out, hit a resource limit or got a 500. A smaller one may succeed."""
 
 
 class RateLimited(GitHubError):
@@ -46,7 +46,7 @@ class BudgetSpent(GitHubError):
 
 
 class Unreadable(GitHubError):
-    """A failure that concerns only the thing asked for. Other things may still be read."""
+    """One item could not be read. Other items may still be readable."""
 
 
 class Missing(Unreadable):

@@ -1,4 +1,4 @@
-"""The pull requests opened in a window, each with what happened to it, through either API."""
+"""Read the pull requests opened in a window, with their timelines, by GraphQL or REST."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
@@ -22,7 +22,7 @@ class EventKind(Enum):
     REQUESTED = auto()
     APPROVED = auto()
     REVIEWED = auto()
-    """A review that is no approval."""
+    """Any review other than an approval."""
     DRAFTED = auto()
     READIED = auto()
     CLOSED = auto()
@@ -55,16 +55,16 @@ class History(_Opened):
     events: Sequence[Event] = ()
 
     def is_by(self, logins: Collection[str]) -> bool:
-        """Whether its author has one of these logins, which are in lower case."""
+        """Whether its author is one of `logins`, which must be in lower case."""
         return self.author is not None and self.author.login.lower() in logins
 
 
 class Batch(NamedTuple):
     pulls: list[History]
     reached: datetime
-    """Reading goes back in time, and has come this far."""
+    """The oldest opening time read so far. Reading goes from newest to oldest."""
     next_cursor: str | None = None
-    """Where `through_graphql` goes on, if there is more."""
+    """The cursor from which `through_graphql` can resume. None on the last page."""
 
 
 def _any_of(*paths: str) -> Any:
@@ -101,7 +101,7 @@ _KINDS = {
 
 def _events(timeline: Iterable[Node]) -> list[Event]:
     items = [_Item.parse(entry) for entry in timeline]
-    # Dismissal overwrites a review's state. Only the dismissal itself says what it was.
+    # Dismissing a review overwrites its state, so take the original from the dismissal event.
     before = {str(item.dismissed): item.dismissed_state for item in items if item.dismissed}
     events = []
     for item in items:
@@ -150,7 +150,7 @@ def through_graphql(
     base: str = "",
     after: str | None = None,
 ) -> Iterator[Batch]:
-    """Newest first, `PAGE_SIZE` to a request. An empty `base` means every branch."""
+    """Yield pages of pull requests, newest first. An empty `base` means every branch."""
     owner, _, name = full_name.partition("/")
 
     def walk(fields: str, size: int, after: str | None) -> Iterator[NodePage]:
@@ -180,7 +180,7 @@ def through_graphql(
     full = walk(_HISTORY, PAGE_SIZE, after)
     first = next(full)
     if is_too_new(first):
-        # The list cannot be entered at a date, but dates alone come twice as many to a page.
+        # GitHub cannot start the list at a date, so skip ahead with cheap pages of dates only.
         after = first.next_cursor
         for page in takewhile(is_too_new, walk("createdAt", 100, after)):
             after = page.next_cursor
@@ -222,7 +222,7 @@ def through_rest(
     base: str = "",
     skipped_authors: Collection[str] = (),
 ) -> Iterator[Batch]:
-    """Newest first, by GETs alone: the list, and a timeline each, which holds the commits too."""
+    """Yield pull requests newest first, with GETs only. Each timeline includes the commits."""
     order = {"state": "all", "sort": "created", "direction": "desc"}
     listed = client.pages(
         f"/repos/{quote(full_name)}/pulls", order | ({"base": base} if base else {})
@@ -235,15 +235,15 @@ def through_rest(
         if pull.created_at not in window or pull.is_by(skipped_authors) or pull.number in seen:
             continue
         seen.add(pull.number)
-        # Under a former name, each request would cost a redirect as well.
-        name = _Home.parse(item).full_name or full_name
+        # Use the repository's current name: a former one costs a redirect on each request.
+        name = _BaseRepository.parse(item).full_name or full_name
         timeline = list(client.pages(f"/repos/{quote(name)}/issues/{pull.number}/timeline"))
         commits = [entry for entry in timeline if entry.get("event") == "committed"]
         relevant = [entry for entry in timeline if entry.get("event") in _REST_EVENTS]
         yield Batch([_history(item, item.get("labels") or [], commits, relevant)], pull.created_at)
 
 
-class _Home(Value):
+class _BaseRepository(Value):
     full_name: str | None = _any_of("base.repo.full_name")
 
 

@@ -1,4 +1,4 @@
-"""How much a client may ask and wait, and how GitHub says that it must wait."""
+"""A client's request budget, and how long to wait for a rate limit."""
 
 import re
 import time
@@ -22,11 +22,11 @@ class Limits:
 
 PATIENT = Limits()
 IMPATIENT = Limits(max_wait=timedelta(seconds=5))
-"""For a job or a web request, which must not hold its worker through a rate limit."""
+"""For jobs and web requests, which must not block a worker while a rate limit lasts."""
 
 
 def parse_wait(text: str) -> timedelta:
-    """Read `90s`, `15m` or `2h`."""
+    """Parse a duration such as `90s`, `15m` or `2h`."""
     if match := re.fullmatch(r"([0-9]{1,6}) ?([smh])|0", text.strip().lower()):
         wait = timedelta(seconds=int(match[1]) * _UNITS[match[2]] if match[1] else 0)
         if wait <= LONGEST_WAIT:
@@ -35,7 +35,7 @@ def parse_wait(text: str) -> timedelta:
 
 
 def seconds_to_wait(headers: Mapping[str, str], earlier_waits: int) -> float:
-    """Follow GitHub's advice: `Retry-After`, else the reset time, else a minute that doubles."""
+    """Wait as GitHub advises: `Retry-After`, else the reset time, else exponential backoff."""
     if (retry_after := headers.get("retry-after", "")).isdecimal():
         seconds = float(retry_after)
     elif is_exhausted(headers) and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():

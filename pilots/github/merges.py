@@ -1,4 +1,4 @@
-"""Merged pull requests: where the base stood before each, and what each changed."""
+"""Read merged pull requests: the base commit before each merge, and what it changed."""
 
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
@@ -21,7 +21,7 @@ class Merge(Value):
 class Blob(Value):
     byte_size: int = 0
     text: str | None = Field(None, repr=False)
-    """None for a binary file, and for what is no file at all."""
+    """None for a binary file, a folder or a submodule."""
 
 
 class MergedWork(Value):
@@ -31,7 +31,7 @@ class MergedWork(Value):
     deletions: int
     changed_files: int
     paths: list[str] = Field(repr=False)
-    """With both names of a renamed file."""
+    """A renamed file is listed under both its names."""
     all_paths: bool
     labels: list[str] = Field(repr=False)
     texts: list[str] = Field(repr=False)
@@ -65,8 +65,8 @@ def _base_before(node: Node) -> str:
     parents = merge["parents"]["nodes"] if merge else []
     if not parents:
         return str(node["baseRefOid"])
-    # A rebase puts each commit on the base, so the last one's parent is the author's own work.
-    # Unlike a squash, it keeps the dates on which they were written.
+    # After a rebase merge, the parent is one of the pull request's own commits, so step back over
+    # them. A rebase keeps the last commit's author date, which tells it from a squash.
     written = [item["commit"]["authoredDate"] for item in commits["nodes"]]
     if len(parents) == 1 and commits["totalCount"] > 1 and merge["authoredDate"] in written:
         return f"{parents[0]['oid']}~{commits['totalCount'] - 1}"
@@ -76,7 +76,7 @@ def _base_before(node: Node) -> str:
 def read_file_at(
     client: Client, full_name: str, path: str, revisions: Iterable[str]
 ) -> dict[str, Blob | Unreadable | None]:
-    """One file at each revision, or None where there is no such file."""
+    """Read one file at each revision. The value is None where the file does not exist."""
     owner, _, name = full_name.partition("/")
 
     def ask(batch: Sequence[str]) -> tuple[str, Variables]:
@@ -102,7 +102,7 @@ def read_file_at(
 def read_work(
     client: Client, full_name: str, refs: Sequence[PullRef], *, with_texts: bool
 ) -> dict[PullRef, MergedWork | Unreadable]:
-    """What these pull requests of one repository changed."""
+    """Read what each pull request changed. All must be in the repository `full_name`."""
 
     def build(node: Node) -> MergedWork:
         listed = _FILES.read(client, node)

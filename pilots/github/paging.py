@@ -1,4 +1,4 @@
-"""GraphQL in pages and batches, which shrink when GitHub cannot finish one in time."""
+"""GraphQL pagination and batching. A page or batch that times out is retried at half the size."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ Node = dict[str, Any]
 
 @dataclass
 class _Size:
-    """Halves on a time-out. It grows back slowly, since each time-out costs ten seconds."""
+    """A page size that halves on a timeout, and regrows slowly: a timeout costs ten seconds."""
 
     largest: int
 
@@ -39,10 +39,10 @@ class NodePage(NamedTuple):
     errors: list[QueryError]
     """Their paths start at the index of the node that is incomplete."""
     data: Node
-    """The whole answer, for what was asked beside the connection."""
+    """The whole response, for fields selected outside the connection."""
 
     def whole(self) -> list[Node]:
-        """The nodes, provided that nothing of them is missing."""
+        """Return the nodes, or raise if GitHub reported an error in any of them."""
         if self.errors:
             raise self.errors[0].as_exception()
         return [node for node in self.nodes if node]
@@ -57,7 +57,7 @@ def pages(
     size: int = 100,
     after: str | None = None,
 ) -> Iterator[NodePage]:
-    """Walk the connection at `path`. The query takes `$first` and `$after`."""
+    """Yield each page of the connection at `path`. The query takes `$first` and `$after`."""
     first = _Size(size)
     to_nodes = (*path, "nodes")
     while True:
@@ -97,7 +97,7 @@ class Connection(NamedTuple):
         return self._select(f"first: {size}")
 
     def read(self, client: Client, owner: Node) -> list[Node]:
-        """Every node of the list. The owner must have been asked for `__typename` and `id`."""
+        """Return all the list's nodes. `owner` must include `__typename` and `id`."""
         if (connection := owner[self.name]) is None:
             return []
         nodes = [node for node in connection["nodes"] or () if node]
@@ -124,7 +124,7 @@ def in_batches(
     ask: Callable[[Sequence[T]], tuple[str, Variables]],
     size: int,
 ) -> Iterator[tuple[T, Node | Unreadable]]:
-    """Ask about many things at once. `ask` gives a query that answers the nth under `item<n>`."""
+    """Query items in batches. `ask` builds a query that aliases the nth item as `item<n>`."""
     most = _Size(size)
     start = 0
     while batch := items[start : start + most.now]:
@@ -149,7 +149,7 @@ def in_batches(
 
 
 def blame(client: Client, error: TooHeavy | Unreadable) -> Unreadable:
-    """Put a failure down to the one thing asked for, unless GitHub now answers nothing at all."""
+    """Treat an error as one item's failure. Raises instead if a probe shows GitHub is down."""
     if isinstance(error, Unreadable):
         return error
     client.query("query { __typename }")

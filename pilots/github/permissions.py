@@ -1,4 +1,4 @@
-"""What the App must be allowed to read."""
+"""The read permissions that the App needs."""
 
 from collections.abc import Iterable, Mapping
 
@@ -17,7 +17,7 @@ READ_PERMISSIONS = {
 def missing_permissions(
     granted: Mapping[str, str], needed: Iterable[str] = READ_PERMISSIONS
 ) -> list[str]:
-    """The names of those not granted. Every level of access includes reading."""
+    """The names of the needed permissions that are not granted. Any level includes read."""
     return [READ_PERMISSIONS[key] for key in needed if key not in granted]
 
 

@@ -1,4 +1,4 @@
-"""Pull requests: which have changed, and what each now holds."""
+"""List the pull requests that have changed, and read their current state."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 class PullRef(NamedTuple):
-    """GitHub finds a repository by its name; the id tells whether it found the right one."""
+    """Identifies a pull request. Queries use the name; the id detects a reused name."""
 
     repository_id: int
     full_name: str
@@ -34,7 +34,7 @@ class ListedPage(NamedTuple):
     pulls: list[Listed]
     next_cursor: str | None
     unreadable: int
-    """How many GitHub left out, without even their numbers."""
+    """How many entries GitHub returned as null."""
 
 
 class Commit(Value):
@@ -52,7 +52,7 @@ class Review(Value):
 
 class ReviewRequest(Value):
     requested_reviewer: Actor = None
-    """None for a team as well."""
+    """None for a team, or for a deleted account."""
 
 
 class Reviewing(Value):
@@ -104,7 +104,7 @@ _CHANGED = f"""
 def changed_pulls(
     client: Client, repository_id: int, full_name: str, since: datetime, after: str | None = None
 ) -> Iterator[ListedPage]:
-    """Pages of those changed since then, latest first."""
+    """Yield pages of the pull requests updated at or after `since`, latest first."""
     owner, _, name = full_name.partition("/")
     path = ["repository", "pullRequests"]
     for page in pages(client, _CHANGED, {"owner": owner, "name": name}, path, after=after):
@@ -145,7 +145,7 @@ def read_each(
     build: Callable[[Node], T],
     size: int = BATCH_SIZE,
 ) -> dict[PullRef, T | Unreadable]:
-    """Ask for `fields` of pull requests in any repositories. One that fails spares the rest."""
+    """Read `fields` of pull requests in batches. One that fails does not fail the others."""
 
     def ask(batch: Sequence[PullRef]) -> tuple[str, Variables]:
         variables: dict[str, object] = {}

@@ -1,4 +1,4 @@
-"""The base of the typed values that GitHub's answers become."""
+"""The pydantic base class for GitHub's responses, and the account type."""
 
 from typing import Annotated, Any, Self
 
@@ -48,7 +48,7 @@ class Value(BaseModel):
 
 
 class Account(Value):
-    """A person or a bot. A bot's login ends in `[bot]`, however GitHub spelt it."""
+    """A person or a bot. A bot's login always ends in `[bot]`, which GraphQL omits."""
 
     id: int
     login: str
@@ -68,4 +68,4 @@ def _account(actor: Any) -> Any:
 
 
 Actor = Annotated[Account | None, BeforeValidator(_account)]
-"""A REST user or a GraphQL actor. None for one that was deleted, or is no account."""
+"""A REST user or a GraphQL actor. None if it was deleted, or is a team."""
