@@ -1,1 +1,1 @@
-"""The admin site. `graft.urls` loads it, so that no command has to."""
+"""The admin site. Only `graft.urls` imports it, which keeps commands quick to start."""

@@ -1,4 +1,4 @@
-"""The geometry of the charts. `templates/console/charts/` draws it as SVG.
+"""Compute chart coordinates, which `templates/console/charts/` draws as SVG.
 
 Positions are percentages of the plot, so a chart fits any width while its text keeps its size.
 """
@@ -14,7 +14,7 @@ from pilots.lib.stats import MIN_CELL
 from pilots.lib.wording import counted, percent
 
 TARGET = TARGET_PERCENT / 100
-MOST_DATE_TICKS = 4
+MAX_DATE_TICKS = 4
 
 
 class Tick(NamedTuple):
@@ -27,17 +27,17 @@ class Scale(NamedTuple):
     high: float
 
     def at(self, value: float) -> float:
-        """From 0 to 100. A value off the scale sits at its end."""
+        """Map a value to a position, clamped to the range 0 to 100."""
         share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
         return round(100 * min(max(share, 0), 1), 2)
 
     def down(self, value: float) -> float:
-        """As `at`, on an axis that SVG counts from the top."""
+        """Like `at`, for SVG's y axis, which starts at the top."""
         return round(100 - self.at(value), 2)
 
 
 def accuracy_scale(lowest: Iterable[float | None]) -> Scale:
-    """Up to 100%, from a round figure that leaves room for the target and all these values."""
+    """Choose a scale up to 100% that starts at a round figure below the target and `lowest`."""
     least = min([0.8, *(value for value in lowest if value is not None)])
     tenths = floor(least * 10)
     return Scale((tenths if tenths >= 5 else tenths - tenths % 2) / 10, 1)
@@ -50,7 +50,7 @@ def accuracy_ticks(scale: Scale) -> list[Tick]:
 
 
 def round_up(value: float) -> float:
-    """The top of an axis: a round figure, whose half is one too."""
+    """Round up to an axis maximum whose half is also a round figure."""
     if value <= 0:
         return 2
     unit = 10.0 ** floor(log10(value))
@@ -58,7 +58,7 @@ def round_up(value: float) -> float:
 
 
 class Zone(NamedTuple):
-    """A strip of a chart, and what pointing at it says."""
+    """A vertical strip of a chart, with its tooltip."""
 
     x: float
     width: float
@@ -76,7 +76,7 @@ class Trend(NamedTuple):
 
 
 def trend(days: Sequence[DayOfVotes]) -> Trend | None:
-    """Accuracy and its interval as they stood at the end of each day. It takes two days."""
+    """Plot cumulative accuracy and its interval by day. None with fewer than two points."""
     scores, total = {}, Score()
     for day in days:
         total = Score(total.up + day.up, total.down + day.down)
@@ -84,7 +84,7 @@ def trend(days: Sequence[DayOfVotes]) -> Trend | None:
             scores[day.day] = total
     if len(scores) < 2:
         return None
-    # The first days' intervals are so wide that room for them would flatten the rest.
+    # Scale to the final interval. The early ones are so wide that they would flatten the line.
     y = accuracy_scale([total.interval.lower - 0.05, *(s.accuracy for s in scores.values())])
     y = Scale(max(y.low, 0), 1)
     x = Scale(min(scores).toordinal(), max(scores).toordinal())
@@ -142,7 +142,7 @@ def columns(
     values: Mapping[date, Sequence[float]],
     show: Callable[[float], str] = "{:,.0f}".format,
 ) -> Columns:
-    """A stack for each day, with a block for each series."""
+    """Lay out a stacked column chart: a column for each day, a block for each series."""
     x = Scale(min(values).toordinal() - 0.5, max(values).toordinal() + 0.5)
     highest = max(map(sum, values.values()))
     y = Scale(0, round_up(highest if 0 < highest < 1 else max(highest, 2)))
@@ -170,7 +170,7 @@ def columns(
 
 def _date_ticks(first: date, last: date, x: Scale) -> list[Tick]:
     span = (last - first).days
-    gaps = max(1, min(span, MOST_DATE_TICKS - 1))
+    gaps = max(1, min(span, MAX_DATE_TICKS - 1))
     days = sorted({first.toordinal() + ceil(span * step / gaps) for step in range(gaps + 1)})
     return [Tick(x.at(day), _short(date.fromordinal(day))) for day in days]
 

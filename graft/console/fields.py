@@ -1,4 +1,4 @@
-"""Form fields. A row is chosen by searching for it, so that no page loads a whole table."""
+"""Form fields. Related rows are chosen by autocomplete, so that no page loads a whole table."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -16,7 +16,7 @@ from pilots.lib.errors import UsageError
 from pilots.lib.ids import MAX_NUMBER, parse_id
 from pilots.lib.window import parse_day
 
-MOST_LINES = 20
+MAX_LINES = 20
 
 
 def is_id(value: object) -> bool:
@@ -28,7 +28,7 @@ def is_id(value: object) -> bool:
 
 class _SearchOne(AutocompleteSelect):
     def optgroups(self, name: str, value: Sequence[str], attr: Any = None) -> Any:
-        # The stock widget puts whatever was sent into a query, even after the field refused it.
+        # Django's widget queries the submitted values even when they failed validation.
         return super().optgroups(name, list(filter(is_id, value))[:MAX_TEAMS], attr)
 
 
@@ -41,7 +41,7 @@ def _search(widget: type[_SearchOne], model: type[Model], link: str) -> _SearchO
 
 
 class OneRow(forms.ModelChoiceField):  # type: ignore[type-arg]
-    """`like` is a model and its link to these rows, which the admin's search asks for."""
+    """Choose one row. The admin's autocomplete needs `like`: a model and its field to `rows`."""
 
     def __init__(self, rows: QuerySet[Any], like: tuple[type[Model], str], **options: Any) -> None:
         super().__init__(rows, widget=_search(_SearchOne, *like), **options)
@@ -70,7 +70,7 @@ class DayField(forms.DateField):
 
 
 class NameField(forms.CharField):
-    """A name that a command can take too."""
+    """A short, printable name, so that it also works as a command-line argument."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(max_length=200, **options)
@@ -102,6 +102,6 @@ class LinesField(forms.CharField):
 
     def clean(self, value: Any) -> list[str]:
         lines = [line for line in super().clean(value).splitlines() if line.strip()]
-        if len(lines) > MOST_LINES:
-            raise ValidationError(f"Give at most {MOST_LINES} lines.")
+        if len(lines) > MAX_LINES:
+            raise ValidationError(f"Give at most {MAX_LINES} lines.")
         return list(map(NameField().clean, lines))

@@ -1,4 +1,4 @@
-"""Addresses on GitHub's own site, for people to follow."""
+"""Links to GitHub's website."""
 
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -17,20 +17,20 @@ EVENTS = (
 
 
 def site_url() -> str:
-    """Enterprise Server has its API under `/api/v3`. The others have it on an `api.` host."""
+    """Derive the site from the API URL: `HOST/api/v3` on Enterprise Server, else `api.HOST`."""
     api = urlsplit(settings.GITHUB_API_URL)
     return f"{api.scheme}://{api.netloc if api.path else api.netloc.removeprefix('api.')}"
 
 
 def pull_request_url(repository: Repository, number: int) -> str | None:
-    """None for a made-up team: its names may be someone else's on GitHub."""
+    """Link to a pull request. None for a made-up team, whose names a stranger may own."""
     if repository.installation.made_up:
         return None
     return f"{site_url()}/{quote(repository.full_name)}/pull/{number}"
 
 
 def registration_url(console_url: str) -> str:
-    """GitHub's form for a new App, filled in with no more than the console needs."""
+    """Link to GitHub's form for a new App, prefilled with only the permissions that we need."""
     choices: dict[str, object] = {
         "name": "Graft pilot console",
         "url": settings.GRAFT_PUBLIC_URL or console_url,

@@ -1,4 +1,4 @@
-"""The menu, in a coordinator's words. It shows only what the user may open."""
+"""The menu, the "All records" index and back links. They show only what the user may view."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class MenuItem(NamedTuple):
     label: str
     icon: str
     model: str | None
-    """Whoever may view this model sees the entry, which leads to its list unless `view` is set."""
+    """The item needs view permission on this model, and links to its list unless `view` is set."""
     view: str | None = None
 
     @property
@@ -59,15 +59,15 @@ PART_OF = {
     "gate_save": "gate",
 }
 
-SHELVES = {
-    "Evidence": "pilots.Vote pilots.Card pilots.Display pilots.Reviewer pilots.Change "
+RECORD_GROUPS = {
+    "Pilot data": "pilots.Vote pilots.Card pilots.Display pilots.Reviewer pilots.Change "
     "pilots.PolicyVerdict pilots.Spend",
     "Teams": "pilots.Repository pilots.FormerName pilots.CardSource metrics.WorkingHours "
     "gate.AllowListEntry pilots.PurgeReceipt pilots.UnfinishedPurge",
     "Access": "admin.LogEntry axes.AccessAttempt",
     "Measurements": "metrics.DailyCounts metrics.ReviewTimePR replay.ReplayResult",
 }
-OTHER_SHELF = "Operations"
+OTHER_GROUP = "Operations"
 
 
 def menu(request: HttpRequest) -> dict[str, list[Link]]:
@@ -83,20 +83,20 @@ def menu(request: HttpRequest) -> dict[str, list[Link]]:
     return {heading: links for heading, links in sections.items() if links}
 
 
-def shelves(request: HttpRequest) -> dict[str, list[Link]]:
-    """The lists that the menu leaves out, by subject."""
+def record_groups(request: HttpRequest) -> dict[str, list[Link]]:
+    """Group the model lists that are not in the menu, for the "All records" page."""
     in_menu = {entry.model for entry in _entries() if not entry.view}
-    shelf_of = {label: shelf for shelf, labels in SHELVES.items() for label in labels.split()}
-    found: dict[str, list[Link]] = {shelf: [] for shelf in [*SHELVES, OTHER_SHELF]}
+    group_of = {label: group for group, labels in RECORD_GROUPS.items() for label in labels.split()}
+    found: dict[str, list[Link]] = {group: [] for group in [*RECORD_GROUPS, OTHER_GROUP]}
     for model in filter(admin.site.is_registered, apps.get_models()):
         label = model._meta.label
         if label not in in_menu and _may_view(request, model):
-            found[shelf_of.get(label, OTHER_SHELF)].append(_list_link(model))
-    return {shelf: sorted(links) for shelf, links in found.items() if links}
+            found[group_of.get(label, OTHER_GROUP)].append(_list_link(model))
+    return {group: sorted(links) for group, links in found.items() if links}
 
 
-def way_back(request: HttpRequest) -> Link | None:
-    """The list that the page belongs to."""
+def back_link(request: HttpRequest) -> Link | None:
+    """Link to the list that the current page belongs to."""
     name = _url_name(request)
     entry = _current_entry(request)
     if entry is None or entry.view in ("index", "gate") or name == entry.url_name:

@@ -1,4 +1,4 @@
-"""What every page of our own does: check access, render, and leave a trace of a change."""
+"""Helpers for custom views: permissions, rendering, history entries and error display."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from django.utils.text import capfirst
 
 from pilots.lib.errors import GraftError, InvalidFile
 
-MOST_PROBLEMS = 20
+MAX_PROBLEMS = 20
 CONTENT_TYPES = {
     "md": "text/markdown; charset=utf-8",
     "json": "application/json",
@@ -37,7 +37,7 @@ def page(request: HttpRequest, template: str, title: str, **context: Any) -> Tem
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
-    """The data to bind a form to. Only a POST may change anything."""
+    """Return the POST data to bind a form to, or None so that a GET leaves it unbound."""
     return request.POST if request.method == "POST" else None
 
 
@@ -52,20 +52,20 @@ def url_of(row: Model, view: str = "change") -> str:
 
 
 def record(request: HttpRequest, row: Model, what: str, action: int = CHANGE) -> None:
-    """Add to the row's history. `what` must name no team or person: it may outlive a purge."""
+    """Add a history entry. `what` must name no team or person, since it may outlive a purge."""
     LogEntry.objects.log_actions(request.user.pk, [row], action, what)  # type: ignore[arg-type]
 
 
 @contextmanager
 def errors_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
-    """Show an operation's refusal on the form that asked for it."""
+    """Catch a GraftError and add it to the form's errors."""
     try:
         yield
     except InvalidFile as error:
-        for problem in error.problems[:MOST_PROBLEMS]:
+        for problem in error.problems[:MAX_PROBLEMS]:
             form.add_error(field, sentence(problem))
-        if len(error.problems) > MOST_PROBLEMS:
-            form.add_error(field, f"And {len(error.problems) - MOST_PROBLEMS:,} more.")
+        if len(error.problems) > MAX_PROBLEMS:
+            form.add_error(field, f"And {len(error.problems) - MAX_PROBLEMS:,} more.")
     except GraftError as error:
         form.add_error(field, sentence(error))
 

@@ -1,4 +1,4 @@
-"""The set-up guide. Each step is ticked by what is configured or stored, never by hand."""
+"""The set-up guide. Whether a step is done is derived from the settings and the database."""
 
 from typing import NamedTuple
 

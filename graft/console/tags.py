@@ -1,4 +1,4 @@
-"""The templates' tags and filters."""
+"""Template tags and filters."""
 
 from collections.abc import Mapping
 from decimal import Decimal
@@ -31,7 +31,7 @@ register.filter("url_of", pages.url_of)
 register.filter("with_buttons", buttons.with_buttons)
 register.filter("ticks", charts.accuracy_ticks)
 register.simple_tag(navigation.menu, name="menu")
-register.simple_tag(navigation.way_back, name="way_back")
+register.simple_tag(navigation.back_link, name="back_link")
 
 
 @register.simple_tag
@@ -44,7 +44,7 @@ def icon(name: str) -> SafeString:
 
 @register.simple_tag
 def badge(tone: str, text: object) -> SafeString:
-    """Each tone has a shape as well as a colour."""
+    """Render a status badge, with an icon so that colour is not the only cue."""
     return format_html('<span class="badge {}">{}{}</span>', tone, icon(tone), text)
 
 
@@ -84,7 +84,7 @@ def ago(moment: Any) -> str:
 
 @register.filter
 def with_code(text: str) -> SafeString:
-    """Set what stands between backticks as code."""
+    """Escape the text, and render backtick spans as <code>."""
     parts = enumerate(text.split("`"))
     marked = ((format_html("<code>{}</code>", part) if odd % 2 else part,) for odd, part in parts)
     return format_html_join("", "{}", marked)
@@ -121,7 +121,7 @@ def pull_request(repository: Any, number: int | None, named: bool = False) -> st
 def votes(
     context: Mapping[str, Any], count: int, by: str = "", label: str = "", **narrow: Any
 ) -> str:
-    """A count that leads to its votes. A saved report's do not: the rows may have changed."""
+    """Link a count to its votes, except in a saved report, whose rows may have changed."""
     if not (count and context.get("scope_query")):
         return f"{count:,}"
     query = context["scope_query"].copy()

@@ -1,4 +1,4 @@
-// Every page works without this, but for the Print button and the live progress of jobs.
+// Optional extras: the Print button and live job progress. Every page works without this file.
 "use strict";
 
 document.addEventListener("click", (event) => {
@@ -8,7 +8,7 @@ document.addEventListener("click", (event) => {
   }
 });
 
-// While a part of the page says that it is live, all such parts are read again, ever less often.
+// While any element has data-live="on", poll the page with backoff and refresh each [data-live].
 async function follow(wait) {
   if (!document.querySelector('[data-live="on"]')) return;
   await new Promise((resolve) => setTimeout(resolve, wait));

@@ -1,4 +1,4 @@
-"""The models' pages. They live here because an app may not import the console."""
+"""The ModelAdmin classes. They are here because the apps may not import the console."""
 
 from django.contrib.admin import site
 

@@ -1,4 +1,4 @@
-"""Who may use the console, and what they did. These pages are for superusers."""
+"""Users, failed logins and the admin log. Superusers only."""
 
 from typing import Any
 
@@ -38,13 +38,13 @@ class UserAdmin(ForSuperusers, auth_admin.UserAdmin):  # type: ignore[type-arg]
     )
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False  # It would take their entries in the history with it.
+        return False  # Deleting a user would cascade to their history entries.
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).prefetch_related("groups")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        """Nobody shuts themselves out, so there is always a superuser."""
+        """Stop superusers from demoting or deactivating themselves, so one always remains."""
         return ["is_superuser", "is_active"] if obj == request.user else []
 
     def formfield_for_dbfield(self, db_field: Any, request: Any, **options: Any) -> Any:
@@ -53,7 +53,7 @@ class UserAdmin(ForSuperusers, auth_admin.UserAdmin):  # type: ignore[type-arg]
         return super().formfield_for_dbfield(db_field, request, **options)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        obj.is_staff = True  # The console is all there is to log in to.
+        obj.is_staff = True  # Every user is a console user, and the admin requires staff.
         super().save_model(request, obj, form, change)
 
     @admin.display(description="name")
@@ -71,7 +71,7 @@ class UserAdmin(ForSuperusers, auth_admin.UserAdmin):  # type: ignore[type-arg]
 class FailedLoginAdmin(ForSuperusers, ReadOnlyAdmin):
     heading = "Failed logins"
     about = "Deleting a row lifts its lock-out."
-    when_empty = "Nobody has failed to log in lately."
+    when_empty = "No recent failed logins."
     list_display = fields = ("username", "ip_address", "failures_since_start", "attempt_time")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:

@@ -1,4 +1,4 @@
-"""Allow-lists: pasted or uploaded, resolved, and downloaded."""
+"""Allow-list pages: paste or upload a list, look up logins, and download it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -28,10 +28,10 @@ from pilots.lib.wording import counted
 from pilots.models import Installation
 from pilots.sync.logins import resolve_logins
 
-TEXT = "the list"
-MOST_LOOK_UPS = 100
-"""Each is a request to GitHub, made while the browser waits."""
-MOST_PEOPLE_SHOWN = 200
+SOURCE_NAME = "the list"
+MAX_LOOK_UPS = 100
+"""Each look-up is a GitHub request, made while the browser waits."""
+MAX_PEOPLE_SHOWN = 200
 PARTS_DIFFER = (
     "These teams list different people, and saving gives each of them everyone below. "
     "To keep them apart, cancel and edit one team’s part."
@@ -72,38 +72,38 @@ class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def look_up(self) -> int:
         text, teams = self.cleaned_data["people"], self.cleaned_data["teams"]
-        if len(_logins_alone(text)) > MOST_LOOK_UPS:
-            raise UsageError(f"look up at most {MOST_LOOK_UPS} logins at a time")
+        if len(_lines_without_id(text)) > MAX_LOOK_UPS:
+            raise UsageError(f"look up at most {MAX_LOOK_UPS} logins at a time")
         team = Installation.objects.live().filter(pk__in=teams).first() or teams[0]
-        limits = replace(IMPATIENT, max_requests=2 * MOST_LOOK_UPS)
-        resolved = resolve_logins(text, TEXT, team.pk, limits)
+        limits = replace(IMPATIENT, max_requests=2 * MAX_LOOK_UPS)
+        resolved = resolve_logins(text, SOURCE_NAME, team.pk, limits)
         self._set_people(resolved.text)
         return resolved.looked_up
 
     @transaction.atomic
     def store(self) -> AllowList:
         text = self.cleaned_data["people"]
-        if lines := _logins_alone(text):
+        if lines := _lines_without_id(text):
             advice = "a login needs its user id; choose “Look up logins”"
-            raise InvalidFile(TEXT, [Problem(line, advice) for line in lines])
-        users = parse_users(text, TEXT)
+            raise InvalidFile(SOURCE_NAME, [Problem(line, advice) for line in lines])
+        users = parse_users(text, SOURCE_NAME)
         if self.instance.pk:
             self.instance.save()
         return save_allow_list(self.instance.name, self.cleaned_data["teams"], users)
 
     def _set_people(self, text: str) -> None:
-        """Show the text too, so that errors by line have lines to point at."""
+        """Put the text in the form's textarea too, since errors refer to its line numbers."""
         self.data = self.data.copy()  # type: ignore[attr-defined]
         self.data["people"] = self.cleaned_data["people"] = text
 
 
-def _logins_alone(text: str) -> list[int]:
-    return [entry.line for entry in parse_allow_list(text, TEXT) if entry.user_id is None]
+def _lines_without_id(text: str) -> list[int]:
+    return [entry.line for entry in parse_allow_list(text, SOURCE_NAME) if entry.user_id is None]
 
 
 @admin.register(AllowList)
 class AllowListAdmin(OwnPageAdmin):
-    about = "People whose votes count although they are no verified reviewer of the pull request."
+    about = "People whose votes count even on pull requests where they are not a verified reviewer."
     when_empty = "No allow-list yet. Without one, only verified reviewers’ votes count."
     list_display = ["name", "people", "used_by"]
     search_fields = ["name"]
@@ -123,7 +123,7 @@ class AllowListAdmin(OwnPageAdmin):
         return rows.annotate(people=Count("entries__user_id", distinct=True))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        # The stock page would list each entry, and ask for a permission on them that nobody has.
+        # Django would list every entry and require permission to delete them, which nobody has.
         [allow_list] = objs
         users = [f"the pilot {pilot}" for pilot in allow_list.pilots.all()]
         return [], {}, set(), users
@@ -137,7 +137,7 @@ class AllowListAdmin(OwnPageAdmin):
     def show(self, request: HttpRequest, row: AllowList) -> HttpResponse:
         teams = _teams_of(row).annotate(people=Count("allow_list_entries")).order_by("account")
         people = row.entries.values("login", "user_id").distinct().order_by("login", "user_id")
-        context = {"allow_list": row, "teams": teams, "people": people[:MOST_PEOPLE_SHOWN]}
+        context = {"allow_list": row, "teams": teams, "people": people[:MAX_PEOPLE_SHOWN]}
         return page(request, "allow_list", row.name, **context)
 
     def add_view(

@@ -1,4 +1,4 @@
-"""What the models' pages share: their look, and who may do what."""
+"""Base classes and filters for the ModelAdmins."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from django.utils.text import capfirst
 from graft.console.fields import is_id
 from pilots.models import Installation
 
-MOST_TEAMS_IN_A_FILTER = 50
+MAX_TEAMS_IN_A_FILTER = 50
 
 
 class ListButton(NamedTuple):
@@ -37,7 +37,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     show_facets = admin.ShowFacets.NEVER
 
     def routes(self) -> dict[str, Callable[..., HttpResponse]]:
-        """Further pages by their path, each named after its function. They check access."""
+        """Extra views by path, each named after its function. Each must check permissions."""
         return {}
 
     def tools(self, request: HttpRequest) -> list[ListButton]:
@@ -57,7 +57,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return f"{self.opts.app_label}_{self.opts.model_name}_{view}"
 
     def row(self, request: HttpRequest, object_id: str) -> Any:
-        """The row that a URL names, for someone who may see it."""
+        """Get the object for a URL, or raise PermissionDenied or Http404."""
         if not self.has_view_permission(request):
             raise PermissionDenied
         if (found := self.get_object(request, object_id)) is None:
@@ -80,12 +80,12 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
     ) -> tuple[QuerySet[Any], bool]:
-        # Each word is a condition, and PostgreSQL refuses a NUL.
+        # Cap the length, since each word adds an SQL condition. PostgreSQL rejects NUL.
         return super().get_search_results(request, queryset, search_term[:200].replace("\0", ""))
 
 
 class ReadOnlyAdmin(ConsoleAdmin):
-    """Nobody edits these rows in the stock form, not even a superuser."""
+    """Disables Django's add, change and delete forms, even for superusers."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -98,7 +98,7 @@ class ReadOnlyAdmin(ConsoleAdmin):
 
 
 class OwnPageAdmin(ReadOnlyAdmin):
-    """A row has a page of our own, and changes only through the operations that it offers."""
+    """Replaces the change form with `show`. Rows change only through the views in `routes`."""
 
     def show(self, request: HttpRequest, row: Any) -> HttpResponse:
         raise NotImplementedError
@@ -112,7 +112,7 @@ class OwnPageAdmin(ReadOnlyAdmin):
 
 
 class ForSuperusers(ConsoleAdmin):
-    """No permission opens these pages: whoever edits users or tokens can reach everything."""
+    """Requires a superuser, not a permission: editing users or tokens grants everything else."""
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_superuser
@@ -128,13 +128,13 @@ class ForSuperusers(ConsoleAdmin):
 
 
 def by_team(lookup: str) -> type[admin.SimpleListFilter]:
-    """A filter on the team that `lookup` leads to."""
+    """Build a list filter by team. `lookup` is the ORM path to the installation."""
 
     class TeamFilter(admin.SimpleListFilter):
         title = parameter_name = "team"
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> Iterable[tuple[Any, str]]:
-            teams = Installation.objects.exclude(enrolled_at=None)[:MOST_TEAMS_IN_A_FILTER]
+            teams = Installation.objects.exclude(enrolled_at=None)[:MAX_TEAMS_IN_A_FILTER]
             return [(team.pk, team.account) for team in teams]
 
         def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:

@@ -1,4 +1,4 @@
-"""Review-time runs: started as a job, and shown with shadow against baseline."""
+"""Review-time runs: start one as a job, and compare shadow with baseline."""
 
 from datetime import date, timedelta
 from typing import Any
@@ -116,7 +116,7 @@ class RunAdmin(OwnPageAdmin):
 
 
 def _pair(run: ReviewTimeRun) -> Runs:
-    """The run with the latest of the other period that it can be compared with."""
+    """Pair the run with the latest comparable run of the other period."""
     others = run.repository.review_time_runs.exclude(finished_at=None).exclude(period=run.period)
     pairs = [
         Runs(run.repository, *((run, other) if run.period == Period.BASELINE else (other, run)))

@@ -1,4 +1,4 @@
-"""Escaped defects: added, linked to their culprit, removed and exported."""
+"""Incident pages: add, link a culprit, remove and export."""
 
 import csv
 import io
@@ -154,7 +154,7 @@ class IncidentAdmin(OwnPageAdmin):
         return self._ask(request, incident, "Remove this incident", **context)
 
     def export(self, request: HttpRequest) -> HttpResponse:
-        """The rows that the list shows, on all of its pages."""
+        """Download every row that matches the list's filters, as CSV."""
         require(request, "incidents.view_incident")
         try:
             incidents = self.get_changelist_instance(request).queryset
@@ -175,6 +175,6 @@ class IncidentAdmin(OwnPageAdmin):
 
 
 def _as_text(cell: object) -> object:
-    """Keep a spreadsheet from running a name as a formula."""
+    """Escape a cell that a spreadsheet would run as a formula."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell

@@ -1,4 +1,4 @@
-"""Background work: its progress and outcome, and its schedules."""
+"""Background jobs and their schedules."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -29,9 +29,9 @@ class KindFilter(admin.SimpleListFilter):
 
 @admin.register(Job)
 class JobAdmin(OwnPageAdmin):
-    about = "Work that runs in the background, on a schedule or because someone asked."
+    about = "Work that runs in the background, on a schedule or on request."
     when_empty = "No job has run yet."
-    list_display = ["title", "installation", "standing", "outcome", "created_at"]
+    list_display = ["title", "installation", "state_badge", "outcome", "created_at"]
     list_select_related = ["installation"]
     list_filter = [by_team("installation"), KindFilter, "state"]
     ordering = ["-pk"]
@@ -42,7 +42,7 @@ class JobAdmin(OwnPageAdmin):
         return tags.job_title(job.kind)
 
     @admin.display(description="state")
-    def standing(self, job: Job) -> str:
+    def state_badge(self, job: Job) -> str:
         return tags.badge(tags.tone(job.state), job.get_state_display())
 
     def show(self, request: HttpRequest, row: Job) -> HttpResponse:
@@ -55,7 +55,7 @@ class JobAdmin(OwnPageAdmin):
 
 @admin.register(Schedule)
 class ScheduleAdmin(ForSuperusers, ReadOnlyAdmin):
-    """The settings own the schedules, and would undo an edit at the next start."""
+    """Read-only: the server rewrites the schedules from the settings at each start."""
 
     heading = "Job schedules"
     about = "They follow the `GRAFT_*_CRON` settings, and are set each time the server starts."

@@ -1,4 +1,4 @@
-"""Pilots: the standing choices of a gate report."""
+"""Pilots: a saved set of teams, start date and allow-list for gate reports."""
 
 from django import forms
 from django.contrib import admin
@@ -21,7 +21,7 @@ class PilotForm(forms.ModelForm):  # type: ignore[type-arg]
     teams = ManyRows(
         Installation.objects.all(),
         (Pilot, "teams"),
-        help_text="A PASS takes two teams. See “Count as a team” if there is only one.",
+        help_text="A PASS needs two teams. See “Count as a team” if there is only one.",
     )
     since = DayField(label="Start date", help_text="Votes count from this day, in UTC.")
     allow_list = OneRow(
@@ -29,7 +29,7 @@ class PilotForm(forms.ModelForm):  # type: ignore[type-arg]
         (Pilot, "allow_list"),
         label="Allow-list",
         required=False,
-        help_text="People whose votes count although they were not asked to review.",
+        help_text="People whose votes count even if they were not asked to review.",
     )
 
     def clean(self) -> None:

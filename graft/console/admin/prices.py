@@ -11,9 +11,7 @@ from pilots.models import ModelPrice
 
 @admin.register(ModelPrice)
 class ModelPriceAdmin(ConsoleAdmin):
-    about = (
-        "They price the calls that arrive with no cost. An edit leaves stored calls as they are."
-    )
+    about = "Used to price calls that arrive with no cost. An edit does not reprice stored calls."
     when_empty = "No price yet. Calls that arrive with no cost are left out of a report’s total."
     list_display = ["model", "input_price", "output_price"]
     search_fields = ["model"]
@@ -28,5 +26,5 @@ class ModelPriceAdmin(ConsoleAdmin):
 
 
 def _exact(price: Decimal) -> str:
-    """With every digit that was typed, to check against the vendor's list."""
+    """Format a price without rounding, so that it can be checked against the vendor's list."""
     return tags.usd(price) if price == round(price, 2) else f"${price.normalize():,f}"

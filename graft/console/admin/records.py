@@ -1,4 +1,4 @@
-"""Evidence and the other stored rows, to read and never to edit."""
+"""Read-only lists of votes, cards and the other stored rows."""
 
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -17,21 +17,21 @@ from pilots.lib.wording import counted
 
 
 class RecordAdmin(ReadOnlyAdmin):
-    """Newest first, by the primary key: any other order would sort the whole table."""
+    """Lists newest first by primary key. Any other order would sort the whole table."""
 
     ordering = ["-pk"]
     sortable_by = ()
 
 
-class EvidenceAdmin(RecordAdmin):
-    about = "Evidence is read-only for everyone, so that nobody edits their way to a PASS."
-    when_empty = "Nothing has come in yet. A sync, the bot’s events or an import brings it."
+class PilotDataAdmin(RecordAdmin):
+    about = "Pilot data is read-only for everyone, so that nobody can edit their way to a PASS."
+    when_empty = "No data yet. It comes from a sync, the bot’s events or an import."
     list_select_related = ["change__repository"]
     list_filter = [by_team("change__repository__installation")]
 
 
 @admin.register(models.Vote)
-class VoteAdmin(EvidenceAdmin):
+class VoteAdmin(PilotDataAdmin):
     list_display = ["voted_at", "pull_request", "user_login", "verdict", "source"]
     list_select_related = ["card__change__repository"]
     list_filter = [by_team("card__change__repository__installation"), "verdict", "source"]
@@ -41,28 +41,28 @@ class VoteAdmin(EvidenceAdmin):
 
 
 @admin.register(models.Card)
-class CardAdmin(EvidenceAdmin):
+class CardAdmin(PilotDataAdmin):
     list_display = ["created_at", "change", "status", "verifier", "risk", "model"]
-    list_filter = [*EvidenceAdmin.list_filter, "status", "verifier"]
+    list_filter = [*PilotDataAdmin.list_filter, "status", "verifier"]
 
 
 @admin.register(models.Display)
-class DisplayAdmin(EvidenceAdmin):
+class DisplayAdmin(PilotDataAdmin):
     list_display = ["shown_at", "change", "status", "watched"]
 
 
 @admin.register(models.Reviewer)
-class ReviewerAdmin(EvidenceAdmin):
+class ReviewerAdmin(PilotDataAdmin):
     list_display = ["user_id", "change", "verified"]
 
 
 @admin.register(models.PolicyVerdict)
-class PolicyVerdictAdmin(EvidenceAdmin):
+class PolicyVerdictAdmin(PilotDataAdmin):
     list_display = ["evaluated_at", "change", "verdict", "worked_out"]
 
 
 @admin.register(models.Spend)
-class SpendAdmin(EvidenceAdmin):
+class SpendAdmin(PilotDataAdmin):
     list_display = ["spent_at", "change", "model", "input_tokens", "output_tokens", "cost"]
 
     def cost(self, call: models.Spend) -> str:
@@ -70,7 +70,7 @@ class SpendAdmin(EvidenceAdmin):
 
 
 @admin.register(models.Change)
-class ChangeAdmin(EvidenceAdmin):
+class ChangeAdmin(PilotDataAdmin):
     list_display = ["__str__", "author_login", "author_kind", "opened_at", "merged_at"]
     list_select_related = ["repository"]
     list_filter = [by_team("repository__installation"), "author_kind"]
@@ -99,7 +99,7 @@ class DailyCountsAdmin(RecordAdmin):
 
     def counted(self, row: DailyCounts) -> str:
         if row.rollup_version != VERSION:
-            return "Under older rules. Roll it up again."
+            return "Counted by an older version. Run the rollup again."
         counts = Counts.model_validate(row.counts)
         cards = counted(counts.cards_ok + counts.cards_unavailable, "card")
         return f"{counts.prs_opened:,} opened, {counts.prs_merged:,} merged, {cards}"
@@ -107,7 +107,7 @@ class DailyCountsAdmin(RecordAdmin):
 
 @admin.register(models.PurgeReceipt)
 class PurgeReceiptAdmin(OwnPageAdmin):
-    about = "All that is left of a purged team: its id, how many rows went, and when."
+    about = "All that is left of a purged team: its id, how many rows were deleted, and when."
     when_empty = "No team has been purged."
     list_display = ["__str__", "purged_at"]
 

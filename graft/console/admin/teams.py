@@ -1,4 +1,4 @@
-"""Teams: found and enrolled, looked after, and purged."""
+"""The team list, and the routes to each team's pages."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -19,7 +19,7 @@ from pilots.models.teams import InstallationState
 class TeamAdmin(OwnPageAdmin):
     about = "A team is one installation of the GitHub App. Nothing is read until it is enrolled."
     when_empty = "No team yet. Install the App on GitHub, then look for installations."
-    list_display = ["name", "number", "standing", "repository_count", "last_sync"]
+    list_display = ["name", "number", "state_badge", "repository_count", "last_sync"]
     search_fields = ["account"]
     ordering = ["account", "id"]
 
@@ -27,12 +27,12 @@ class TeamAdmin(OwnPageAdmin):
         return {
             "find/": enrolment.find,
             "enrol/": enrolment.enrol_team,
-            "<object_id>/start/": self._of_a_team(team.start),
-            "<object_id>/bot/": self._of_a_team(team_settings.card_source),
-            "<object_id>/hours/": self._of_a_team(team_settings.working_hours),
+            "<object_id>/start/": self._with_team(team.start),
+            "<object_id>/bot/": self._with_team(team_settings.card_source),
+            "<object_id>/hours/": self._with_team(team_settings.working_hours),
         }
 
-    def _of_a_team(
+    def _with_team(
         self, view: Callable[[HttpRequest, Installation], HttpResponse]
     ) -> Callable[[HttpRequest, str], HttpResponse]:
         @wraps(view)
@@ -64,7 +64,7 @@ class TeamAdmin(OwnPageAdmin):
         return str(row.pk)
 
     @admin.display(description="state")
-    def standing(self, row: Installation) -> str:
+    def state_badge(self, row: Installation) -> str:
         if row.purge_started_at:
             return tags.badge("bad", "Being purged")
         if row.state != InstallationState.ACTIVE:
@@ -84,7 +84,7 @@ class TeamAdmin(OwnPageAdmin):
         return tags.ago(row.synced_at)
 
     def show(self, request: HttpRequest, row: Installation) -> HttpResponse:
-        return team.show(request, row, self.standing(row))
+        return team.show(request, row, self.state_badge(row))
 
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None

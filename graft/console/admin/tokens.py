@@ -1,4 +1,4 @@
-"""API tokens: made, shown once and revoked, by superusers."""
+"""API tokens: create, show once, and revoke. Superusers only."""
 
 from collections.abc import Callable
 from typing import Any
@@ -34,7 +34,7 @@ class TokenForm(forms.Form):
 class TokenAdmin(ForSuperusers, OwnPageAdmin):
     about = "For tools that read reports over REST, and for a bot that reports its own cards."
     when_empty = "No token yet."
-    list_display = ["name", "prefix", "scope", "team", "standing", "last_used_at"]
+    list_display = ["name", "prefix", "scope", "team", "state", "last_used_at"]
     list_select_related = ["installation"]
 
     def routes(self) -> dict[str, Callable[..., HttpResponse]]:
@@ -46,12 +46,11 @@ class TokenAdmin(ForSuperusers, OwnPageAdmin):
     def team(self, token: Token) -> str:
         return str(token.installation or "Every team")
 
-    @admin.display(description="state")
-    def standing(self, token: Token) -> str:
+    def state(self, token: Token) -> str:
         return tags.badge("idle", "Revoked") if token.revoked_at else tags.badge("good", "In force")
 
     def show(self, request: HttpRequest, row: Token, secret: str = "") -> HttpResponse:
-        return page(request, "token", row.name, token=row, secret=secret, state=self.standing(row))
+        return page(request, "token", row.name, token=row, secret=secret, state=self.state(row))
 
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None

@@ -1,4 +1,4 @@
-"""The rows behind a report's counts, from the queries that the report itself counts."""
+"""List the votes and pull requests behind a report's counts, using the report's own queries."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -23,8 +23,8 @@ from pilots.lib.window import midnight
 from pilots.models import Installation, Repository, Vote
 from pilots.models.cards import Thumb
 
-ROWS_A_PAGE = 50
-PULL_REQUESTS_A_BLOCK = 500
+ROWS_PER_PAGE = 50
+PULL_REQUESTS_PER_BLOCK = 500
 LOOKUPS = {
     "thumb": "verdict",
     "team": "card__change__repository__installation",
@@ -38,7 +38,7 @@ LOOKUPS = {
 
 
 class VoteFilter(forms.Form):
-    """A field for each way in which the report divides the votes."""
+    """One optional filter for each of the report's breakdowns."""
 
     standing = forms.ChoiceField(
         choices=[(name.lower(), name) for name in Eligibility.names], required=False
@@ -75,7 +75,7 @@ class VoteFilter(forms.Form):
                 start = midnight(value)
                 condition &= Q(voted_at__gte=start, voted_at__lt=start + timedelta(weeks=1))
             else:
-                # A card may call its model "unknown", and the report counts it with the unnamed.
+                # The report labels a blank value "unknown", and a card may use that word too.
                 values = [value, ""] if value == UNKNOWN else [value]
                 condition &= Q(**{f"{LOOKUPS[name]}__in": values})
         return condition
@@ -88,20 +88,22 @@ def votes(request: HttpRequest) -> HttpResponse:
     if not (choices.is_valid() and narrowed.is_valid()):
         return back_to_gate(request)
     found = effective_votes(choices.scope).filter(narrowed.condition())
-    block = F("card__change") / PULL_REQUESTS_A_BLOCK
+    block = F("card__change") / PULL_REQUESTS_PER_BLOCK
     cells = found.values_list("standing", block).annotate(Count("pk")).order_by()
     name = narrowed.cleaned_data["standing"]
     chosen = Eligibility[name.upper()].value if name else None
     counts, blocks = Counter[int](), Counter[int]()
-    for standing, number, count in cells:
-        counts[standing] += count
-        if chosen in (None, standing):
+    for eligibility, number, count in cells:
+        counts[eligibility] += count
+        if chosen in (None, eligibility):
             blocks[number] += count
     if chosen is not None:
         found = found.filter(standing=chosen)
     listing = _page_of_votes(request, found, blocks)
-    standings = dict(listing)
-    rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(standings)
+    eligibilities = dict(listing)
+    rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(
+        eligibilities
+    )
     return page(
         request,
         "votes",
@@ -109,7 +111,7 @@ def votes(request: HttpRequest) -> HttpResponse:
         scope=choices.scope,
         scope_query=choices.pinned(),
         listing=listing,
-        rows=[(rows[pk], Eligibility(code)) for pk, code in standings.items() if pk in rows],
+        rows=[(rows[pk], Eligibility(code)) for pk, code in eligibilities.items() if pk in rows],
         every=counts.total(),
         tabs=[(kind.name.lower(), kind, counts[kind]) for kind in Eligibility if kind in counts],
         standing=name,
@@ -142,13 +144,13 @@ def coverage(request: HttpRequest) -> HttpResponse:
 
 
 def _page(request: HttpRequest, rows: "QuerySet[Any] | range") -> "Page[Any]":
-    found = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    found = Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
     found.object_list = list(found.object_list)  # read now, inside the view's snapshot
     return found
 
 
 def _page_of_votes(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[int]) -> "Page[Any]":
-    """Newest pull request first. Knowing each block's votes, it sorts only those near the page."""
+    """Page the votes, newest pull request first, sorting only the id blocks that the page spans."""
     listing = _page(request, range(blocks.total()))
     if not blocks:
         return listing
@@ -157,8 +159,8 @@ def _page_of_votes(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[i
     start, end = listing.start_index() - 1, listing.end_index()
     first, last = bisect_right(before, start) - 1, bisect_left(before, end) - 1
     near = votes.filter(
-        card__change__gte=numbers[last] * PULL_REQUESTS_A_BLOCK,
-        card__change__lt=(numbers[first] + 1) * PULL_REQUESTS_A_BLOCK,
+        card__change__gte=numbers[last] * PULL_REQUESTS_PER_BLOCK,
+        card__change__lt=(numbers[first] + 1) * PULL_REQUESTS_PER_BLOCK,
     )
     rows = near.order_by("-card__change", "-voted_at", "-pk").values_list("pk", "standing")
     listing.object_list = list(rows[start - before[first] : end - before[first]])

@@ -1,4 +1,4 @@
-"""How a team comes into the console."""
+"""Find the App's installations, and enrol one as a team."""
 
 from django import forms
 from django.contrib import messages

@@ -1,4 +1,4 @@
-"""The gate report: shown, downloaded and saved."""
+"""Show, download and save the gate report."""
 
 from django import forms
 from django.contrib import messages
@@ -18,7 +18,7 @@ from graft.console.report import ReportView
 from graft.console.views.scope import ScopeForm
 from pilots.lib.wording import counted
 
-MOST_PILOT_TABS = 8
+MAX_PILOT_TABS = 8
 
 
 class NoteForm(forms.Form):
@@ -32,7 +32,7 @@ class NoteForm(forms.Form):
 
 def show(request: HttpRequest) -> HttpResponse:
     require(request, "gate.view_pilot")
-    pilots = list(Pilot.objects.all()[:MOST_PILOT_TABS])
+    pilots = list(Pilot.objects.all()[:MAX_PILOT_TABS])
     if pilots and not request.GET:
         return redirect(f"{request.path}?{urlencode({'pilot': pilots[0].name})}")
     form = ScopeForm(request.GET or None)
@@ -42,7 +42,7 @@ def show(request: HttpRequest) -> HttpResponse:
         request,
         "gate",
         form.scope.pilot or "Gate report",
-        form=form.spelt_out(),
+        form=form.prefilled(),
         pilots=pilots,
         view=ReportView(build_report(form.scope)),
         scope_query=form.pinned(),
@@ -101,5 +101,5 @@ def gate_url(request: HttpRequest) -> str:
 
 
 def back_to_gate(request: HttpRequest) -> HttpResponse:
-    """The gate's page says what is wrong with the choices."""
+    """Redirect to the gate page, which shows the scope form's errors."""
     return redirect(gate_url(request))

@@ -1,4 +1,4 @@
-"""Home: where each pilot stands, and what needs someone's attention."""
+"""The home page: each pilot's verdict, and what needs attention."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,8 +26,8 @@ from pilots.lib.window import today
 from pilots.lib.wording import counted
 from pilots.models import Installation
 
-MOST_TEAMS = 20
-MOST_PILOTS = 12
+MAX_TEAMS = 20
+MAX_PILOTS = 12
 PERMISSIONS = ("gate.view_pilot", "pilots.view_installation")
 
 
@@ -36,7 +36,7 @@ class PilotSummary(NamedTuple):
     view: GateView | None = None
     query: QueryDict | None = None
     problem: str = ""
-    """Why there is no report, if the reason is not that the first day has yet to end."""
+    """Why the report failed. Empty, with no view, while the pilot's first day has not ended."""
 
 
 class Concern(NamedTuple):
@@ -49,20 +49,20 @@ class Concern(NamedTuple):
 def home(request: HttpRequest) -> TemplateResponse:
     if not request.user.has_perms(PERMISSIONS):
         return page(request, "no_role", "Home")
-    pilots = list(Pilot.objects.all()[: MOST_PILOTS + 1])
+    pilots = list(Pilot.objects.all()[: MAX_PILOTS + 1])
     if not pilots:
         return setup(request)
-    teams = list(Installation.objects.exclude(enrolled_at=None)[: MOST_TEAMS + 1])
-    health = {team: diagnose(team) for team in teams[:MOST_TEAMS]}
+    teams = list(Installation.objects.exclude(enrolled_at=None)[: MAX_TEAMS + 1])
+    health = {team: diagnose(team) for team in teams[:MAX_TEAMS]}
     return page(
         request,
         "home",
         "Home",
-        standings=[_standing(pilot) for pilot in pilots[:MOST_PILOTS]],
-        more_pilots=len(pilots) > MOST_PILOTS,
+        summaries=[_summarise(pilot) for pilot in pilots[:MAX_PILOTS]],
+        more_pilots=len(pilots) > MAX_PILOTS,
         health=health,
-        more_teams=len(teams) > MOST_TEAMS,
-        concerns=[*_failing_checks(health), *_loose_ends(request, teams)],
+        more_teams=len(teams) > MAX_TEAMS,
+        concerns=[*_failing_checks(health), *_unfinished_tasks(request, teams)],
     )
 
 
@@ -72,10 +72,10 @@ def setup(request: HttpRequest) -> TemplateResponse:
 
 
 def records(request: HttpRequest) -> TemplateResponse:
-    return page(request, "records", "All records", shelves=navigation.shelves(request))
+    return page(request, "records", "All records", groups=navigation.record_groups(request))
 
 
-def _standing(pilot: Pilot) -> PilotSummary:
+def _summarise(pilot: Pilot) -> PilotSummary:
     if pilot.since >= today():
         return PilotSummary(pilot)
     try:
@@ -86,7 +86,7 @@ def _standing(pilot: Pilot) -> PilotSummary:
 
 
 def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
-    """Worst first. What several teams share, such as a stopped worker, is said once."""
+    """List failing checks, worst first. One that several teams share is listed once."""
     teams = defaultdict(list)
     for team, diagnosis in health.items():
         for check in diagnosis.checks:
@@ -99,7 +99,7 @@ def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
     return sorted(concerns, key=lambda concern: concern.status != CheckStatus.FAIL)
 
 
-def _loose_ends(request: HttpRequest, teams: Sequence[Installation]) -> Iterator[Concern]:
+def _unfinished_tasks(request: HttpRequest, teams: Sequence[Installation]) -> Iterator[Concern]:
     if unlinked := Incident.objects.counted().filter(culprit_pr=None).count():
         yield Concern(
             CheckStatus.WARN,

@@ -1,4 +1,4 @@
-"""How a team leaves: the dry run's counts, then the typed name."""
+"""Confirm a purge: preview the row counts, and ask for the account name."""
 
 from django import forms
 from django.contrib.admin.models import ADDITION
@@ -33,7 +33,7 @@ def confirm(request: HttpRequest, team: Installation) -> HttpResponse:
     if form.is_valid():
         with errors_on(form, "confirm"):
             job = start_purge(team, **form.cleaned_data)
-            # On the job, as the team's own history is about to go.
+            # Log it on the job, because the purge deletes the team's own history.
             record(request, job, f"Started the purge of installation {team.pk}.", ADDITION)
             return redirect(url_of(job))
     return page(request, "purge", f"Purge {team}", team=team, form=form, purge=preview_purge(team))

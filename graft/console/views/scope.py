@@ -1,4 +1,4 @@
-"""A report's teams, window and allow-list, as a URL holds them."""
+"""Parse a report's teams, window and allow-list from the query string."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from pilots.models import Installation
 
 
 class ScopeForm(forms.Form):
-    """`pilot` supplies what the other fields leave out. The form on the page sends only those."""
+    """`pilot` supplies defaults for the other fields. It comes from links, not from the form."""
 
     pilot = forms.CharField(required=False, max_length=200)
     installation = ManyRows(
@@ -46,15 +46,15 @@ class ScopeForm(forms.Form):
         return chosen
 
     def pinned(self) -> QueryDict:
-        """The query that gives this same window on any later day."""
+        """Return the query with explicit dates, so that a link keeps its window on later days."""
         query = QueryDict(mutable=True)
         for name in self.fields:
             query.setlist(name, list(filter(None, self.data.getlist(name))))  # type: ignore[attr-defined]
         query["since"], query["until"] = str(self.scope.window.since), str(self.scope.window.until)
         return query
 
-    def spelt_out(self) -> "ScopeForm":
-        """The same choices with the pilot's filled in, ready to be changed."""
+    def prefilled(self) -> "ScopeForm":
+        """Return an unbound form with the resolved choices, including the pilot's defaults."""
         scope, allow_list = self.scope, self.cleaned_data["allow_list"]
         if scope.pilot and not allow_list:
             allow_list = pilot_named(scope.pilot).allow_list

@@ -1,4 +1,4 @@
-"""A team's page: its health, its days and its jobs."""
+"""A team's page: its health, daily charts and jobs."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -24,24 +24,24 @@ from pilots.models import Installation
 from pilots.models.spend import to_usd
 
 CHART_DAYS = 28
-MOST_JOBS = 6
-MOST_REPOSITORIES = 25
+MAX_JOBS = 6
+MAX_REPOSITORIES = 25
 
 
-def show(request: HttpRequest, team: Installation, standing: str) -> HttpResponse:
+def show(request: HttpRequest, team: Installation, state: str) -> HttpResponse:
     if not team.enrolled_at:
-        return page(request, "team_listed", str(team), team=team, standing=standing)
-    jobs = list(team.jobs.order_by("-pk")[:MOST_JOBS])
+        return page(request, "team_listed", str(team), team=team, state=state)
+    jobs = list(team.jobs.order_by("-pk")[:MAX_JOBS])
     return page(
         request,
         "team",
         str(team),
         team=team,
-        standing=standing,
+        state=state,
         diagnosis=diagnose(team),
         charts=_charts(team),
         chart_days=CHART_DAYS,
-        repositories=list(team.repositories.active()[:MOST_REPOSITORIES]),
+        repositories=list(team.repositories.active()[:MAX_REPOSITORIES]),
         jobs=jobs,
         is_busy=any(not job.finished_at for job in jobs),
         buttons=[(button, job_obstacle(team, button.kind)) for button in BUTTONS],
@@ -97,7 +97,7 @@ def _charts(team: Installation) -> list[charts.Columns]:
             lambda c: [c.merged_would_approve, max(0, c.prs_merged - c.merged_would_approve)],
         ),
     ]
-    # A watched bot reports no calls, and a chart of nothing would say that it is free.
+    # A watched bot reports no calls. Leave the chart out, or it would suggest the bot is free.
     if any(counts.cost_nanos for counts in days.values()):
         drawn.append(
             chart(

@@ -1,4 +1,4 @@
-"""What a coordinator tells the console about a team: its bot, and its working hours."""
+"""A team's settings: its bot and its working hours."""
 
 from django import forms
 from django.contrib import messages
@@ -99,7 +99,7 @@ def working_hours(request: HttpRequest, team: Installation) -> HttpResponse:
 
 
 def _bot_named(request: HttpRequest, team: Installation) -> HttpResponse:
-    """Until the next sync, the team's pull requests would seem to have shown no card."""
+    """Confirm and start a sync. Without one, the pull requests would appear to have no card."""
     response = _done(request, team, "Named the bot.")
     if not job_obstacle(team, "sync"):
         start_job("sync", team.pk)

@@ -108,11 +108,11 @@ def look_on_a_phone(viewer):
 
 def purge(superuser):
     superuser.follow("Teams", "example-search (made up)", "Purge")
-    superuser.sees("What would go")
+    superuser.sees("What would be deleted")
     superuser.page.get_by_label("type the account name").fill("example-search")
     superuser.page.get_by_label("although the App is still installed").check()
     superuser.press("Purge for good")
-    superuser.sees("These rows went")  # The page follows the job by itself.
+    superuser.sees("These rows were deleted")  # The page follows the job by itself.
     superuser.follow("Home")
     superuser.sees("INSUFFICIENT DATA")
     assert "example-search" not in superuser.page.content()
