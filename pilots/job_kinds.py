@@ -20,6 +20,6 @@ def _reading(name: str, label: str, cron: str | None = None, *, per_team: bool =
 
 _reading("discover", "List the App's installations", "GRAFT_SYNC_CRON", per_team=False)
 _reading("sync", "Sync with GitHub", "GRAFT_SYNC_CRON")
-_reading("read", "Read pull requests with news")
+_reading("read", "Read changed pull requests")
 _reading("sweep", "Poll reactions", "GRAFT_FEEDBACK_POLL_CRON")
 _reading("reviewers", "Verify reviewers")

@@ -1,8 +1,9 @@
 """The jobs that a team's page can start, and the commands that they stand in for."""
 
-import re
 from typing import NamedTuple
 
+from pilots.doctor.checks import Action
+from pilots.doctor.diagnosis import Check
 from pilots.jobs.kinds import job_kinds
 from pilots.jobs.schedules import has_github_app
 from pilots.models import Installation
@@ -22,7 +23,6 @@ BUTTONS = [
     Button("rollup", "Roll up", "Count the charts’ days afresh.", "metrics rollup"),
 ]
 _LABELS = {button.command: button.label for button in BUTTONS}
-_COMMAND = re.compile(rf"`graft ({'|'.join(_LABELS)}) --installation [^`]*`")
 
 
 def job_obstacle(team: Installation, name: str) -> str:
@@ -37,6 +37,10 @@ def job_obstacle(team: Installation, name: str) -> str:
     return ""
 
 
-def with_buttons(remedy: str) -> str:
-    """Name the button where the doctor names a command: a coordinator has no shell."""
-    return _COMMAND.sub(lambda command: f"“{_LABELS[command[1]]}”", remedy)
+def with_buttons(check: Check) -> str:
+    """A check's detail, naming buttons in place of commands: a coordinator has no shell."""
+    return " ".join(remark.render(name_button) for remark in check.remarks)
+
+
+def name_button(action: Action) -> str:
+    return f"“{_LABELS[action.command]}”" if action.command in _LABELS else str(action)

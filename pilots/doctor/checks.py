@@ -1,9 +1,10 @@
-"""What a check is. Each app registers its own, in a module called `doctor_checks`."""
+"""The registry of doctor checks. Each app adds its own, in a module called `doctor_checks`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import partial
 from typing import NamedTuple
 
 from django.utils.module_loading import autodiscover_modules
@@ -19,35 +20,43 @@ class CheckStatus(StrEnum):
     FAIL = "FAIL"
 
 
-class CheckResult(NamedTuple):
+class Action(NamedTuple):
+    """A `graft` command to run for a team. A page shows the matching button in its place."""
+
+    command: str
+    installation: int
+    options: str = ""
+
+    def __str__(self) -> str:
+        line = f"graft {self.command} --installation {self.installation} {self.options}"
+        return f"`{line.strip()}`"
+
+
+class Remark(NamedTuple):
+    """A fact about a team and, unless it is OK, the remedy. `{}` in that stands for the action."""
+
     status: CheckStatus
-    detail: str
+    fact: str
+    remedy: str = ""
+    action: Action | None = None
+
+    def render(self, name: Callable[[Action], str] = str) -> str:
+        remedy = self.remedy.format(name(self.action)) if self.action else self.remedy
+        return f"{self.fact} {remedy}".strip()
 
 
-def ok(fact: str) -> CheckResult:
-    return CheckResult(CheckStatus.OK, fact)
-
-
-def warn(fact: str, remedy: str) -> CheckResult:
-    return CheckResult(CheckStatus.WARN, f"{fact} {remedy}")
-
-
-def fail(fact: str, remedy: str) -> CheckResult:
-    return CheckResult(CheckStatus.FAIL, f"{fact} {remedy}")
-
-
-def warnings(*findings: CheckResult) -> CheckResult:
-    """Several warnings as one, so that mending the first does not uncover the next."""
-    return CheckResult(CheckStatus.WARN, " ".join(finding.detail for finding in findings))
+ok = partial(Remark, CheckStatus.OK)
+warn = partial(Remark, CheckStatus.WARN)
+fail = partial(Remark, CheckStatus.FAIL)
 
 
 @dataclass(frozen=True)
 class DoctorCheck:
-    """`run` reads the database alone, and judges the team as of the time that it is given."""
+    """`run` judges a team at a given time, from the database alone, and lists every fault."""
 
     position: int
     id: str
-    run: Callable[[Installation, datetime], CheckResult]
+    run: Callable[[Installation, datetime], list[Remark]]
 
 
 _checks: dict[str, DoctorCheck] = {}

@@ -1,10 +1,12 @@
-"""Runs every check on one team."""
+"""Run every check on one team."""
 
 from datetime import datetime
 
 from django.utils import timezone
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
-from pilots.doctor.checks import CheckStatus, doctor_checks
+from pilots.doctor.checks import CheckStatus, Remark, doctor_checks
 from pilots.lib.validation import Document
 from pilots.models import Installation
 
@@ -15,6 +17,7 @@ class Check(Document):
     id: str
     status: CheckStatus
     detail: str
+    remarks: SkipJsonSchema[list[Remark]] = Field(exclude=True)
 
 
 class Diagnosis(Document):
@@ -22,12 +25,18 @@ class Diagnosis(Document):
 
     @property
     def status(self) -> CheckStatus:
-        """The worst of them."""
-        return max((check.status for check in self.checks), key=list(CheckStatus).index)
+        return _worst(self.checks)
 
 
 def diagnose(team: Installation, now: datetime | None = None) -> Diagnosis:
     now = now or timezone.now()
-    return Diagnosis(
-        checks=[Check(id=check.id, **check.run(team, now)._asdict()) for check in doctor_checks()]
-    )
+    checks = []
+    for check in doctor_checks():
+        remarks = check.run(team, now)
+        detail = " ".join(remark.render() for remark in remarks)
+        checks.append(Check(id=check.id, status=_worst(remarks), detail=detail, remarks=remarks))
+    return Diagnosis(checks=checks)
+
+
+def _worst(results: list[Check] | list[Remark]) -> CheckStatus:
+    return max((result.status for result in results), key=list(CheckStatus).index)

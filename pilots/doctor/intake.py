@@ -1,11 +1,11 @@
-"""Checks that the console can reach a team, and is doing its work."""
+"""Check that the console can reach a team, and that its background work is running."""
 
 from datetime import datetime, timedelta
 
 from django.db.models import Count, Max, Q
 
-from pilots.doctor.checks import CheckResult, fail, ok, warn, warnings
-from pilots.doctor.wording import command, listed, moment
+from pilots.doctor.checks import Action, Remark, fail, ok, warn
+from pilots.doctor.wording import listed, moment
 from pilots.github.permissions import missing_permissions
 from pilots.jobs.runner import PENDING
 from pilots.jobs.schedules import has_github_app, missing_schedules, wanted_schedules
@@ -20,67 +20,67 @@ SILENCE_FAILS = timedelta(days=7)
 SILENCE_WARNS = timedelta(hours=72)
 LONGEST_WAIT = timedelta(hours=1)
 MOST_FAILED_JOBS = 10
-# Workers that are all in long steps do not tick for up to twice the job time-out.
+# While every worker is in a long step, the heartbeat pauses for up to twice the job time-out.
 HEARTBEAT_WARNS = timedelta(minutes=15)
 
 
-def check_installation(team: Installation, now: datetime) -> CheckResult:
+def check_installation(team: Installation, now: datetime) -> list[Remark]:
+    purge = Action("pilot purge", team.pk, f"--confirm {team.account}")
     if team.purge_started_at:
-        purge = command("pilot purge", team, "--confirm", team.account)
-        return fail(f"{team} is being purged.", f"If the purge has stopped, run {purge}.")
+        return [fail(f"{team} is being purged.", "If the purge has stopped, run {}.", purge)]
     if team.state == InstallationState.DELETED:
-        purge = command("pilot purge", team, "--confirm", team.account)
-        return fail(f"The App was uninstalled from {team}.", f"To delete its data, run {purge}.")
+        return [fail(f"The App was uninstalled from {team}.", "To delete its data, run {}.", purge)]
     if team.state == InstallationState.SUSPENDED:
-        return fail(f"The App is suspended on {team}.", "Have an owner unsuspend it on GitHub.")
+        return [fail(f"The App is suspended on {team}.", "Have an owner unsuspend it on GitHub.")]
 
     found = []
     if not team.enrolled_at:
-        enrol = command("pilot enrol", team)
-        found.append(warn(f"{team} is not enrolled, so nothing is read.", f"Run {enrol}."))
+        enrol = Action("pilot enrol", team.pk)
+        found.append(warn(f"{team} is not enrolled, so nothing is read.", "Run {}.", enrol))
     if team.repository_selection == RepositorySelection.ALL:
         remedy = "On GitHub, select only those in the pilot."
         found.append(warn("The App is installed on all repositories.", remedy))
     if team.permissions is not None and (missing := missing_permissions(team.permissions)):
         remedy = "Add it in the App's settings, and have an owner accept the change."
         found.append(warn(f"The App lacks read access to {listed(missing)}.", remedy))
-    return warnings(*found) if found else ok(f"{team} is active.")
+    return found or [ok(f"{team} is active.")]
 
 
-def check_repositories(team: Installation, now: datetime) -> CheckResult:
+def check_repositories(team: Installation, now: datetime) -> list[Remark]:
     if active := team.repositories.active().count():
-        return ok(f"{active:,} active.")
-    sync = command("pilot sync", team)
-    return fail("No repository is active.", f"Give the App one on GitHub, then run {sync}.")
+        return [ok(f"{active:,} active.")]
+    sync = Action("pilot sync", team.pk)
+    return [fail("No repository is active.", "Give the App one on GitHub, then run {}.", sync)]
 
 
-def check_deliveries(team: Installation, now: datetime) -> CheckResult:
+def check_deliveries(team: Installation, now: datetime) -> list[Remark]:
     if team.made_up:
-        return ok("Made-up data is never synced.")
+        return [ok("Made-up data is never synced.")]
     delivered_at = team.deliveries.aggregate(latest=Max("received_at"))["latest"]
     heard_at = max(filter(None, (delivered_at, team.synced_at)), default=None)
-    remedy = f"Run {command('pilot sync', team)}, and check the App's webhook on GitHub."
+    sync = Action("pilot sync", team.pk)
+    remedy = "Run {}, and check the App's webhook on GitHub."
     if not has_github_app():
         remedy = f"Set GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY_PATH. {remedy}"
     if heard_at is None or heard_at < now - SILENCE_FAILS:
-        return fail("No delivery or sync in 7 days.", remedy)
+        return [fail("No delivery or sync in 7 days.", remedy, sync)]
 
     found = []
     if heard_at < now - SILENCE_WARNS:
-        found.append(warn("No delivery or sync in 72 hours.", remedy))
+        found.append(warn("No delivery or sync in 72 hours.", remedy, sync))
     overdue = now - LONGEST_WAIT
     if jobs := team.jobs.filter(state__in=PENDING, due_at__lt=overdue).count():
         remedy = "Check that `graft serve` is running its workers, or raise GRAFT_JOB_WORKERS."
         found.append(warn(f"Waiting for over an hour: {counted(jobs, 'job')}.", remedy))
     changes = Change.objects.filter(repository__in=team.repositories.active())
     if unread := changes.filter(read_due_at__lt=overdue).count():
-        remedy = f"Run {command('pilot sync', team)} to see why."
-        found.append(warn(f"Unread for over an hour: {counted(unread, 'pull request')}.", remedy))
-    return warnings(*found) if found else ok(f"Last delivery or sync: {moment(heard_at)}.")
+        fact = f"Unread for over an hour: {counted(unread, 'pull request')}."
+        found.append(warn(fact, "Run {} to see why.", sync))
+    return found or [ok(f"Last delivery or sync: {moment(heard_at)}.")]
 
 
-def check_jobs(team: Installation, now: datetime) -> CheckResult:
-    """A job for all teams, such as listing the App's installations, counts against each."""
+def check_jobs(team: Installation, now: datetime) -> list[Remark]:
+    """Count recent failed jobs. One with no team, such as `discover`, counts for every team."""
     concerned = Q(installation=team) | Q(installation=None) & ~Q(kind=PURGE.name)
     failed = Job.objects.filter(
         concerned, state=JobState.FAILED, finished_at__gte=now - timedelta(hours=24)
@@ -88,16 +88,15 @@ def check_jobs(team: Installation, now: datetime) -> CheckResult:
     by_kind = dict(failed.values_list("kind").annotate(count=Count("*")).order_by("-count", "kind"))
     latest = failed.order_by("finished_at").last() if by_kind else None
     if latest is None:
-        return ok("No job failed in 24 hours.")
+        return [ok("No job failed in 24 hours.")]
     total = sum(by_kind.values())
     names = listed([f"{kind} ({count:,})" for kind, count in by_kind.items()])
-    return (fail if total > MOST_FAILED_JOBS else warn)(
-        f"{counted(total, 'job')} failed in 24 hours: {names}.",
-        f"Start with the latest, {latest}: {latest.outcome.rstrip('.')}.",
-    )
+    fact = f"{counted(total, 'job')} failed in 24 hours: {names}."
+    remedy = f"Start with the latest, {latest}: {latest.outcome.rstrip('.')}."
+    return [(fail if total > MOST_FAILED_JOBS else warn)(fact, remedy)]
 
 
-def check_crons(team: Installation, now: datetime) -> CheckResult:
+def check_crons(team: Installation, now: datetime) -> list[Remark]:
     found = []
     if missing := missing_schedules():
         remedy = "`graft serve` sets the schedules each time it starts."
@@ -107,6 +106,5 @@ def check_crons(team: Installation, now: datetime) -> CheckResult:
         since = f"since {moment(beat_at)}" if beat_at else "lately"
         remedy = "Start `graft serve`, without --no-worker."
         found.append(warn(f"No worker has run a job {since}.", remedy))
-    if found:
-        return warnings(*found)
-    return ok(f"Workers are running. Scheduled: {listed(sorted(wanted_schedules())) or 'nothing'}.")
+    scheduled = listed(sorted(wanted_schedules())) or "nothing"
+    return found or [ok(f"Workers are running. Scheduled: {scheduled}.")]

@@ -1,4 +1,4 @@
-"""Checks that the pilot is gathering what the gate will need."""
+"""Check that the pilot is gathering what the gate will need."""
 
 from datetime import datetime, timedelta
 
@@ -6,8 +6,8 @@ from django.conf import settings
 from django.db.models import Count, Exists, Min, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import Coalesce
 
-from pilots.doctor.checks import CheckResult, fail, ok, warn, warnings
-from pilots.doctor.wording import command, listed
+from pilots.doctor.checks import Action, Remark, fail, ok, warn
+from pilots.doctor.wording import listed
 from pilots.lib.window import midnight
 from pilots.lib.wording import counted
 from pilots.models import Card, Change, Installation, PolicyVerdict, Reviewer, Spend, Vote
@@ -19,7 +19,7 @@ MOST_UNAVAILABLE_PERCENT = 20
 BUDGET_WARNS_PERCENT = 80
 
 
-def check_cards(team: Installation, now: datetime) -> CheckResult:
+def check_cards(team: Installation, now: datetime) -> list[Remark]:
     cards = Card.objects.filter(change__repository__installation=team, created_at__gte=now - WEEK)
     total, unavailable = cards.aggregate(
         total=Count("*"), unavailable=Count("pk", Q(status=CardStatus.UNAVAILABLE))
@@ -28,28 +28,28 @@ def check_cards(team: Installation, now: datetime) -> CheckResult:
         fact = f"{counted(total, 'card')} in 7 days, {unavailable:,} unavailable"
         if unavailable * 100 > total * MOST_UNAVAILABLE_PERCENT:
             remedy = "Look in the bot's own logs for the cause."
-            return warn(f"{fact}: over {MOST_UNAVAILABLE_PERCENT}%.", remedy)
-        return ok(f"{fact}.")
+            return [warn(f"{fact}: over {MOST_UNAVAILABLE_PERCENT}%.", remedy)]
+        return [ok(f"{fact}.")]
     changes = Change.objects.filter(by_counted_author(), repository__installation=team)
     if opened := changes.filter(opened_at__gte=now - WEEK).count():
-        return fail(
-            f"{counted(opened, 'pull request')} but no card in 7 days.",
+        remedy = (
             "Check that the bot is running, and that it posts its events or matches the team's "
-            "card source.",
+            "card source."
         )
-    return ok("No pull request and no card in 7 days.")
+        return [fail(f"{counted(opened, 'pull request')} but no card in 7 days.", remedy)]
+    return [ok("No pull request and no card in 7 days.")]
 
 
-def check_feedback(team: Installation, now: datetime) -> CheckResult:
+def check_feedback(team: Installation, now: datetime) -> list[Remark]:
     changes = Change.objects.filter(repository__installation=team)
     cards = Card.objects.filter(change__in=changes)
     votes = Vote.objects.filter(card__in=cards, voted_at__gte=now - WEEK)
     total = votes.count()
     if not total:
         if not cards.filter(status=CardStatus.OK, created_at__gte=now - WEEK).exists():
-            return ok("No card to vote on in 7 days.")
-        sweep = command("pilot sweep-feedback", team)
-        return warn("Cards but no vote in 7 days.", f"Run {sweep}, and ask reviewers to vote.")
+            return [ok("No card to vote on in 7 days.")]
+        sweep = Action("pilot sweep-feedback", team.pk)
+        return [warn("Cards but no vote in 7 days.", "Run {}, and ask reviewers to vote.", sweep)]
 
     # A pull request that has been read from GitHub may simply have no reviewer.
     unsynced = changes.filter(
@@ -62,14 +62,13 @@ def check_feedback(team: Installation, now: datetime) -> CheckResult:
     ).values()
     fact = f"{counted(total, 'vote')} in 7 days"
     if stranded and not team.made_up:
-        sync = command("pilot sync-reviewers", team, "--since", f"{since:%Y-%m-%d}")
-        return warn(
-            f"{fact}, {stranded:,} on pull requests whose reviewers are not synced.", f"Run {sync}."
-        )
-    return ok(f"{fact}.")
+        sync = Action("pilot sync-reviewers", team.pk, f"--since {since:%Y-%m-%d}")
+        fact = f"{fact}, {stranded:,} on pull requests whose reviewers are not synced."
+        return [warn(fact, "Run {}.", sync)]
+    return [ok(f"{fact}.")]
 
 
-def check_policy(team: Installation, now: datetime) -> CheckResult:
+def check_policy(team: Installation, now: datetime) -> list[Remark]:
     verdicts = PolicyVerdict.objects.filter(change__repository=OuterRef("pk"))
     newest = verdicts.order_by("-evaluated_at", "worked_out", "-pk").values("verdict")[:1]
     latest = list(team.repositories.active().values_list("full_name", Subquery(newest)))
@@ -80,22 +79,20 @@ def check_policy(team: Installation, now: datetime) -> CheckResult:
     if names := [name for name, verdict in latest if verdict == PolicyOutcome.POLICY_INVALID]:
         remedy = "`graft policy check FILE` names the lines to mend."
         found.append(warn(f"The policy is invalid in {listed(names)}.", remedy))
-    if found:
-        return warnings(*found)
-    if judged := sum(verdict is not None for _, verdict in latest):
-        return ok(f"Repositories with a valid policy: {judged:,}.")
-    return ok("No policy verdict yet.")
+    judged = sum(verdict is not None for _, verdict in latest)
+    fact = f"Repositories with a valid policy: {judged:,}." if judged else "No policy verdict yet."
+    return found or [ok(fact)]
 
 
-def check_budget(team: Installation, now: datetime) -> CheckResult:
+def check_budget(team: Installation, now: datetime) -> list[Remark]:
     budget: int = settings.GRAFT_LLM_DAILY_TOKEN_BUDGET
     if not budget:
-        return ok("The daily token budget is unlimited.")
+        return [ok("The daily token budget is unlimited.")]
     day = midnight(now.date())
     calls = Spend.objects.filter(
         change__repository__installation=team, spent_at__gte=day, spent_at__lt=day + timedelta(1)
     )
-    # Each column is summed alone: added within a row, the two could overflow PostgreSQL's integer.
+    # Sum each column separately: adding them within a row could overflow PostgreSQL's integer.
     used = list(
         calls.values_list("change__repository", "change__repository__full_name")
         .annotate(tokens=Sum("input_tokens") + Sum("output_tokens"))
@@ -108,8 +105,7 @@ def check_budget(team: Installation, now: datetime) -> CheckResult:
         if tokens * 100 >= budget * BUDGET_WARNS_PERCENT
     ]
     if not near:
-        return ok(f"The busiest repository has used {most:,} of today's {budget:,} tokens.")
-    return (fail if most >= budget else warn)(
-        f"Near or over today's budget of {budget:,} tokens: {listed(near)}.",
-        "Find what spends them, or raise the bot's budget and GRAFT_LLM_DAILY_TOKEN_BUDGET.",
-    )
+        return [ok(f"The busiest repository has used {most:,} of today's {budget:,} tokens.")]
+    fact = f"Near or over today's budget of {budget:,} tokens: {listed(near)}."
+    remedy = "Find what spends them, or raise the bot's budget and GRAFT_LLM_DAILY_TOKEN_BUDGET."
+    return [(fail if most >= budget else warn)(fact, remedy)]

@@ -1,9 +1,7 @@
-"""Lists, times and commands, as the doctor's lines put them."""
+"""Format lists and times for the doctor's messages."""
 
 from collections.abc import Sequence
 from datetime import datetime
-
-from pilots.models import Installation
 
 MOST_NAMED = 5
 
@@ -15,7 +13,3 @@ def listed(names: Sequence[str]) -> str:
 
 def moment(when: datetime) -> str:
     return f"{when:%Y-%m-%d %H:%M} UTC"
-
-
-def command(words: str, team: Installation, *options: str) -> str:
-    return f"`{' '.join(['graft', words, '--installation', str(team.pk), *options])}`"

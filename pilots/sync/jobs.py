@@ -1,4 +1,4 @@
-"""The operations as jobs, which go in steps and hold no worker through a rate limit."""
+"""Run the sync operations as jobs: in resumable steps, freeing the worker during a rate limit."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -17,7 +17,7 @@ from pilots.sync import operations, summaries, teams
 from pilots.sync.run import Checkpoint, Run, SyncCounts
 
 BURST = timedelta(seconds=2)
-"""Opening a pull request sends several deliveries. A read waits this long for the rest."""
+"""How long a read is debounced: opening a pull request sends several webhooks at once."""
 
 
 def discover(job: Job) -> str:
@@ -28,7 +28,7 @@ def discover(job: Job) -> str:
 
 
 def sync(job: Job) -> str:
-    """Its argument `since` is a date. With it, all that has changed from that day is read."""
+    """The optional argument `since`, a date, also rereads what has changed from that day."""
     since = parse_time(job.arguments["since"]) if "since" in job.arguments else None
     return _step(job, partial(operations.sync, since=since), summaries.of_sync)
 
@@ -37,7 +37,7 @@ def read(job: Job) -> str:
     if timezone.now() < job.created_at + BURST and not job.checkpoint:
         job.checkpoint = Checkpoint().model_dump(mode="json")
         raise Postponed(job.created_at + BURST)
-    return _step(job, operations.read_news, summaries.of_read)
+    return _step(job, operations.read_queued, summaries.of_read)
 
 
 def sweep(job: Job) -> str:
@@ -45,7 +45,7 @@ def sweep(job: Job) -> str:
 
 
 def reviewers(job: Job) -> str:
-    """Its argument `since` is a date. Without it, every stored pull request is covered."""
+    """The optional argument `since`, a date, leaves out pull requests opened before it."""
     since = parse_time(job.arguments.get("since", "1970-01-01"))
     return _step(job, partial(operations.sync_reviewers, since=since), summaries.of_reviewers)
 

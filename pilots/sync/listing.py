@@ -1,26 +1,25 @@
-"""Finds the pull requests that have changed, and marks each as owed a read."""
+"""List the pull requests that have changed on GitHub, and queue each for a read."""
 
 import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Min
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from pilots.github.errors import TooHeavy, Unreadable
 from pilots.github.paging import blame
 from pilots.github.pulls import Listed, changed_pulls
-from pilots.lib.window import midnight
 from pilots.models import Change, Installation, Repository
 from pilots.records.changes import UnreadChangeRecord
 from pilots.records.store import store_records
+from pilots.sync.reach import required_reach
 from pilots.sync.run import Run
 
 FIRST_SYNC_REACH = timedelta(days=90)
 OVERLAP = timedelta(hours=1)
-"""Each listing goes over the end of the last, for clocks that differ and replicas that lag."""
+"""How far a listing overlaps the previous one, to allow for clock skew and replica lag."""
 SAME_MOMENT = timedelta(seconds=2)
 """GitHub's times are whole seconds, so a read this soon after a change may have missed another."""
 
@@ -28,49 +27,43 @@ logger = logging.getLogger(__name__)
 
 
 class _Listing(BaseModel):
-    """What `Repository.listing` holds. All but the first are set only while one is under way."""
+    """The schema of `Repository.listing`. Only `horizon` is kept between listings."""
 
     horizon: datetime = Field(default_factory=lambda: timezone.now() - FIRST_SYNC_REACH)
-    """A pull request that last changed before this is not read."""
+    """The sync's reach: a pull request that last changed before this is not read."""
     since: datetime | None = None
     began_at: datetime | None = None
     cursor: str | None = None
 
 
 def list_changes(run: Run) -> None:
-    """List each repository up to the start of the run. One that fails spares the rest."""
+    """List each repository up to the run's start. One that fails is recorded and skipped."""
     repositories = run.team.repositories.active()
-    needed_from = _start_of_pilots(run.team)
+    needed_from = required_reach(run.team)
     for repository in repositories.exclude(pk__in=run.state.unlisted):
         while needed_from and needed_from < _Listing.model_validate(repository.listing).horizon:
             _restart(repository, _Listing(horizon=needed_from, since=needed_from))
         try:
-            # An interrupted listing is finished first, and leaves the time since for a second.
+            # Finish an interrupted listing first; a second one then covers the time since.
             while not _is_listed(repository, run.state.started_at):
                 _list_once(run, repository)
         except (TooHeavy, Unreadable) as error:
             run.state.unlisted[repository.pk] = str(blame(run.client, error))
             logger.warning("repository %d was not listed: %s", repository.pk, error)
-            # The cursor may be what GitHub objects to.
+            # Drop the cursor, in case GitHub refused the request because of it.
             listing = _Listing.model_validate(repository.listing)
             _restart(repository, _Listing(horizon=listing.horizon, since=listing.since))
     run.counts.repositories = repositories.count() - len(run.state.unlisted)
 
 
 @transaction.atomic
-def go_back_to(team: Installation, since: datetime) -> None:
-    """Have the next sync read all that has changed since then, even what it has read before."""
+def rewind_listings(team: Installation, since: datetime) -> None:
+    """Make the next sync reread every pull request that has changed since `since`."""
     for repository in team.repositories.active().select_for_update(no_key=True).order_by("pk"):
         listing = _Listing.model_validate(repository.listing or {"horizon": since})
         start = min(since, _usual_start(repository, listing))
         _save(repository, _Listing(horizon=min(since, listing.horizon), since=start))
         repository.changes.filter(updated_at__gte=since).update(updated_at=None)
-
-
-def _start_of_pilots(team: Installation) -> datetime | None:
-    """A pilot is judged on its whole window, so no listing may stop short of that."""
-    first = Installation.objects.filter(pk=team.pk).aggregate(day=Min("pilots__since"))["day"]
-    return midnight(first) if first else None
 
 
 def _is_listed(repository: Repository, up_to: datetime) -> bool:
@@ -92,10 +85,10 @@ def _list_once(run: Run, repository: Repository) -> None:
     )
     for page in pages:
         with transaction.atomic():
-            if _is_overtaken(repository):
+            if _lock_and_check_stale(repository):
                 return
-            known = _mark_owed(repository, page.pulls)
-            # Time alone does not end it: a change that was listed late is still picked up.
+            known = _queue_changed(repository, page.pulls)
+            # Stop only at an old pull request that is already known: GitHub may list one late.
             caught_up = any(pull.updated_at < since for pull in known)
             if caught_up or not page.next_cursor:
                 repository.synced_through = listing.began_at
@@ -109,13 +102,13 @@ def _list_once(run: Run, repository: Repository) -> None:
             return
 
 
-def _mark_owed(repository: Repository, pulls: Sequence[Listed]) -> list[Listed]:
-    """Mark those with a change that is not yet known, and return the others."""
+def _queue_changed(repository: Repository, pulls: Sequence[Listed]) -> list[Listed]:
+    """Queue a read of each pull request that is new or changed. Return the others."""
     stored = repository.changes.filter(number__in=[pull.number for pull in pulls])
     rows = {change.number: change for change in stored}
     now = timezone.now()
     known, records = [], []
-    for pull in sorted(pulls, key=lambda pull: pull.number):  # the order of `locked`
+    for pull in sorted(pulls, key=lambda pull: pull.number):  # lock order, to avoid deadlock
         if (row := rows.get(pull.number)) and (row.read_due_at or _was_read(row, pull)):
             known.append(pull)
         else:
@@ -138,8 +131,8 @@ def _was_read(row: Change, pull: Listed) -> bool:
     return row.updated_at >= pull.updated_at and row.read_at >= row.updated_at + SAME_MOMENT
 
 
-def _is_overtaken(repository: Repository) -> bool:
-    """Lock it, and take up the listing of another sync that has saved one meanwhile."""
+def _lock_and_check_stale(repository: Repository) -> bool:
+    """Lock and reload the repository. True if a concurrent sync has changed its listing."""
     ours = repository.listing
     rows = Repository.objects.select_for_update(no_key=True)
     repository.refresh_from_db(fields=["listing", "synced_through"], from_queryset=rows)
@@ -148,7 +141,7 @@ def _is_overtaken(repository: Repository) -> bool:
 
 @transaction.atomic
 def _restart(repository: Repository, listing: _Listing) -> None:
-    if not _is_overtaken(repository):
+    if not _lock_and_check_stale(repository):
         _save(repository, listing)
 
 

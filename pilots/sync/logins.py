@@ -1,4 +1,4 @@
-"""Turns the logins of an allow-list into user ids."""
+"""Look up the user id of each login in an allow-list."""
 
 import stat
 from pathlib import Path
@@ -22,7 +22,7 @@ class Resolved(NamedTuple):
 def resolve_logins(
     text: str, name: str, installation_id: int, limits: Limits = PATIENT
 ) -> Resolved:
-    """Spell each login-only line `login:id`: all of them, or none if a login is unknown."""
+    """Rewrite each bare login as `login:id`. Raise `Aborted` if any login is unknown."""
     entries = [entry for entry in parse_allow_list(text, name) if entry.user_id is None]
     if not entries:
         return Resolved(text, 0)
@@ -37,7 +37,7 @@ def resolve_logins(
 
 
 def resolve_file(path: Path, installation_id: int, limits: Limits = PATIENT) -> int:
-    """Rewrite the file in one step, keeping its mode, and say how many lines changed."""
+    """Rewrite the file atomically, keeping its mode. Return how many lines changed."""
     text = read_text(path, max_bytes=MAX_BYTES)
     resolved = resolve_logins(text, str(path), installation_id, limits)
     if resolved.looked_up:

@@ -1,4 +1,4 @@
-"""Reads the live state of pull requests: author, provenance, reviewers, cards and votes."""
+"""Read the live state of pull requests: author, provenance, reviewers, cards and votes."""
 
 import logging
 from collections.abc import Collection, Mapping
@@ -18,7 +18,7 @@ from pilots.signals import pull_request_read
 from pilots.sync.comment_poll import poll_comments
 from pilots.sync.provenance import author_kind
 from pilots.sync.read_queue import locked
-from pilots.sync.reviewers import judge_reviewers
+from pilots.sync.reviewers import reviewer_records
 from pilots.sync.run import Batch, Run
 
 GHOST = Account(id=GHOST_ID, login="ghost")
@@ -27,22 +27,22 @@ logger = logging.getLogger(__name__)
 
 
 def read_batch(run: Run, batch: Batch) -> list[Change]:
-    """Read and store them, and return those that GitHub does not have.
+    """Read and store a batch of pull requests. Return those that GitHub does not have.
 
-    Each stays owed a read until the very end, so that an interruption loses nothing.
+    They leave the read queue only at the very end, so an interruption loses nothing.
     """
     began_at = timezone.now()
     answers = read_pulls(run.client, list(batch))
     pulls = {ref: pull for ref, pull in answers.items() if isinstance(pull, PullRequest)}
-    reviewers = judge_reviewers(run, batch, pulls)
+    reviewers = reviewer_records(run, batch, pulls)
     with transaction.atomic():
         stored = _store(batch, pulls)
         store_records(reviewers)
     for ref, change in stored.items():
         pull_request_read.send(Change, change=change, pull=pulls[ref])
-    threads = poll_comments(run, {ref: batch[ref] for ref in pulls}).threads
+    conversations, _ = poll_comments(run, {ref: batch[ref] for ref in pulls})
 
-    failed = skip_unreadable(run, {**answers, **threads})
+    failed = skip_unreadable(run, {**answers, **conversations})
     _finish(batch, failed, began_at)
     run.counts.read += len(batch) - len(failed)
     return [batch[ref] for ref, answer in answers.items() if isinstance(answer, Missing)]
@@ -56,10 +56,10 @@ def skip_unreadable(run: Run, answers: Mapping[PullRef, object]) -> dict[PullRef
     return failed
 
 
-def give_up_on(missing: Collection[Change]) -> None:
-    """Stop asking for pull requests that a readable repository does not have.
+def dequeue_missing(missing: Collection[Change]) -> None:
+    """Take pull requests that GitHub does not have off the read queue, keeping their data.
 
-    What is stored about one stays. A bare number goes, or coverage would wait for it for ever.
+    A row that holds only a number is deleted, or coverage would wait for it for ever.
     """
     changes = Change.objects.filter(pk__in=[change.pk for change in missing])
     changes.filter(opened_at=None, cards=None, displays=None, spend=None, verdicts=None).delete()
@@ -67,7 +67,7 @@ def give_up_on(missing: Collection[Change]) -> None:
 
 
 def _store(batch: Batch, pulls: Mapping[PullRef, PullRequest]) -> Batch:
-    """Store each, unless another reader has stored a later state. Returns those stored."""
+    """Upsert each, unless a concurrent read has stored a later state. Return those stored."""
     rows = {change.pk: change for change in _locked({ref: batch[ref] for ref in pulls})}
     records, stored = [], {}
     for ref, pull in pulls.items():
@@ -102,7 +102,7 @@ def _record(row: Change, pull: PullRequest) -> ChangeRecord:
 
 
 def _last_known_author(row: Change) -> Account:
-    """Forgetting an author who deleted their account would let their own votes count."""
+    """The stored author, for a deleted account. Without it, their own votes would count."""
     if row.author_id is None:
         return GHOST
     login = row.author_login
@@ -113,7 +113,7 @@ def _last_known_author(row: Change) -> Account:
 def _finish(batch: Batch, failed: Collection[PullRef], began_at: datetime) -> None:
     changes = Change.objects.filter(pk__in=list(_locked(batch).values_list("pk", flat=True)))
     changes.update(read_at=began_at)
-    # News that came during the read may not have been in it.
+    # One that was queued again during the read stays queued: the read may have missed a change.
     done = changes.exclude(pk__in=[batch[ref].pk for ref in failed])
     done.filter(read_due_at__lte=began_at).update(read_due_at=None)
 

@@ -1,4 +1,4 @@
-"""Whose votes count on a pull request: those asked to review, or who did, with triage or higher."""
+"""Verify reviewers: people who were asked to review, or did, and have the triage role or higher."""
 
 import logging
 from collections.abc import Iterator, Mapping
@@ -20,18 +20,18 @@ logger = logging.getLogger(__name__)
 
 
 def verify_reviewers(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unreadable]:
-    """Read and store the reviewers of these pull requests. Returns GitHub's answer for each."""
+    """Read and store the reviewers of these pull requests. Return GitHub's answer for each."""
     answers = read_reviewing(run.client, list(batch))
     readable = {ref: found for ref, found in answers.items() if isinstance(found, Reviewing)}
-    if records := judge_reviewers(run, batch, readable):
+    if records := reviewer_records(run, batch, readable):
         store_records(records)
     return answers
 
 
-def judge_reviewers(
+def reviewer_records(
     run: Run, batch: Batch, pulls: Mapping[PullRef, Reviewing]
 ) -> list[ReviewerRecord]:
-    """A record for each reviewer who is not yet verified. GitHub is asked about their role."""
+    """Check the role of each reviewer who is not yet verified, and return a record for each."""
     verified = verified_reviewers(batch)
     records = [
         ReviewerRecord(
@@ -49,16 +49,16 @@ def judge_reviewers(
 
 
 def verified_reviewers(batch: Batch) -> set[tuple[int, int]]:
-    """Each as the pull request's primary key and the user's id."""
+    """The batch's verified reviewers, as pairs of pull request primary key and user id."""
     verified = Reviewer.objects.filter(change__in=batch.values(), verified=True)
     return set(verified.values_list("change", "user_id"))
 
 
 def _candidates(pull: Reviewing, sees_members: bool) -> Iterator[tuple[Account, bool]]:
-    """Each reviewer, and whether a high enough role is all that they still need."""
+    """Each human reviewer but the author, and whether they qualify if their role does."""
     requested = {request.requested_reviewer for request in pull.requests}
     reviews = [review for review in pull.reviews if review.state in DECIDING_STATES]
-    # Without Members: read, GitHub passes off a private member as a mere contributor.
+    # Without the Members permission, GitHub labels a private member as a contributor.
     insiders = {
         review.author
         for review in reviews
@@ -75,7 +75,7 @@ def _has_role(run: Run, ref: PullRef, user: Account) -> bool:
         try:
             run.can_triage[key] = can_triage(run.client, ref.full_name, user)
         except (TooHeavy, Unreadable) as error:
-            # This says nothing of the user, who stays unverified and is asked about again.
+            # A refusal is no answer: the user stays unverified, and the next sync asks again.
             cause = blame(run.client, error)
             logger.warning("no role for a reviewer in repository %d: %s", ref.repository_id, cause)
             run.can_triage[key] = False

@@ -1,4 +1,4 @@
-"""One visit to GitHub for one team, which a job may spread over several steps."""
+"""The state of one operation on one team. A job may spread it over several steps."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -22,15 +22,15 @@ Batch = dict[PullRef, Change]
 class SyncCounts(BaseModel):
     repositories: int = 0
     read: int = 0
-    """Pull requests, as are `polled` and `skipped`."""
+    """This, `polled` and `skipped` count pull requests."""
     polled: int = 0
     skipped: int = 0
     votes: int = 0
-    """Those that were not stored before."""
+    """New votes only."""
     verified: int = 0
-    """Reviewers, once for each pull request, who were not verified before."""
+    """Newly verified reviewers, counted once for each pull request."""
     refused: int = 0
-    """Questions about a reviewer's role that GitHub would not answer."""
+    """Role checks that GitHub refused."""
 
 
 class Checkpoint(BaseModel):
@@ -39,7 +39,7 @@ class Checkpoint(BaseModel):
     started_at: datetime = Field(default_factory=timezone.now)
     counts: SyncCounts = Field(default_factory=SyncCounts)
     went_back: bool = False
-    """A sync has set its listings back to the day that it was given."""
+    """Whether the sync has already rewound its listings to `since`."""
     reached: dict[str, int] = {}
     """The primary key of the last pull request done, in each stage."""
     unlisted: dict[int, str] = {}
@@ -54,7 +54,7 @@ class Run:
     deadline: datetime | None = None
     progress: Progress = no_progress
     can_triage: dict[tuple[int, int], bool] = field(default_factory=dict)
-    """By repository and user, so that GitHub is asked once."""
+    """Caches role checks, by repository id and user id."""
 
     @property
     def counts(self) -> SyncCounts:
@@ -74,7 +74,7 @@ class Run:
     def batches(
         self, stage: str, changes: QuerySet[Change], *, newest_first: bool = False
     ) -> Iterator[Batch]:
-        """Give each pull request once, going on from the last batch that was finished."""
+        """Yield the pull requests in batches, resuming after the stage's last finished batch."""
         order, beyond = ("-pk", "pk__lt") if newest_first else ("pk", "pk__gt")
 
         def remaining() -> QuerySet[Change]:

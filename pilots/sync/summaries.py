@@ -1,4 +1,4 @@
-"""The line that sums up each operation, for its command and its job alike."""
+"""The one-line summary of each operation, shared by its command and its job."""
 
 from pilots.lib.wording import counted
 from pilots.sync.run import SyncCounts

@@ -1,4 +1,4 @@
-"""Which teams there are, which of them take part, and which repositories they have."""
+"""Discover and enrol teams, and keep their repositories up to date."""
 
 from django.conf import settings
 from django.db import transaction
@@ -18,18 +18,18 @@ from pilots.sync.read_queue import queue_reads
 
 
 def live_team(installation_id: int) -> Installation:
-    """The team, provided that it may be read from GitHub."""
+    """The team with this id. Raise `UsageError` if it may not be read from GitHub."""
     team = Installation.objects.by_id(installation_id)
     team.require_live()
     return team
 
 
 def discover(limits: Limits = PATIENT) -> int:
-    """List the App's installations, and say how many there are. Nothing in them is read."""
+    """Store the App's installations, without reading their repositories. Return their count."""
     known = list(Installation.objects.filter(made_up=False).values_list("pk", "state"))
     with app_client(limits) as app:
         found = {item.id: item for item in accounts.list_installations(app)}
-        # A list that shrinks between two pages skips an entry, so absence is checked by id.
+        # Paging skips an entry if the list shrinks meanwhile, so confirm each absence by id.
         absent = [pk for pk, state in known if pk not in found and state != "deleted"]
         found |= {pk: item for pk in absent if (item := accounts.find_installation(app, pk))}
     with transaction.atomic():
@@ -45,7 +45,7 @@ def discover(limits: Limits = PATIENT) -> int:
 
 
 def enrol(installation_id: int, limits: Limits = IMPATIENT) -> Installation:
-    """Let the team be read, and start its first sync. One not yet listed is looked up by id."""
+    """Enrol a team and queue its first sync. An unknown id is looked up on GitHub."""
     team = Installation.objects.filter(pk=installation_id).first()
     if team is None:
         with app_client(limits) as app:
@@ -81,7 +81,7 @@ def refresh_repositories(team: Installation, client: InstallationClient) -> None
         for item in listed.values()
         if before.get(item.id) != (item.full_name, item.default_branch or "")
     )
-    # One that comes back, or from another team, has not been polled for this team's bot.
+    # Reread a repository that returns or changes teams: it was not polled for this team's bot.
     for arrived in batched(listed.keys() - before.keys(), BATCH_SIZE):
         queue_reads(Change.objects.filter(repository__in=arrived))
     for batch in batched(changed, BATCH_SIZE):

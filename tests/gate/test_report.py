@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from gate.markdown.report import render
 from gate.models import TeamBy
 from pilots.models import Installation
-from pilots.sync.listing import go_back_to
+from pilots.sync.listing import rewind_listings
 from tests.support import pilot
 from tests.support.pilot import load_pilot, voted_pull_requests
 from tests.support.rows import card, change, display, installation, load, repository, reviewer, vote
@@ -113,7 +113,7 @@ def test_it_warns_when_a_team_on_github_has_never_finished_a_sync(report):
 @pytest.mark.parametrize(("day", "warnings"), [(1, []), (2, ["sync_too_recent"])])
 def test_it_warns_when_no_sync_has_reached_the_windows_start(report, day, warnings):
     load_pilot()
-    go_back_to(Installation.objects.get(pk=2), datetime(2026, 11, day, tzinfo=UTC))
+    rewind_listings(Installation.objects.get(pk=2), datetime(2026, 11, day, tzinfo=UTC))
     assert report().warnings == warnings
 
 

@@ -91,7 +91,7 @@ def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
     for team, diagnosis in health.items():
         for check in diagnosis.checks:
             if check.status != CheckStatus.OK:
-                teams[check.status, with_buttons(check.detail)].append(team)
+                teams[check.status, with_buttons(check)].append(team)
     concerns = [
         Concern(status, listed([team.account for team in found]), text, url_of(found[0]))
         for (status, text), found in teams.items()

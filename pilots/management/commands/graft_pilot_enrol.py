@@ -8,7 +8,7 @@ from pilots.sync.teams import enrol
 
 
 class Command(GraftCommand):
-    help = "Let the console read a team that has installed the GitHub App."
+    help = "Enrol a team that has installed the GitHub App, so that the console reads it."
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_installation(parser)

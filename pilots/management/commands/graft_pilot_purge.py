@@ -24,9 +24,9 @@ class Command(GraftCommand):
         parser.add_argument(
             "--confirm", required=True, metavar="ACCOUNT", help="the team's account name"
         )
-        parser.add_argument("--dry-run", action="store_true", help="only count what would go")
+        parser.add_argument("--dry-run", action="store_true", help="count the rows, delete none")
         parser.add_argument(
-            "--even-if-active", action="store_true", help="though the App is still installed"
+            "--even-if-active", action="store_true", help="purge even if the App is installed"
         )
         parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -64,7 +64,7 @@ class Command(GraftCommand):
         return preview_purge(team)
 
     def _purge(self, installation: int, confirm: str, even_if_active: bool) -> Purge:
-        # With the team's row gone, an interrupted purge may still have the compaction to do.
+        # An interrupted purge may have deleted the team's row, but not yet compacted the database.
         if team := Installation.objects.filter(pk=installation).first():
             begin_purge(team, confirm, even_if_active=even_if_active)
         with progress_bar("Purging") as progress:

@@ -151,7 +151,7 @@ class History:
             self.poll()
 
     def _read(self):
-        operation = self.random.choice([operations.sweep, operations.sync, operations.read_news])
+        operation = self.random.choice([operations.sweep, operations.sync, operations.read_queued])
         if operation is not operations.sweep:
             request_reads(rows.TEAM, [(10, pull.number) for pull in self.pulls])
         operations.perform(operation, rows.TEAM)

@@ -100,7 +100,7 @@ class TestSync:
 
         def overtaken(*arguments):
             monkeypatch.setattr(listing, "changed_pulls", changed_pulls)
-            listing.go_back_to(Installation.objects.get(), ago(days=101))
+            listing.rewind_listings(Installation.objects.get(), ago(days=101))
             return changed_pulls(*arguments)
 
         monkeypatch.setattr(listing, "changed_pulls", overtaken)
