@@ -26,7 +26,7 @@ class AllowFileEntry(NamedTuple):
 
 
 def parse_allow_list(text: str, name: str) -> list[AllowFileEntry]:
-    """Every entry, in order, with repeats. `name` is what errors call the text."""
+    """Parse every entry, in order and with duplicates. Errors call the text `name`."""
     if len(text.encode(errors="replace")) > MAX_BYTES:
         raise UsageError(f"{name} is over the limit of {MAX_BYTES // 1024:,} KiB")
     entries, problems = [], []
@@ -49,7 +49,7 @@ def parse_allow_list(text: str, name: str) -> list[AllowFileEntry]:
 
 
 def resolved_entries(entries: Sequence[AllowFileEntry], name: str) -> list[AllowFileEntry]:
-    """The entries, provided that each has an id: a login can pass to someone else."""
+    """Return the entries, or raise if one lacks an id: a login can pass to someone else."""
     advice = "a login needs its user id; run `graft pilot allow-list resolve`"
     if problems := [Problem(entry.line, advice) for entry in entries if entry.user_id is None]:
         raise InvalidFile(name, problems)
@@ -57,7 +57,7 @@ def resolved_entries(entries: Sequence[AllowFileEntry], name: str) -> list[Allow
 
 
 def with_entries(text: str, entries: Sequence[AllowFileEntry]) -> str:
-    """The text with each entry's line spelt `login:id`. Comments and line endings stay."""
+    """Rewrite each entry's line as `login:id`, keeping comments and line endings."""
     by_line: Mapping[int, AllowFileEntry] = {entry.line: entry for entry in entries}
     return "".join(
         line.replace(_content(line), f"{entry.login}:{entry.user_id}", 1)

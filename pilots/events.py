@@ -1,9 +1,8 @@
-"""What the bot under test reports about itself. It is not trusted: it gains by a PASS."""
+"""Validate and store the events that a bot reports. They are untrusted: it gains by a PASS."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import datetime
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from django.db import transaction
 from pydantic import AfterValidator, BeforeValidator, Discriminator, WithJsonSchema
@@ -17,6 +16,7 @@ from pilots.records.cards import CardRecord, DisplayRecord, VerdictRecord, VoteR
 from pilots.records.spend import SpendRecord
 from pilots.records.store import find_rows, store_records
 from pilots.sync.read_queue import request_reads
+from pilots.sync.showing import Shown, reported, showing_at
 
 MAX_EVENTS = 1000
 TYPES = ("card", "display", "vote", "spend", "verdict")
@@ -24,7 +24,7 @@ TYPES = ("card", "display", "vote", "spend", "verdict")
 
 def _unset(flag: bool | None) -> bool | None:
     if flag:
-        raise ValueError("is only for what the console finds out itself")
+        raise ValueError("can be set only by the console")
     return flag
 
 
@@ -84,7 +84,7 @@ Cards = dict[Ref, Card | CardEvent]
 
 
 class BadEvent(UsageError):
-    """The event that a batch was refused for. `index` counts from 0."""
+    """An event that makes its batch invalid. `index` counts from 0."""
 
     def __init__(self, index: int, fault: str) -> None:
         self.where = f"events[{index}]"
@@ -92,13 +92,13 @@ class BadEvent(UsageError):
 
 
 class Rewrite(BadEvent):
-    """It contradicts evidence that is stored, or earlier in its batch."""
+    """An event that contradicts a stored row, or an earlier event in its batch."""
 
 
 @transaction.atomic
 def take_events(installation_id: int, events: Sequence[Event]) -> int:
-    """Store them all or none, and say how many of their pull requests are yet to be read."""
-    # The lock keeps the checks true against the team's other batches, and against its purge.
+    """Store the batch atomically. Return how many of its pull requests are still unread."""
+    # Lock the team, so that another batch or a purge cannot invalidate the checks.
     enrolled = Installation.objects.enrolled().select_for_update(no_key=True)
     if (team := enrolled.filter(pk=installation_id).first()) is None:
         raise Aborted(f"installation {installation_id} is not enrolled, or is being purged")
@@ -126,9 +126,9 @@ def _check_repositories(team: Installation, events: Sequence[Event]) -> None:
 
 
 def _check_cards(events: Sequence[Event], pulls: Mapping[int, Key]) -> Cards:
-    """Return the pull requests' cards, old and new.
+    """Refuse unknown, watched or altered cards, and return all the pull requests' cards.
 
-    Were a card's status open to change, calling it unavailable would drop its 👎 votes.
+    If a status could change, a bot could drop a card's 👎 votes by calling it unavailable.
     """
     cards: Cards = {
         Ref(CardRecord, (*pulls[card.change_id], card.key)): card
@@ -153,7 +153,7 @@ def _check_cards(events: Sequence[Event], pulls: Mapping[int, Key]) -> Cards:
 
 
 def _check_votes(events: Sequence[Event], pulls: Mapping[int, Key]) -> None:
-    """A changed vote is a new one, so that a past window keeps its report."""
+    """Refuse a change to a stored vote, which would alter the report of a past window."""
     votes = {index: event for index, event in enumerate(events) if isinstance(event, VoteEvent)}
     if not votes:
         return
@@ -172,59 +172,41 @@ def _check_votes(events: Sequence[Event], pulls: Mapping[int, Key]) -> None:
             raise Rewrite(index, "a vote cannot change: send one with a later voted_at")
 
 
-class _Shown(NamedTuple):
-    at: datetime
-    is_pending: bool
-    takes_votes: bool
-    watched: bool
-
-
 def _check_displays(events: Sequence[Event], pulls: Mapping[int, Key], cards: Cards) -> None:
-    """A late display may move a stored reaction to another ok card, and never drop it.
+    """Refuse a backdated display that would leave a stored reaction with no ok card.
 
-    Each poll gives a reaction to what its comment showed at the time, so a notice that is dated
-    back would erase a 👎.
+    A poll gives each reaction to the card showing at its time, so such a notice would erase a 👎.
     """
-    added = {
-        index: event
-        for index, event in enumerate(events)
-        if isinstance(event, DisplayEvent) and event.comment_id
-    }
+    added: dict[Key, dict[Shown, int]] = defaultdict(dict)
+    for index, event in enumerate(events):
+        if isinstance(event, DisplayEvent) and event.comment_id:
+            shown = Shown(event.shown_at, event.status, event.card, watched=False)
+            added[*event.change.key, event.comment_id][shown] = index
     if not added:
         return
 
-    def shown(pull: Key, at: datetime, status: str, key: str | None, watched: bool) -> _Shown:
-        card = cards.get(Ref(CardRecord, (*pull, key)))
-        is_ok = status == DisplayStatus.OK and card is not None and card.status == CardStatus.OK
-        return _Shown(at, status == DisplayStatus.PENDING, is_ok, watched)
-
-    before: dict[Key, list[_Shown]] = defaultdict(list)
+    before: dict[Key, list[Shown]] = defaultdict(list)
     comments_of_card = defaultdict(set)
-    for change, comment, at, status, key, watched in Display.objects.filter(
-        change__in=pulls, comment_id__in={event.comment_id for event in added.values()}
-    ).values_list("change", "comment_id", "shown_at", "status", "card__key", "watched"):
-        before[*pulls[change], comment].append(shown(pulls[change], at, status, key, watched))
+    stored = Display.objects.filter(change__in=pulls, comment_id__in={key[-1] for key in added})
+    for change, comment, at, status, key, watched in stored.order_by("pk").values_list(
+        "change", "comment_id", "shown_at", "status", "card__key", "watched"
+    ):
+        before[*pulls[change], comment].append(Shown(at, status, key, watched))
         comments_of_card[change, key].add((*pulls[change], comment))
 
-    new: dict[Key, dict[_Shown, int]] = defaultdict(dict)
-    for index, event in added.items():
-        display = shown(event.change.key, event.shown_at, event.status, event.card, False)
-        new[*event.change.key, event.comment_id][display] = index
+    def takes_votes(pull: Key, shown: Shown | None) -> bool:
+        if shown is None or shown.status != DisplayStatus.OK or shown.card is None:
+            return False
+        return cards[Ref(CardRecord, (*pull, shown.card))].status == CardStatus.OK
 
     reactions = Vote.objects.filter(card__change__in=pulls, source=VoteSource.REACTION)
     for change, key, at in reactions.values_list("card__change", "card__key", "voted_at"):
-        for place in comments_of_card[change, key] & new.keys():
-            was, now = _showing(before[place], at), _showing([*before[place], *new[place]], at)
-            if was and was.takes_votes and not (now and now.takes_votes):
+        for comment in comments_of_card[change, key] & added.keys():
+            old, new = before[comment], added[comment]
+            was = showing_at(reported(old) or old, at)
+            now = showing_at(dict.fromkeys([*reported(old), *new]), at)
+            if takes_votes(pulls[change], was) and not takes_votes(pulls[change], now):
                 raise Rewrite(
-                    new[place][now] if now in new[place] else min(new[place].values()),
+                    new[now] if now in new else min(new.values()),
                     f"it would leave the reaction of {at:%Y-%m-%dT%H:%M:%SZ} with no card",
                 )
-
-
-def _showing(displays: Sequence[_Shown], moment: datetime) -> _Shown | None:
-    """Once the bot reports a comment's displays, those read from GitHub are set aside."""
-    reported = [display for display in displays if not display.watched] or displays
-    earlier = [display for display in reported if display.at.replace(microsecond=0) <= moment]
-    # Of two with one time, a pending one came first.
-    return max(earlier, key=lambda d: (d.at, not d.is_pending, not d.takes_votes), default=None)

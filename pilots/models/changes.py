@@ -14,7 +14,7 @@ from pilots.lib.database import Choice, one_of
 from pilots.models.teams import Repository
 
 NEEDS_READ = Q(author_id__isnull=True) | Q(read_due_at__isnull=False)
-"""The pull requests that the console has heard news of, and has yet to read."""
+"""Matches the pull requests that were never read from GitHub, or are queued to be read again."""
 
 
 def by_counted_author(login_field: str = "author_login") -> Q:
@@ -37,7 +37,7 @@ class AuthorKind(Choice):
 
 
 class Change(models.Model):
-    """A pull request. One that has been heard of but never read has no author yet."""
+    """A pull request. It has no author until it is first read from GitHub."""
 
     repository = models.ForeignKey(
         Repository, models.CASCADE, related_name="changes", db_index=False
@@ -87,7 +87,7 @@ class Change(models.Model):
 
 
 class Reviewer(models.Model):
-    """Someone who was asked to review, or did. Once verified, they stay so."""
+    """Someone who was asked to review, or did. Verification is never revoked."""
 
     change = models.ForeignKey(
         Change,

@@ -48,7 +48,7 @@ class Spend(models.Model):
 
 
 class ModelPrice(models.Model):
-    """The price of calls that arrive with no cost. An edit leaves stored calls as they are."""
+    """The price of calls that arrive with no cost. An edit does not reprice stored calls."""
 
     model = models.CharField(max_length=200, help_text="The name that the bot reports.")
     input_usd = models.DecimalField(

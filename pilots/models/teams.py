@@ -132,13 +132,13 @@ class Repository(models.Model):
 
     @property
     def synced_from(self) -> datetime | None:
-        """How far back its syncs have reached, if it has had one."""
+        """The earliest time that its syncs cover, or None before the first sync."""
         horizon = self.listing.get("horizon")
         return datetime.fromisoformat(horizon) if horizon else None
 
 
 class FormerName(models.Model):
-    """A name, in lower case, that a repository once had. Text on GitHub keeps using it."""
+    """A repository's earlier name, in lower case. Old text on GitHub still uses it."""
 
     repository = models.ForeignKey(
         Repository, models.CASCADE, related_name="former_names", db_index=False
@@ -185,7 +185,7 @@ class CardSource(models.Model):
 
 
 class PurgeReceipt(models.Model):
-    """What is left of a purged team: its id, how many rows went, and when."""
+    """The record of a purge: the team's id, how many rows were deleted, and when."""
 
     installation_id = models.BigIntegerField(db_index=True)
     counts = models.JSONField()

@@ -1,4 +1,4 @@
-"""Work to do and work done. It lives in these rows, so a lost queue message loses nothing."""
+"""Webhook deliveries and background jobs. Their state is here, not in the queue's messages."""
 
 from django.db import models
 from django.db.models import Q
@@ -39,8 +39,8 @@ class JobState(Choice):
 class Job(models.Model):
     """One request for background work, with its progress and outcome.
 
-    Of the jobs that share a key, one may be under way and one queued behind it. Further requests
-    join the queued one, which is how a burst becomes a single read.
+    Of the jobs that share a key, one may be under way and one queued. Further requests are merged
+    into the queued one, so a burst of webhooks causes a single read.
     """
 
     installation = models.ForeignKey(
@@ -89,7 +89,7 @@ class Job(models.Model):
 
 
 class Heartbeat(models.Model):
-    """When a cluster last ran a job. A wedged cluster still advances its schedules."""
+    """When a cluster last ran a job. Schedules cannot tell: a stuck cluster still advances them."""
 
     cluster = models.CharField(max_length=300, primary_key=True)
     beat_at = models.DateTimeField()
@@ -99,7 +99,7 @@ class Heartbeat(models.Model):
 
 
 class UnfinishedPurge(models.Model):
-    """What a team held when its purge began, so that a crash leaves the receipt right."""
+    """A team's row counts from the start of its purge, so the receipt is right after a crash."""
 
     installation = models.OneToOneField(
         Installation, models.CASCADE, primary_key=True, related_name="+", verbose_name="team"

@@ -1,4 +1,4 @@
-"""What a record type is. Each app registers its own, in a module called `record_types`."""
+"""The base class and registry of record types. Each app registers its own in `record_types`."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
@@ -13,7 +13,7 @@ Key = tuple[Any, ...]
 
 
 class Ref(NamedTuple):
-    """A row, named as a record names it."""
+    """A reference to a row, by the keys that records use for it."""
 
     kind: type["Record"]
     key: Key
@@ -44,17 +44,17 @@ class Record(BaseModel):
         return ()
 
     def defines(self) -> Ref | None:
-        """How later records name this one, if they can."""
+        """The reference by which later records can name this one, if there is one."""
         return None
 
     @classmethod
     def find(cls, keys: Collection[Key]) -> Mapping[Key, Any]:
-        """The primary key of each row of this type that is stored, of those named."""
+        """Look up the primary keys of the stored rows that have these keys."""
         raise NotImplementedError
 
     @classmethod
     def describe(cls, key: Key) -> str:
-        """The name of a row of this type, in words."""
+        """Describe a row of this type, for an error message."""
         return f"{cls.model_fields['type'].default} {key[0]}"
 
     def row(self, ids: Ids) -> Model:
@@ -77,7 +77,7 @@ class Record(BaseModel):
 
 
 def upsert(rows: Sequence[Model], unique: Sequence[str], replaced: Sequence[str] = ()) -> None:
-    """Insert rows of one model. Where one is stored already, overwrite only `replaced`."""
+    """Upsert rows of one model. On a conflict, update only the `replaced` columns."""
     if not rows:
         return
     manager = type(rows[0])._default_manager
@@ -96,12 +96,12 @@ _types: dict[str, type[Record]] = {}
 
 
 def register(record_type: type[R]) -> type[R]:
-    """Add a record type. A type imports those that it names, so it registers after them."""
+    """Register a record type. It imports the types that it refers to, so they register first."""
     _types[record_type.model_fields["type"].default] = record_type
     return record_type
 
 
 def record_types() -> Mapping[str, type[Record]]:
-    """Every type by its name, each after those that it names."""
+    """Every record type by name, in dependency order."""
     autodiscover_modules("record_types")
     return _types

@@ -84,7 +84,7 @@ class ChangeRecord(RepositoryPart):
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
-        # With no App, no sync will come to read it, and the record is all the news there is.
+        # With no App, no sync will ever read the pull request, so take it off the read queue.
         settled = [] if settings.GITHUB_APP_ID else ["read_due_at"]
         upsert([record.row(ids) for record in records], cls.unique, [*cls.replaced, *settled])
 
@@ -96,7 +96,7 @@ class ChangeRecord(RepositoryPart):
 
 @register
 class UnreadChangeRecord(RepositoryPart):
-    """A pull request that the console has heard news of, and has yet to read."""
+    """A pull request that is queued to be read from GitHub."""
 
     unique = ["repository_id", "number"]
     replaced = ["read_due_at"]
@@ -163,7 +163,7 @@ class ReviewerRecord(ChangePart):
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
-        """Verification is a union over time: losing a role later does not undo a review."""
+        """Upsert, but never unverify: losing a role later does not undo a review."""
         rows = [
             Reviewer(change_id=ids[record.change], user_id=record.user_id, verified=record.verified)
             for record in records

@@ -1,4 +1,4 @@
-"""Record files: JSON Lines, checked whole before any of it is stored."""
+"""Import JSON Lines files. A file is validated in full before any of it is stored."""
 
 import sqlite3
 import tempfile

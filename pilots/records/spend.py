@@ -66,7 +66,7 @@ class SpendRecord(ChangePart):
 
 
 def _price(calls: Sequence[Spend]) -> None:
-    """A call that is stored already keeps its cost, whatever the price has become since."""
+    """Fill in costs from the model prices. A stored call keeps the cost that it has."""
     if not calls:
         return
     prices = {price.model.lower(): price for price in ModelPrice.objects.all()}

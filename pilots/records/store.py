@@ -1,4 +1,4 @@
-"""The one way in for files, the events API and GitHub."""
+"""Store and export records. Imports, the events API and the sync all write through here."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,11 +12,11 @@ from pilots.models import Installation
 from pilots.records.base import Key, Record, Ref, record_types
 
 BATCH_SIZE = 2000
-"""Records to a transaction: short enough that a webhook never waits long behind it."""
+"""Records in one transaction: few enough that a webhook never waits long for the lock."""
 
 
 def store_records(records: Iterable[Record]) -> None:
-    """Store a batch in one transaction. It may name its own records, in any order."""
+    """Store a batch in one transaction. Its records may refer to each other, in any order."""
     by_type = defaultdict(list)
     for record in records:
         by_type[record.type].append(record)
@@ -32,7 +32,7 @@ def store_records(records: Iterable[Record]) -> None:
 
 
 def find_rows(refs: Iterable[Ref]) -> dict[Ref, Any]:
-    """The primary key of each of these rows that is stored."""
+    """Look up the primary keys of those of these rows that are stored."""
     keys: dict[type[Record], set[Key]] = defaultdict(set)
     for ref in refs:
         keys[ref.kind].add(ref.key)
@@ -40,7 +40,7 @@ def find_rows(refs: Iterable[Ref]) -> dict[Ref, Any]:
 
 
 def export_records(installation: Installation) -> Iterator[Record]:
-    """All that is stored for a team, each record after those that it names."""
+    """Yield all of a team's records, in dependency order."""
     with snapshot():
         for record_type in record_types().values():
             yield from record_type.export(installation)

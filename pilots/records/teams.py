@@ -16,7 +16,7 @@ Markers = Annotated[list[Name], Field(max_length=20)]
 
 @register
 class InstallationRecord(Record):
-    """Loading it enrols the team."""
+    """A team. Loading this record enrols it."""
 
     unique = ["id"]
     replaced = ["account", "state", "repository_selection"]

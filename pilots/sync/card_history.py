@@ -1,26 +1,18 @@
-"""What a comment showed, and when. Values in, values out."""
+"""Turn a comment's edit history into the cards that it displayed. Pure functions."""
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 from pilots.github.comments import Comment, Revision
 from pilots.models import CardSource
 from pilots.models.cards import DisplayStatus
+from pilots.sync.showing import Shown, reported
 from pilots.sync.sources import is_the_bot, status_of
 
 
-class Shown(NamedTuple):
-    at: datetime
-    status: str
-    card: str | None
-    """Its key."""
-    watched: bool
-
-
 def is_worth_reading(comment: Comment, source: CardSource | None, stored: Sequence[Shown]) -> bool:
-    """Whether its edits and reactions could bear on a card. If not, what is stored of it stays."""
-    if any(not shown.watched for shown in stored):
+    """Whether to fetch the comment's edits and reactions. If not, its stored rows are kept."""
+    if reported(stored):
         return True
     if source is None:
         return False
@@ -34,41 +26,45 @@ def is_worth_reading(comment: Comment, source: CardSource | None, stored: Sequen
 def displays_of(
     comment: Comment, source: CardSource | None, stored: Sequence[Shown]
 ) -> list[Shown]:
-    """The displays that the comment should have, oldest first. The bot's own word comes first."""
-    if (reported := [shown for shown in stored if not shown.watched]) or source is None:
-        return reported
+    """The displays that the comment should have, oldest first."""
+    if reported(stored) or source is None:
+        return reported(stored)
 
     revisions = {revision.edited_at: revision for revision in comment.revisions}
     seen = {shown.at: shown for shown in stored}
     displays: list[Shown] = []
     status = None
     for at in sorted(revisions.keys() | seen.keys()):
-        revision = revisions.get(at)
+        revision, known = revisions.get(at), seen.get(at)
         text = revision.text if revision else None
         before, status = status, None if text is None else status_of(source, text)
-        # What was seen stands if its text is gone, or the marker has moved on to a new wording.
-        if at in seen and status is None and (text is None or seen[at].card):
-            displays.append(seen[at])
-        elif revision:
-            as_before = bool(displays) and (text is None or status in (before, displays[-1].status))
-            if _is_by_its_author(revision, comment) or (at in seen and seen[at].card):
-                shows = status
-            elif as_before:
-                continue  # a person's edit, such as ticking a box, is no new card of the bot's
-            else:
-                # GitHub need not name an editor, and the marker is then all there is to go by.
-                shows = None if revision.editor or at in seen else status
-            if shows or displays:
-                displays.append(_watched(comment, at, shows or DisplayStatus.PENDING))
+        if known and status is None and (text is None or known.card):
+            displays.append(known)  # its text was erased, or the marker has been reworded since
+        elif revision and _is_by_the_bot(revision, comment, known):
+            displays += _started(comment, at, status, displays)
+        elif revision and not (displays and _changes_nothing(text, status, before, displays[-1])):
+            # GitHub need not name an editor, and the marker is then all there is to go by.
+            displays += _started(
+                comment, at, None if revision.editor or known else status, displays
+            )
     return displays
 
 
-def _is_by_its_author(revision: Revision, comment: Comment) -> bool:
-    """A deleted account is no one, so with the author gone, only an edit by no one is theirs."""
-    editor, author = revision.editor, comment.author
-    return (editor and editor.id) == (author and author.id)
+def _changes_nothing(text: str | None, status: str | None, before: str | None, last: Shown) -> bool:
+    """Whether a person's edit, such as ticking a box, left the comment's status as it was."""
+    return text is None or status in (before, last.status)
 
 
-def _watched(comment: Comment, at: datetime, status: DisplayStatus) -> Shown:
-    key = f"github-{comment.database_id}-{at:%Y%m%dT%H%M%SZ}"
-    return Shown(at, status, None if status == DisplayStatus.PENDING else key, watched=True)
+def _is_by_the_bot(revision: Revision, comment: Comment, known: Shown | None) -> bool:
+    """Whether the comment's author made this edit, or it is already stored as a card."""
+    editor, author = revision.editor, comment.author  # deleted accounts are None, and match
+    return (editor and editor.id) == (author and author.id) or bool(known and known.card)
+
+
+def _started(
+    comment: Comment, at: datetime, status: DisplayStatus | None, earlier: Sequence[Shown]
+) -> list[Shown]:
+    """The display that a revision starts. With no marker, it only ends an earlier display."""
+    if status is None or status == DisplayStatus.PENDING:
+        return [Shown(at, DisplayStatus.PENDING, None, watched=True)] if status or earlier else []
+    return [Shown(at, status, f"github-{comment.database_id}-{at:%Y%m%dT%H%M%SZ}", watched=True)]

@@ -1,4 +1,4 @@
-"""Polls the comments of pull requests, and stores their watched cards and their votes."""
+"""Poll the comments of pull requests, and store the cards and votes that they hold."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,8 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import F, Q
-from django.db.models.lookups import Exact
+from django.db.models import Q
 from django.utils import timezone
 
 from pilots.github.comments import Comment, Conversation, read_conversations
@@ -20,25 +19,26 @@ from pilots.models.cards import CardStatus, DisplayStatus, VoteSource
 from pilots.records.base import Record
 from pilots.records.cards import CardRecord, DisplayRecord, VoteRecord
 from pilots.records.store import BATCH_SIZE, store_records
-from pilots.sync.card_history import Shown, displays_of, is_worth_reading
+from pilots.sync.card_history import displays_of, is_worth_reading
 from pilots.sync.read_queue import locked
 from pilots.sync.run import Batch, Run
+from pilots.sync.showing import Shown
 from pilots.sync.sources import apply_source, learn_account
-from pilots.sync.votes import Ballot, Board, ballots
+from pilots.sync.votes import CardComment, ReactionVote, reaction_votes
 
 Displays = Mapping[int, Mapping[int, Mapping[Shown, int]]]
-"""Each display's primary key, oldest first, by that of its pull request and its comment's id."""
+"""Stored displays: pull request's primary key -> comment id -> display -> its primary key."""
 
 
 class Poll(NamedTuple):
     threads: dict[PullRef, Conversation | Unreadable]
-    """Leaves out a pull request that can have no card in a comment."""
+    """Omits the pull requests whose comments cannot hold a card."""
     new_voters: Mapping[PullRef, set[int]]
     """The people who cast a vote that was not stored before."""
 
 
 def poll_comments(run: Run, batch: Batch) -> Poll:
-    """Bring cards and votes into line with GitHub. A thread that is not read whole is untouched."""
+    """Make stored cards and votes match GitHub. A pull request read only in part is left alone."""
     source = apply_source(run.team)
     began_at = timezone.now()
     known = _stored_displays(batch.values())
@@ -48,9 +48,9 @@ def poll_comments(run: Run, batch: Batch) -> Poll:
         return is_worth_reading(comment, source, list(stored))
 
     refs = [ref for ref, change in batch.items() if source or known[change.pk]]
-    threads = read_conversations(run.client, refs, wanted)
+    answers = read_conversations(run.client, refs, wanted)
     whole = {
-        batch[ref].pk: ref for ref, thread in threads.items() if isinstance(thread, Conversation)
+        batch[ref].pk: ref for ref, found in answers.items() if isinstance(found, Conversation)
     }
     edits = _Edits(source)
     if whole:
@@ -58,17 +58,17 @@ def poll_comments(run: Run, batch: Batch) -> Poll:
             current = _claim(whole, began_at)
             displays, votes = _stored_displays(current), _stored_votes(current)
             for pk in current:
-                thread = threads[whole[pk]]
-                assert isinstance(thread, Conversation)
-                edits.add(whole[pk], pk, thread, displays[pk], votes[pk])
+                conversation = answers[whole[pk]]
+                assert isinstance(conversation, Conversation)
+                edits.add(whole[pk], pk, conversation, displays[pk], votes[pk])
             edits.store()
     run.counts.polled += len(whole)
     run.counts.votes += edits.new_votes
-    return Poll(threads, edits.new_voters)
+    return Poll(answers, edits.new_voters)
 
 
 def _claim(changes: Iterable[int], began_at: datetime) -> list[int]:
-    """Lock the pull requests, less those for which another poll has stored a later answer."""
+    """Lock the pull requests and return them, except those that a later poll has stored."""
     later = Q(polled_at__gt=began_at, polled_at__lte=timezone.now())
     rows = locked(Change.objects.filter(~later, pk__in=changes))
     current = list(rows.values_list("pk", flat=True))
@@ -93,17 +93,17 @@ class _Edits:
         self,
         ref: PullRef,
         change: int,
-        thread: Conversation,
+        conversation: Conversation,
         displays: Mapping[int, Mapping[Shown, int]],
-        votes: Mapping[Ballot, int],
+        votes: Mapping[ReactionVote, int],
     ) -> None:
-        boards = []
-        for comment in thread.comments:
+        comments = []
+        for comment in conversation.comments:
             stored = displays.get(comment.database_id, {})
             due = displays_of(comment, self.source, list(stored))
-            boards.append(Board(comment, due, list(stored)))
+            comments.append(CardComment(comment, due, list(stored)))
             self._add_displays(ref, change, comment, due, stored)
-        self._add_votes(ref, boards, votes)
+        self._add_votes(ref, comments, votes)
 
     def _add_displays(
         self,
@@ -132,30 +132,32 @@ class _Edits:
                 )
             )
 
-    def _add_votes(self, ref: PullRef, boards: list[Board], stored: Mapping[Ballot, int]) -> None:
-        due = ballots(boards, stored)
-        kept = {ballot[:3] for ballot in due}
-        known = {ballot[:4] for ballot in stored}
-        self.stale_votes += [pk for ballot, pk in stored.items() if ballot[:3] not in kept]
-        for ballot in due:
-            if ballot in stored:
+    def _add_votes(
+        self, ref: PullRef, comments: list[CardComment], stored: Mapping[ReactionVote, int]
+    ) -> None:
+        due = reaction_votes(comments, stored)
+        kept = {vote[:3] for vote in due}
+        known = {vote[:4] for vote in stored}
+        self.stale_votes += [pk for vote, pk in stored.items() if vote[:3] not in kept]
+        for vote in due:
+            if vote in stored:
                 continue
             self.records.append(
                 VoteRecord(
                     **_named(ref),
-                    card=ballot.card,
-                    user_id=ballot.user_id,
-                    user_login=ballot.login,
-                    is_bot=ballot.is_bot,
-                    verdict=ballot.verdict,
+                    card=vote.card,
+                    user_id=vote.user_id,
+                    user_login=vote.login,
+                    is_bot=vote.is_bot,
+                    verdict=vote.verdict,
                     source=VoteSource.REACTION,
-                    voted_at=ballot.at,
+                    voted_at=vote.at,
                 )
             )
-            if ballot[:4] not in known:
+            if vote[:4] not in known:
                 self.new_votes += 1
-                if not ballot.is_bot:
-                    self.new_voters[ref].add(ballot.user_id)
+                if not vote.is_bot:
+                    self.new_voters[ref].add(vote.user_id)
 
     def store(self) -> None:
         for model, stale in ((Vote, self.stale_votes), (Display, self.stale_displays)):
@@ -163,7 +165,7 @@ class _Edits:
                 model.objects.filter(pk__in=pks).delete()
         for change, key in self.stale_cards:
             card = Card.objects.filter(change=change, key=key, watched=True)
-            # One with votes is only set aside: GitHub may not have them all to give again.
+            # A card with votes is only marked unavailable: GitHub may no longer have the votes.
             card.update(status=CardStatus.UNAVAILABLE)
             card.filter(votes=None).delete()
         if self.records:
@@ -179,8 +181,7 @@ def _named(ref: PullRef) -> dict[str, Any]:
 def _stored_displays(changes: Iterable[Change | int]) -> Displays:
     rows = (
         Display.objects.filter(change__in=list(changes), comment_id__isnull=False)
-        # Of two with one time, a pending one came first.
-        .order_by("shown_at", Exact(F("status"), DisplayStatus.PENDING).desc(), "pk")
+        .order_by("pk")
         .values_list(
             "pk",
             "change",
@@ -194,18 +195,18 @@ def _stored_displays(changes: Iterable[Change | int]) -> Displays:
     )
     displays: dict[int, dict[Any, dict[Shown, int]]] = defaultdict(dict)
     for pk, change, comment, at, status, watched, card, card_status in rows:
-        # A notice that names the good card before it does not show that card.
+        # A notice may name the ok card that it replaced. That card is no longer showing.
         hidden = status != DisplayStatus.OK and card_status == CardStatus.OK
         shown = Shown(at, status, None if hidden else card, watched)
         displays[change].setdefault(comment, {})[shown] = pk
     return displays
 
 
-def _stored_votes(changes: Iterable[int]) -> Mapping[int, Mapping[Ballot, int]]:
+def _stored_votes(changes: Iterable[int]) -> Mapping[int, Mapping[ReactionVote, int]]:
     rows = Vote.objects.filter(card__change__in=changes, source=VoteSource.REACTION).values_list(
         "pk", "card__change", "card__key", "user_id", "voted_at", "verdict", "user_login", "is_bot"
     )
-    votes: dict[int, dict[Ballot, int]] = defaultdict(dict)
+    votes: dict[int, dict[ReactionVote, int]] = defaultdict(dict)
     for row in rows:
-        votes[row[1]][Ballot(*row[2:])] = row[0]
+        votes[row[1]][ReactionVote(*row[2:])] = row[0]
     return votes

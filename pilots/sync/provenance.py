@@ -1,4 +1,4 @@
-"""Whether a pull request is an agent's or a person's."""
+"""Decide whether an agent or a person wrote a pull request."""
 
 import re
 from collections.abc import Iterable, Sequence

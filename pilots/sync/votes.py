@@ -1,18 +1,17 @@
-"""Which reactions are votes, and on which card. Values in, values out."""
+"""Turn the thumbs on comments into votes on cards. Pure functions."""
 
-from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from pilots.github.comments import Comment
 from pilots.models.cards import DisplayStatus, Thumb
-from pilots.sync.card_history import Shown
+from pilots.sync.showing import Shown, showing_at
 
 THUMBS = {"THUMBS_UP": Thumb.UP, "THUMBS_DOWN": Thumb.DOWN}
 
 
-class Ballot(NamedTuple):
+class ReactionVote(NamedTuple):
     """A vote by reaction. The first three fields identify it."""
 
     card: str
@@ -23,8 +22,8 @@ class Ballot(NamedTuple):
     is_bot: bool
 
 
-class Board:
-    """A comment as it is now, with the displays that it should have and those that it had."""
+class CardComment:
+    """A live comment, with the displays that it should have and the ones that are stored."""
 
     def __init__(self, comment: Comment, displays: Sequence[Shown], stored: Sequence[Shown]):
         self.comment = comment
@@ -40,54 +39,47 @@ class Board:
             for thumb in self.thumbs
             if not thumb.user
         }
-        # A reaction's time is in whole seconds, and a bot may report finer ones.
-        self._starts = [shown.at.replace(microsecond=0) for shown in displays]
 
-    def card_at(self, moment: datetime) -> str | None:
-        return self._card_of(bisect_right(self._starts, moment))
-
-    @property
-    def showing(self) -> str | None:
-        return self._card_of(len(self.displays))
-
-    def _card_of(self, nth: int) -> str | None:
-        if nth == 0 or self.displays[nth - 1].status == DisplayStatus.PENDING:
-            return None
-        return self.displays[nth - 1].card
+    def card_at(self, moment: datetime | None) -> str | None:
+        """The key of the card that was showing then, or is showing now."""
+        shown = showing_at(self.displays, moment)
+        return shown.card if shown and shown.status != DisplayStatus.PENDING else None
 
 
-def ballots(boards: Sequence[Board], stored: Iterable[Ballot]) -> Collection[Ballot]:
-    """All the votes by reaction that a pull request should have, given those that it has."""
-    found = [kept for ballot in stored if (kept := _without_its_reaction(ballot, boards))]
-    for board in boards:
-        author = board.comment.author
-        for thumb in board.thumbs:
-            if (user := thumb.user) and (card := board.card_at(thumb.created_at)):
+def reaction_votes(
+    comments: Sequence[CardComment], stored: Iterable[ReactionVote]
+) -> Collection[ReactionVote]:
+    """The reaction votes that a pull request should have, given the ones that are stored."""
+    found = [kept for vote in stored if (kept := _kept_vote(vote, comments))]
+    for each in comments:
+        author = each.comment.author
+        for thumb in each.thumbs:
+            if (user := thumb.user) and (card := each.card_at(thumb.created_at)):
                 # GraphQL calls every reactor a user, and a bot may have an ordinary login.
                 is_bot = user.is_bot or (author is not None and user.id == author.id)
                 verdict = THUMBS[thumb.content].value
-                found.append(Ballot(card, user.id, thumb.created_at, verdict, user.login, is_bot))
-    return {ballot[:3]: ballot for ballot in found}.values()
+                found.append(
+                    ReactionVote(card, user.id, thumb.created_at, verdict, user.login, is_bot)
+                )
+    return {vote[:3]: vote for vote in found}.values()
 
 
-def _without_its_reaction(ballot: Ballot, boards: Sequence[Board]) -> Ballot | None:
-    """The vote, if it stands though no live reaction accounts for it."""
-    homes = [
-        board
-        for board in boards
-        if ballot.card in board.cards and board.comment.created_at <= ballot.at
+def _kept_vote(vote: ReactionVote, comments: Sequence[CardComment]) -> ReactionVote | None:
+    """The stored vote, if it still counts although no live reaction accounts for it."""
+    sources = [
+        each for each in comments if vote.card in each.cards and each.comment.created_at <= vote.at
     ]
-    if not homes:
-        return ballot  # its comment has been deleted
-    home = next((board for board in homes if board.card_at(ballot.at) == ballot.card), homes[0])
-    # It moves if a display has come to light since it was placed.
-    card = home.card_at(ballot.at)
-    if card is None and all(shown.watched for shown in home.displays):
-        return ballot  # the markers have been edited, and the edit may be undone
-    if any((ballot.user_id, ballot.at) in board.cast for board in homes):
+    if not sources:
+        return vote  # its comment has been deleted
+    source = next((each for each in sources if each.card_at(vote.at) == vote.card), sources[0])
+    # The vote moves to another card if an earlier display has been found since it was stored.
+    card = source.card_at(vote.at)
+    if card is None and all(shown.watched for shown in source.displays):
+        return vote  # the markers have been edited, and the edit may be undone
+    if any((vote.user_id, vote.at) in each.cast for each in sources):
         return None
-    withdrawn = (ballot.verdict, ballot.at) not in home.cast_by_deleted_users
-    # On a card that was replaced it stands, or each fix would erase the complaint that led to it.
-    if card is None or (withdrawn and card == home.showing):
+    withdrawn = (vote.verdict, vote.at) not in source.cast_by_deleted_users
+    # A vote on a replaced card is kept, or fixing a card would erase the 👎 that led to the fix.
+    if card is None or (withdrawn and card == source.card_at(None)):
         return None
-    return ballot._replace(card=card)
+    return vote._replace(card=card)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from pilots.github.comments import Comment
 from pilots.models import Card, Change, Display, Vote
 from pilots.sync import comment_poll
-from pilots.sync.card_history import Shown
-from pilots.sync.votes import Board, ballots
+from pilots.sync.showing import Shown
+from pilots.sync.votes import CardComment, reaction_votes
 from tests.support import rows
 from tests.support.github.protocol import Reply
 from tests.support.live import CARD, FAILED, WORKING, ago, stored_votes
@@ -258,7 +258,7 @@ def test_the_votes_do_not_depend_on_when_polls_happen(edits, thumbs, polls):
         ]
         fields = {"id": "n", "fullDatabaseId": 1, "author": None, "body": "", "lastEditedAt": None}
         comment = Comment.parse({**fields, "createdAt": at(0), "reactions": reactions})
-        return set(ballots([Board(comment, shown, shown)], stored))
+        return set(reaction_votes([CardComment(comment, shown, shown)], stored))
 
     stored = set()
     for now in [*sorted(polls), 50]:

@@ -1,0 +1,30 @@
+"""Which display a comment was showing at a moment. Events import this, so keep it light."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from pilots.models.cards import DisplayStatus
+
+
+class Shown(NamedTuple):
+    at: datetime
+    status: str
+    card: str | None
+    """The card's key."""
+    watched: bool
+
+
+def showing_at(displays: Iterable[Shown], moment: datetime | None = None) -> Shown | None:
+    """The display in effect at `moment`, or else the latest. Pass them in the order stored.
+
+    Of two with the same time, a pending one came first, and otherwise the one stored first.
+    """
+    # A reaction's time is in whole seconds, and a bot may report finer ones.
+    begun = [d for d in displays if moment is None or d.at.replace(microsecond=0) <= moment]
+    return max(begun[::-1], key=lambda d: (d.at, d.status != DisplayStatus.PENDING), default=None)
+
+
+def reported(displays: Iterable[Shown]) -> list[Shown]:
+    """The displays that the bot reported itself. They override any that were read from GitHub."""
+    return [shown for shown in displays if not shown.watched]
