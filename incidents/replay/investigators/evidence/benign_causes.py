@@ -1,4 +1,4 @@
-"""The explanations that need nothing done: planned work, and a false alarm."""
+"""Hypotheses that need no action: planned work, and a false alarm."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,15 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from incidents.replay.investigators.evidence import phrases
-from incidents.replay.investigators.evidence.bundle import Passage, Role
-from incidents.replay.investigators.evidence.case import Case, Hypothesis
-from incidents.replay.investigators.evidence.times import DAY, HOUR, MINUTE, find_clocks, find_days
+from incidents.replay.investigators.evidence.bundle_summary import Passage, Role
+from incidents.replay.investigators.evidence.incident_facts import Facts, Hypothesis
+from incidents.replay.investigators.evidence.timestamps import (
+    DAY,
+    HOUR,
+    MINUTE,
+    find_clocks,
+    find_days,
+)
 from incidents.replay.report import CauseClass
 
 MAX_NOTICES = 200
@@ -21,18 +27,18 @@ _WEEKDAY = re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
 _ROLES = (Role.NOTES, Role.CHANGES, Role.DEPLOYS, Role.LOG, Role.ALERT)
 
 
-def causes_planned(case: Case) -> Iterator[Hypothesis]:
-    bug = case.showing(phrases.BUG)
+def benign_causes(facts: Facts) -> Iterator[Hypothesis]:
+    bug = facts.symptom_with(phrases.BUG)
     points = 3 if bug and bug.weight >= 0.6 else 7.5
-    if notice := next(_windows(case), None):
+    if notice := next(_windows(facts), None):
         text = f"{notice.file} {notice.text}"
-        outside = phrases.VENDOR.search(text) or phrases.PUBLIC_HOST.search(case.said)
+        outside = phrases.VENDOR.search(text) or phrases.PUBLIC_HOST.search(facts.messages)
         cause_class = CauseClass.EXTERNAL if outside else CauseClass.INFRASTRUCTURE
         reason = f"It is expected during a planned, scheduled maintenance window: {notice.quote()}"
         summary = "The alert fired during planned maintenance."
         yield Hypothesis(points, cause_class, summary, [notice], no_action=reason)
-    for notice in filter(case.is_current, case.stated(phrases.FALSE_ALARM, *_ROLES)):
-        failing = any(symptom.new and symptom.is_trouble for symptom in case.symptoms)
+    for notice in filter(facts.is_current, facts.stated(phrases.FALSE_ALARM, *_ROLES)):
+        failing = any(symptom.new and symptom.is_trouble for symptom in facts.symptoms)
         reason = f"It is a false alarm, and the service is healthy: {notice.quote()}"
         summary = "The alert does not reflect a fault in the service."
         yield Hypothesis(
@@ -40,31 +46,31 @@ def causes_planned(case: Case) -> Iterator[Hypothesis]:
         )
 
 
-def _windows(case: Case) -> Iterator[Passage]:
+def _windows(facts: Facts) -> Iterator[Passage]:
     """The notices of work whose time covers the onset.
 
     Work that is not called planned must give both its start and its end.
     """
-    for notice in list(case.stated(phrases.PLANNED, *_ROLES))[-MAX_NOTICES:]:
-        if case.onset is None or _covers(_with_details(case, notice), case.onset):
+    for notice in list(facts.stated(phrases.PLANNED, *_ROLES))[-MAX_NOTICES:]:
+        if facts.onset is None or _covers(_with_details(facts, notice), facts.onset):
             yield notice
-    listed = (p for role in _ROLES[:2] for p in case.bundle.passages[role])
+    listed = (p for role in _ROLES[:2] for p in facts.bundle.passages[role])
     for notice in listed:
         on_calendar = phrases.CALENDAR.search(notice.file) and not phrases.DOUBT.search(notice.text)
         work = phrases.states(phrases.WORK, notice.text) and not phrases.AFTERMATH.search(
             notice.text
         )
-        if case.onset and (on_calendar or work):
-            text = _with_details(case, notice) if on_calendar else notice.text
-            if _spans(text, case.onset) and _covers(text, case.onset):
+        if facts.onset and (on_calendar or work):
+            text = _with_details(facts, notice) if on_calendar else notice.text
+            if _spans(text, facts.onset) and _covers(text, facts.onset):
                 yield notice
 
 
-def _with_details(case: Case, notice: Passage) -> str:
-    """The notice, with as many of the lines below it as it takes to give a start and an end."""
-    text, near = notice.text, case.onset or 0
+def _with_details(facts: Facts, notice: Passage) -> str:
+    """The notice's text, extended by the lines below it until it has a start and an end time."""
+    text, near = notice.text, facts.onset or 0
     for role in _ROLES[:3]:
-        for passage in case.bundle.passages[role]:
+        for passage in facts.bundle.passages[role]:
             if passage.file == notice.file and 0 < passage.line - notice.line <= NOTICE_LINES:
                 next_entry = _ENTRY.match(passage.text) and not _spans(passage.text, near)
                 if next_entry or _spans(text, near):
@@ -74,7 +80,7 @@ def _with_details(case: Case, notice: Passage) -> str:
 
 
 def _spans(text: str, near: float) -> list[tuple[float, float]]:
-    """Each two times in a row that could be a start and an end."""
+    """The pairs of consecutive times in `text` that could be a start and an end."""
     pairs = pairwise(find_clocks(text, near))
     return [(start, end) for start, end in pairs if end - start > 5 * MINUTE]
 
@@ -93,7 +99,7 @@ def _covers(text: str, onset: float) -> bool:
     if phrases.OTHER_DAY.search(text):
         return False
     if clocks := list(find_clocks(text, onset)):
-        # Someone may say only once the alert has fired that the work is under way.
+        # Work that is under way may be announced only after the alert has fired.
         late = HOUR if phrases.UNDER_WAY.search(text) else 10 * MINUTE
         return any(-late <= onset - clock <= 3 * HOUR for clock in clocks)
     return bool(days or phrases.UNDER_WAY.search(text))

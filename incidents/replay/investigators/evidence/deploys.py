@@ -1,12 +1,12 @@
-"""The deploys that a bundle tells of, as commits of the repository."""
+"""Find the deploy that was live at the onset, and the commits to compare for it."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from incidents.replay.git import git
-from incidents.replay.investigators.evidence.bundle import Bundle, Passage, Role
-from incidents.replay.investigators.evidence.times import HOUR, MINUTE
+from incidents.replay.investigators.evidence.bundle_summary import Bundle, Passage, Role
+from incidents.replay.investigators.evidence.timestamps import HOUR, MINUTE
 
 UNNAMED_DEPTH = 20
 """How many commits back to look when neither the bundle nor a tag gives the earlier revision."""
@@ -30,7 +30,7 @@ class Rollout:
     passage: Passage | None
     commit: str
     base: str | None
-    """What ran before it."""
+    """The commit that ran before it."""
     guessed: bool
     """The base comes from the history, since the bundle does not name it."""
     oldest: str | None
@@ -67,10 +67,10 @@ def find_rollout(repository: Path, bundle: Bundle, onset: float | None) -> Rollo
 
 
 def _guess_base(repository: Path, bundle: Bundle, live: Passage | None, history: list[str]) -> str:
-    """Where to compare from, when the revision that ran before is not in the history.
+    """Guess the commit to diff against when the previous revision is not an ancestor.
 
-    It may have been built from a release branch or a hotfix. That forked no later than the
-    release below its version, and no later than its deploy.
+    That revision may come from a release branch or a hotfix. Take the earlier of two bounds on
+    its fork point: the release at or below its version, and the time of its deploy.
     """
     age = {commit: n for n, commit in enumerate(history)}
     tags = {tag: commit for tag, commit in _tags(repository).items() if age.get(commit)}
@@ -104,7 +104,7 @@ def _after(passage: Passage | None, onset: float | None) -> bool:
 def _unnamed(
     bundle: Bundle, named: list[tuple[Passage, set[str]]], onset: float | None
 ) -> Passage | None:
-    """The last deploy before the onset whose revision is not one that the repository knows."""
+    """The last deploy before the onset that names no commit of this repository."""
     known = {passage for passage, _ in named}
     others = (p for p in bundle.passages[Role.LOG] if _DEPLOY.search(p.text))
     candidates = [

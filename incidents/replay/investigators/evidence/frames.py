@@ -40,13 +40,13 @@ def is_frame(line: str) -> bool:
 
 
 def without_ruby_frame(line: str) -> str:
-    """Ruby prints an error's message after its innermost frame, on the same line."""
+    """Strip the frame that Ruby prints before an error's message, on the same line."""
     found = _RUBY.search(line)
     return line[found.end() + 2 :] if found and line.startswith(": ", found.end()) else line
 
 
 def find_frames(text: str) -> list[Frame]:
-    """The frames of the traceback in `text`, innermost first, and the root cause's first."""
+    """The frames in `text`, innermost first. Of chained exceptions, the root cause comes first."""
     chains: list[list[Frame]] = [[]]
     previous, root_last = "", "Caused by" in text
     for line in text.splitlines():
@@ -66,7 +66,7 @@ def find_frames(text: str) -> list[Frame]:
 
 
 def find_mentions(text: str) -> list[Frame]:
-    """What looks like a file's name in `text`, such as a logger's `caller=store/cart.go:41`."""
+    """File names mentioned in `text`, such as a logger's `caller=store/cart.go:41`."""
     return [_frame(found, "") for found in _MENTION.finditer(text)]
 
 
@@ -90,10 +90,10 @@ class PathIndex:
             self._by_stem[path.stem].append(path)
 
     def resolve(self, name: str, packages: frozenset[str] = frozenset()) -> str | None:
-        """The file that shares the longest ending with `name`.
+        """The tracked file with the longest path suffix in common with `name`.
 
-        A dependency's `utils.py` is not ours, so an installed file must also agree on its
-        package: by its folder, or by one of `packages`, the names that the repository goes by.
+        An installed file must also match by package, or a dependency's `utils.py` would pass
+        for ours. `packages` holds the names under which the repository is installed.
         """
         installed = _INSTALLED.match(name)
         inner = name[installed.end() :] if installed else name

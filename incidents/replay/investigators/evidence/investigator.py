@@ -1,19 +1,19 @@
-"""The default investigator: no model, only the bundle and the repository's history."""
+"""The default investigator: fixed rules over the bundle and the git history, with no model."""
 
 from pathlib import Path
 
 from incidents.replay.git import git
-from incidents.replay.investigators.evidence.benign_causes import causes_planned
-from incidents.replay.investigators.evidence.bundle import Passage, read_bundle
-from incidents.replay.investigators.evidence.case import ENOUGH, Case, Hypothesis
-from incidents.replay.investigators.evidence.clues import gather_clues
-from incidents.replay.investigators.evidence.code_causes import causes_inside
+from incidents.replay.investigators.evidence.benign_causes import benign_causes
+from incidents.replay.investigators.evidence.bundle_summary import Passage, read_bundle
+from incidents.replay.investigators.evidence.code_causes import code_causes
+from incidents.replay.investigators.evidence.code_hints import gather_hints
 from incidents.replay.investigators.evidence.deploys import find_rollout
-from incidents.replay.investigators.evidence.external_causes import causes_outside
-from incidents.replay.investigators.evidence.source import Checkout
-from incidents.replay.investigators.evidence.suspects import CHANGED, Suspect, rank_suspects
+from incidents.replay.investigators.evidence.external_causes import external_causes
+from incidents.replay.investigators.evidence.file_ranking import CHANGED, Suspect, rank_suspects
+from incidents.replay.investigators.evidence.incident_facts import ENOUGH, Facts, Hypothesis
+from incidents.replay.investigators.evidence.source_files import Checkout
 from incidents.replay.investigators.evidence.symptoms import find_onset, find_symptoms
-from incidents.replay.investigators.evidence.times import show_time
+from incidents.replay.investigators.evidence.timestamps import show_time
 from incidents.replay.report import CauseClass, CitedFile, InvestigationReport, Outcome
 
 MAX_CITED = 3
@@ -29,27 +29,27 @@ def investigate(repository: Path, bundle: Path) -> InvestigationReport:
     onset = find_onset(symptoms, evidence)
     rollout = find_rollout(repository, evidence, onset)
     checkout = Checkout(repository)
-    suspects = rank_suspects(checkout, gather_clues(checkout, evidence, symptoms), rollout)
-    case = Case(evidence, symptoms, onset, rollout, suspects)
-    findings = find_explanations(case)
-    if not findings or findings[0].points < ENOUGH:
-        return _too_thin(case)
-    return _conclude(case, findings[0])
+    suspects = rank_suspects(checkout, gather_hints(checkout, evidence, symptoms), rollout)
+    facts = Facts(evidence, symptoms, onset, rollout, suspects)
+    hypotheses = rank_hypotheses(facts)
+    if not hypotheses or hypotheses[0].points < ENOUGH:
+        return _insufficient(facts)
+    return _conclude(facts, hypotheses[0])
 
 
-def find_explanations(case: Case) -> list[Hypothesis]:
-    """Every explanation that has any support, the best first."""
-    findings = [*causes_inside(case), *causes_outside(case), *causes_planned(case)]
-    return sorted(findings, key=lambda finding: -finding.points)
+def rank_hypotheses(facts: Facts) -> list[Hypothesis]:
+    """Every hypothesis that has any support, best first."""
+    hypotheses = [*code_causes(facts), *external_causes(facts), *benign_causes(facts)]
+    return sorted(hypotheses, key=lambda hypothesis: -hypothesis.points)
 
 
-def _conclude(case: Case, finding: Hypothesis) -> InvestigationReport:
+def _conclude(facts: Facts, hypothesis: Hypothesis) -> InvestigationReport:
     return InvestigationReport(
-        outcome=Outcome.DIAGNOSED if finding.suspects else Outcome.NOT_CODE_ISSUE,
-        cause_class=finding.cause_class,
-        cause=_account(case, finding.summary, finding.passages),
-        files=_cite(finding.suspects) if finding.suspects else [],
-        no_action=finding.no_action,
+        outcome=Outcome.DIAGNOSED if hypothesis.suspects else Outcome.NOT_CODE_ISSUE,
+        cause_class=hypothesis.cause_class,
+        cause=_describe(facts, hypothesis.summary, hypothesis.passages),
+        files=_cite(hypothesis.suspects) if hypothesis.suspects else [],
+        no_action=hypothesis.no_action,
     )
 
 
@@ -68,31 +68,31 @@ def _cite(suspects: list[Suspect]) -> list[CitedFile]:
 
 
 def _rivals(suspect: Suspect, top: Suspect) -> bool:
-    """Whether the deploy changed this file too, and more than that speaks against it."""
+    """Whether the deploy changed this file too, and it scores for more than being changed."""
     return suspect.changed and suspect.score > min(2 * CHANGED, 0.8 * top.score)
 
 
-def _too_thin(case: Case) -> InvestigationReport:
+def _insufficient(facts: Facts) -> InvestigationReport:
     settles = [
         "The failing process's own error output (stderr), with its stack trace or traceback.",
         "Application logs at debug level from before and during the failure, with the request "
         "or input that failed.",
         "Metrics of the host and its dependencies for that time: memory, CPU, disk and latency.",
     ]
-    if case.rollout.guessed:
+    if facts.rollout.guessed:
         settles.append("A deploy log that names the revisions, and any change of configuration.")
     summary = "The evidence is insufficient: it ties the alert to no change, fault or input."
     return InvestigationReport(
         outcome=Outcome.INSUFFICIENT_EVIDENCE,
         cause_class=CauseClass.AMBIGUOUS,
-        cause=_account(case, summary, [case.lost_evidence] if case.lost_evidence else []),
+        cause=_describe(facts, summary, [facts.lost_evidence] if facts.lost_evidence else []),
         settles=settles,
     )
 
 
-def _account(case: Case, summary: str, passages: list[Passage]) -> str:
-    if case.onset:
-        summary += f" The trouble began at {show_time(case.onset)}."
-    leading = [symptom.passage for symptom in case.symptoms[:2] if symptom.weight >= 0.5]
+def _describe(facts: Facts, summary: str, passages: list[Passage]) -> str:
+    if facts.onset:
+        summary += f" The trouble began at {show_time(facts.onset)}."
+    leading = [symptom.passage for symptom in facts.symptoms[:2] if symptom.weight >= 0.5]
     quotes = dict.fromkeys(passage.quote() for passage in [*leading, *passages])
     return "\n".join([summary, *(["Lines relied on:"] if quotes else []), *quotes])

@@ -1,4 +1,4 @@
-"""The phrases by which systems and people report each kind of trouble."""
+"""Regular expressions for how systems and people report each kind of trouble."""
 
 import re
 from typing import NamedTuple
@@ -12,9 +12,9 @@ class Fault(NamedTuple):
     name: str
     pattern: re.Pattern[str]
     certain: bool
-    """False where a code change can bring it about too, as a leak exhausts memory."""
+    """False if a code change can also cause it, as a leak exhausts memory."""
     remote: bool = False
-    """It lies at the other end of a connection, which may be a vendor's."""
+    """The fault is at the other end of a connection, so it may be a vendor's."""
 
 
 FAULTS = [
@@ -123,7 +123,7 @@ PLATFORM = _any(
     r"postgres|mysql|maria|mongo|redis|kafka|rabbit|broker|elastic|etcd|zookeeper|dns|kern|dmesg"
     r"|kubelet|chrony|ntp|nfs|(?<![a-z])(?:db|pg|database)(?![a-z])"
 )
-"""The names of the logs of what a service runs on."""
+"""File names of the logs of databases, brokers and hosts."""
 
 PUBLIC_HOST = _any(
     r"(?<![\w@/.-])(?:https?://)?(?![\w.-]*\b(?:internal|local|svc|corp|lan|cluster)\b)"
@@ -145,8 +145,8 @@ OUTAGE = _any(
     r"|on their (?:side|end)|status=(?:identified|monitoring)"
 )
 RESOLVED = _any(r"\bresolved\b")
-NOTICE_BOARD = _any(r"status|health|notice|inbox|mail|\.(?:eml|rss|atom)$")
-"""The names of files that hold what others have published."""
+NOTICE_FILE = _any(r"status|health|notice|inbox|mail|\.(?:eml|rss|atom)$")
+"""File names of status pages, feeds and mail."""
 OUR_OWN = _any(r"\b(?:our|internal|postgres\w*|mysql|redis|kafka|rabbit\w*|database|cluster)\b")
 REGRESSION = _any(
     r"\b(?:worked|passed|accepted|parsed|rendered|fine|correct)\b.{0,30}\b(?:yesterday|before|until"
@@ -165,7 +165,7 @@ RUNTIME_WORDING = _any(
     r"NoneType|object (?:has no attribute|is not \w+)|cannot read propert\w+|runtime error",
     r"unhandled|uncaught|invalid memory address|for an instance of|most recent call last",
 )
-"""How a language words its errors, which says nothing about the code that failed."""
+"""A runtime's stock error wording. It is left out of the search for the file at fault."""
 BAD_SETTING = _any(
     r"(?:missing|invalid|unknown|required|bad|unset|wrong) (?:\w+ ){0,2}"
     r"(?:config|setting|env(?:ironment)? ?var|api.?key|credential|secret)"
@@ -194,7 +194,7 @@ INPUT = _any(
     r"\b(?:row|record|offset|line|message|order|upload|document|batch|event|item)\w*\W{1,3}"
     r"[a-z_-]{0,9}\d{4,}|[\w-]{1,99}\.(?:csv|tsv|xlsx?|parquet|avro|zip|gz)\b"
 )
-"""What names one record, or one file of them."""
+"""The id of a record, or the name of a data file."""
 DATA_CHANGE = _any(
     r"backfill|bulk (?:import|load|update)|manual(?:ly)? (?:sql|update|edit|insert)"
     r"|(?:edit|updat|insert)\w* .{0,30}by hand|sent (?:\w+ ){0,2}(?:bad|broken|wrong|empty)"
@@ -226,7 +226,7 @@ WORK = _any(
 )
 CALENDAR = _any(r"maint|calendar|schedule|window|\.ics$")
 AFTERMATH = _any(r"\b(?:since|after|errors?|fail\w*|logs?|5xx|spikes?|slow\w*)\b")
-"""What marks a note as an account of the trouble, and not a notice of work."""
+"""Words that mark a note as a report of trouble, and not a notice of work."""
 OTHER_DAY = _any(r"\b(?:next|last) (?:week|month|\w+day)|tomorrow|yesterday")
 CALLED_OFF = _any(r"cancell?ed|postponed|called off")
 UNDER_WAY = _any(r"\b(?:now|today|tonight|during|ongoing|in progress|under ?way|started|window)\b")
@@ -237,12 +237,12 @@ FALSE_ALARM = _any(
     r"|(?:lowered|changed|edited).{0,40}(?:alert rule|threshold \S+ ->)"
 )
 DOUBT = _any(r"\?(?:\s|$)|\b(?:maybe|perhaps|might|ruled out|unrelated|cancell?ed|postponed)\b")
-"""It takes back its whole sentence."""
+"""Cancels a match anywhere in its sentence."""
 DENIAL = _any(
     r"\b(?:no|not|nothing|nobody|none|never|unchanged|operational|green|healthy|fine|normal)\b"
     r"|n't\b"
 )
-"""It takes back only its own clause."""
+"""Cancels a match in its own clause only."""
 LOST_EVIDENCE = _any(
     r"/dev/null|output (?:\w+ ){0,3}(?:discarded|suppressed)"
     r"|\b(?:logs?|stderr|traces?) (?:\w+ ){0,3}"
@@ -254,10 +254,10 @@ LOST_EVIDENCE = _any(
 )
 
 
-def states(sign: re.Pattern[str], text: str) -> bool:
-    """Whether `text` asserts the sign, rather than deny or wonder about it."""
-    for sentence in re.split(r"(?<=[.?;])\s+|\n", text) if sign.search(text) else ():
-        found = sign.search(sentence)
+def states(phrase: re.Pattern[str], text: str) -> bool:
+    """Whether `text` asserts `phrase`. A denial or a question does not count."""
+    for sentence in re.split(r"(?<=[.?;])\s+|\n", text) if phrase.search(text) else ():
+        found = phrase.search(sentence)
         if found and not DOUBT.search(_unquoted(sentence)):
             before = re.split(r"[,(]| - | but ", sentence[: found.start()])[-1]
             after = re.split(r"[,(]| - | but | will ", sentence[found.end() :])[0]

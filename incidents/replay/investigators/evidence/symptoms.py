@@ -1,14 +1,19 @@
-"""Which log entries belong to the incident, and when they began."""
+"""Pick the log patterns that belong to the incident, and find when it began."""
 
 import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from incidents.replay.investigators.evidence.bundle import Bundle, Passage, Pattern, Severity
+from incidents.replay.investigators.evidence.bundle_summary import (
+    Bundle,
+    Passage,
+    Pattern,
+    Severity,
+)
 from incidents.replay.investigators.evidence.frames import Frame, find_frames
-from incidents.replay.investigators.evidence.times import HOUR, MINUTE
-from incidents.replay.investigators.evidence.words import words
+from incidents.replay.investigators.evidence.text_search import words
+from incidents.replay.investigators.evidence.timestamps import HOUR, MINUTE
 
 MAX_SYMPTOMS = 12
 SURPRISING = 5.0
@@ -25,7 +30,7 @@ _HOUSEKEEPING = re.compile(
 class Symptom:
     pattern: Pattern
     weight: float
-    """From 0 to 1, the leading symptom's."""
+    """From 0 to 1. The leading symptom has 1."""
     began: float | None
     new: bool
     """The logs show a time when it was absent, or much rarer."""
@@ -50,7 +55,7 @@ class Symptom:
 
 
 def find_symptoms(bundle: Bundle) -> list[Symptom]:
-    """The entries that are grave, new, frequent and close to the alert, the leading one first."""
+    """Rank the patterns by severity, novelty, frequency and closeness to the alert."""
     spans: dict[str, tuple[float, float]] = {}
     for pattern in bundle.patterns:
         for log in _logs_of(pattern) if pattern.times else ():
@@ -60,7 +65,7 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
         min((start for start, _ in spans.values()), default=0),
         max((end for _, end in spans.values()), default=0),
     )
-    # An alert far outside the logs has a clock that cannot be compared with theirs.
+    # Ignore an alert time far outside the logs: it is probably in another time zone.
     alerted = bundle.alerted
     if alerted and not whole[0] - HOUR <= alerted <= whole[1] + HOUR:
         alerted = None
@@ -70,7 +75,7 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
     for pattern in bundle.patterns:
         own = [spans[log] for log in _logs_of(pattern) if log in spans] or [whole]
         span = min(start for start, _ in own), max(end for _, end in own)
-        # A log of errors alone begins with the incident, so the other logs show the quiet before.
+        # An error-only log starts with the incident, so take the quiet period from the other logs.
         if pattern.severity is Severity.ERROR:
             earlier = (start for start, _ in spans.values() if start > span[0] - 6 * HOUR)
             span = min(earlier, default=span[0]), span[1]
@@ -88,21 +93,21 @@ def find_onset(symptoms: list[Symptom], bundle: Bundle) -> float | None:
     leading = [symptom for symptom in symptoms if symptom.weight >= 0.6]
     chosen = [symptom for symptom in leading if symptom.new] or leading
     starts = [symptom.began for symptom in chosen if symptom.began]
-    # What began long before the leading symptom is likelier chance than its first sign.
+    # Ignore a symptom that began long before the leading one: it is probably unrelated.
     return min((one for one in starts if one > starts[0] - 15 * MINUTE), default=bundle.alerted)
 
 
 def routine_words(bundle: Bundle, symptoms: list[Symptom]) -> set[str]:
-    """The words of the entries that are no symptom, and were there before the onset."""
-    return words(" ".join(_bystanders(bundle, symptoms, novel=False)))
+    """The words of routine entries: those that are not symptoms and do not coincide with one."""
+    return words(" ".join(_other_entries(bundle, symptoms, novel=False)))
 
 
 def novel_text(bundle: Bundle, symptoms: list[Symptom]) -> str:
-    """The entries that are no symptom, but first appear with one. They often show the input."""
-    return " ".join(_bystanders(bundle, symptoms, novel=True)[:20])
+    """The other entries that appear only beside a symptom. They often show the failing input."""
+    return " ".join(_other_entries(bundle, symptoms, novel=True)[:20])
 
 
-def _bystanders(bundle: Bundle, symptoms: list[Symptom], *, novel: bool) -> list[str]:
+def _other_entries(bundle: Bundle, symptoms: list[Symptom], *, novel: bool) -> list[str]:
     chosen = {id(symptom.pattern) for symptom in symptoms}
     moments = {time for symptom in symptoms[:2] if symptom.new for time in symptom.pattern.times}
     near = {int(time) + step for time in moments for step in (-2, -1, 0, 1)}
@@ -132,7 +137,7 @@ def _weigh(
     pattern: Pattern, span: tuple[float, float], alerted: float | None, alert_words: set[str]
 ) -> Symptom:
     surprise, began, ended = _burst(pattern, *span)
-    # Less is asked of a burst that starts where the alert says to look.
+    # Halve the threshold for a burst of trouble that starts near the alert.
     expected = alerted and began and -5 * MINUTE <= alerted - began <= 30 * MINUTE
     new = surprise >= SURPRISING / (2 if expected and pattern.severity > Severity.INFO else 1)
     if pattern.severity is Severity.INFO and not (new and began and began > span[0] + MINUTE):
@@ -164,9 +169,9 @@ def _weigh(
 
 
 def _burst(pattern: Pattern, start: float, end: float) -> tuple[float, float | None, float | None]:
-    """The stretch in which the pattern's rate most exceeds its rate in the rest of the log.
+    """Find the period in which the pattern's rate most exceeds its rate in the rest of the log.
 
-    Returns the log-likelihood ratio of two Poisson rates against one, and the stretch's ends.
+    Returns the log-likelihood ratio of two Poisson rates against one, and the period's ends.
     """
     times = sorted(pattern.times.items())
     if not times:

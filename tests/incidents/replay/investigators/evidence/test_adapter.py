@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from incidents.replay.investigators import builtin
+from incidents.replay.investigators.evidence import adapter
 
 
 @pytest.fixture
@@ -24,12 +24,12 @@ def test_evidence_is_the_default_and_stays_on_this_machine(by_default):
 
 
 def test_the_time_limit_stops_it_even_inside_a_pattern(by_default, monkeypatch):
-    monkeypatch.setattr(builtin, "investigate", lambda *_: re.match("(a+)+b", "a" * 99))
+    monkeypatch.setattr(adapter, "investigate", lambda *_: re.match("(a+)+b", "a" * 99))
     assert "time limit" in by_default("--timeout", "0.1")["incidents"][0]["reason"]
 
 
 def test_a_crash_is_no_report(by_default, monkeypatch):
-    monkeypatch.setattr(builtin, "investigate", lambda *_: 1 / 0)
+    monkeypatch.setattr(adapter, "investigate", lambda *_: 1 / 0)
     (result,) = by_default()["incidents"]
     assert result["status"] == "no_report"
     assert "ZeroDivisionError" in result["reason"]

@@ -1,16 +1,16 @@
-"""What the evidence says about the code: places that ran, and words."""
+"""Turn symptoms into weighted hints about the code: stack frames, search words and calls."""
 
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeVar
 
-from incidents.replay.investigators.evidence.bundle import Bundle, Role
+from incidents.replay.investigators.evidence.bundle_summary import Bundle, Role
 from incidents.replay.investigators.evidence.frames import Frame, find_mentions
 from incidents.replay.investigators.evidence.phrases import RUNTIME_WORDING
-from incidents.replay.investigators.evidence.source import Checkout
+from incidents.replay.investigators.evidence.source_files import Checkout
 from incidents.replay.investigators.evidence.symptoms import Symptom, novel_text, routine_words
-from incidents.replay.investigators.evidence.words import names, words
+from incidents.replay.investigators.evidence.text_search import names, words
 
 MAX_FRAMES = 40
 
@@ -18,35 +18,35 @@ _Key = TypeVar("_Key")
 
 
 @dataclass
-class Clues:
+class Hints:
     frames: dict[Frame, float] = field(default_factory=dict)
-    """Places that ran or are named, each weighed by its symptom and its depth."""
+    """Stack frames and mentioned files, weighted by their symptom and their depth."""
     raised: list[Frame] = field(default_factory=list)
     """The innermost frame of each traceback."""
     words: dict[str, float] = field(default_factory=dict)
     calls: dict[str, float] = field(default_factory=dict)
-    """Names that the functions of those frames use."""
+    """Identifiers used by the frames' functions."""
 
 
-def gather_clues(checkout: Checkout, bundle: Bundle, symptoms: list[Symptom]) -> Clues:
-    clues = Clues()
+def gather_hints(checkout: Checkout, bundle: Bundle, symptoms: list[Symptom]) -> Hints:
+    hints = Hints()
     routine = routine_words(bundle, symptoms)
     for symptom in symptoms:
         frames = checkout.resolve(symptom.frames)[:MAX_FRAMES]
-        clues.raised += frames[:1]
+        hints.raised += frames[:1]
         for depth, frame in enumerate(frames):
-            _raise_to(clues.frames, frame, symptom.weight / (1 + 0.35 * depth))
+            _keep_max(hints.frames, frame, symptom.weight / (1 + 0.35 * depth))
         if not frames:
             for frame in checkout.resolve(find_mentions(symptom.message)):
-                _raise_to(clues.frames, frame, symptom.weight * 0.5)
+                _keep_max(hints.frames, frame, symptom.weight * 0.5)
         weight = symptom.weight * (1 if symptom.new or symptom is symptoms[0] else 0.3)
         for word in words(RUNTIME_WORDING.sub(" ", symptom.message)):
-            _raise_to(clues.words, word, weight * (0.4 if word in routine else 1))
+            _keep_max(hints.words, word, weight * (0.4 if word in routine else 1))
         for word in words(symptom.passage.text) if symptom.frames else ():
-            _raise_to(clues.words, word, symptom.weight * 0.15)
-    if not clues.frames:
-        for frame in _origins(checkout, symptoms):
-            _raise_to(clues.frames, frame, 0.7)
+            _keep_max(hints.words, word, symptom.weight * 0.15)
+    if not hints.frames:
+        for frame in _message_sources(checkout, symptoms):
+            _keep_max(hints.frames, frame, 0.7)
     notes = " ".join(passage.text for passage in bundle.passages[Role.NOTES][:200])
     for text, weight in (
         (bundle.alert[:5000], 0.6),
@@ -54,24 +54,24 @@ def gather_clues(checkout: Checkout, bundle: Bundle, symptoms: list[Symptom]) ->
         (novel_text(bundle, symptoms), 0.6),
     ):
         for word in words(text):
-            _raise_to(clues.words, word, weight)
-    sources = {source.path: source for source in checkout.read([f.path for f in clues.frames])}
-    for frame, weight in clues.frames.items():
+            _keep_max(hints.words, word, weight)
+    sources = {source.path: source for source in checkout.read([f.path for f in hints.frames])}
+    for frame, weight in hints.frames.items():
         if frame.line and (source := sources.get(frame.path)):
             here = source.code(range(frame.line, frame.line + 1))
             for word in words(f"{frame.function} {here}"):
-                _raise_to(clues.words, word, weight * 0.6)
+                _keep_max(hints.words, word, weight * 0.6)
             for name in names(source.code(source.function_at(frame.line)[1][:150])):
-                _raise_to(clues.calls, name, weight)
-    return clues
+                _keep_max(hints.calls, name, weight)
+    return hints
 
 
-def _raise_to(weights: dict[_Key, float], key: _Key, weight: float) -> None:
+def _keep_max(weights: dict[_Key, float], key: _Key, weight: float) -> None:
     weights[key] = max(weights.get(key, 0), weight)
 
 
-def _origins(checkout: Checkout, symptoms: list[Symptom]) -> list[Frame]:
-    """Where the repository words the messages: the nearest thing to a frame without a traceback."""
+def _message_sources(checkout: Checkout, symptoms: list[Symptom]) -> list[Frame]:
+    """The source lines that contain the logged messages. Used when there is no traceback."""
     phrases = set()
     for symptom in symptoms[:4]:
         for run in re.findall(r"[A-Za-z]+(?: [A-Za-z]+){2,}", symptom.message[:600]):

@@ -1,4 +1,4 @@
-"""Reading any file of a bundle as a stream of entries: a line with the lines that continue it."""
+"""Read a bundle file as a stream of entries. An entry is a line and its continuation lines."""
 
 import bz2
 import codecs
@@ -16,14 +16,14 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from incidents.replay.investigators.evidence.frames import is_frame
-from incidents.replay.investigators.evidence.times import find_stamp
+from incidents.replay.investigators.evidence.timestamps import find_stamp
 
 MAX_LINE = 64_000
 MAX_ENTRY_LINES = 300
 MAX_DOCUMENT = 8_000_000
 """A JSON document that spans lines is parsed whole up to this size, and read as text past it."""
 MAX_SHAPES = 10_000
-"""In a log with more kinds of line, chatter is told apart only by its first few letters."""
+"""Past this many line shapes, INFO and DEBUG lines are grouped by their first few letters."""
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -32,7 +32,9 @@ _CHATTER = re.compile(rb"(?:INFO|DEBUG|[=\"]info|[=\"]debug|level\":[23]0)\b.{0,
 _NOTEWORTHY = re.compile(rb"rror|xception|ERROR|fail|eploy|eleas|onfig|aintenance")
 _CONTAINER = re.compile(r"[\w.-]+ +\| |\[pod/\S+\] ")
 # What syslog, a container runtime or a platform puts between the time and the program's own line.
-_CARRIER = re.compile(r"\]?(?: std(?:out|err) [FP]| (?:\S+ )?[\w./-]+\[[\w.]+\]:| \S+ [\w.-]+:)? ?")
+_COLLECTOR = re.compile(
+    r"\]?(?: std(?:out|err) [FP]| (?:\S+ )?[\w./-]+\[[\w.]+\]:| \S+ [\w.-]+:)? ?"
+)
 _TRACE_PART = re.compile(
     r"$|Traceback \(most|Caused by|During handling|The above exception|goroutine \d|created by "
     r"|\[signal |[\w./@*)\[\]-]+\(.*\)$|[}\]]|\s+(?:at |from |\.\.\. |Suppressed: |\^)"
@@ -68,7 +70,7 @@ def read_entries(path: Path, *, prose: bool = False) -> Iterator[LogEntry]:
         continues, has_stamp, tracing = kinds[key]
         if entry and continues and (line or not prose):
             if len(entry) >= MAX_ENTRY_LINES:
-                # Either end may hold the exception, so the middle goes.
+                # Drop from the middle: the exception may be at either end.
                 del entry[MAX_ENTRY_LINES // 2]
             entry.append(line)
             shape = hash((shape, own))
@@ -94,7 +96,7 @@ def _place(line: str, stamped: bool, tracing: bool) -> tuple[bool, bool, bool]:
     text = _plain(line)
     has_stamp = find_stamp(text[:200]) is not None
     body = _body(text)
-    # Spaces after a time may only line up columns.
+    # Outside a traceback, spaces after a timestamp are column padding, not an indent.
     indented = (body if tracing else line)[:1].isspace()
     if _ITEM.match(text) or (not indented and ("\n" in text or "\\n" in text)):
         return False, has_stamp, False
@@ -116,7 +118,7 @@ def _body(line: str) -> str:
     if container := _CONTAINER.match(line):
         line = line[container.end() :]
     stamp = find_stamp(line[:60])
-    if stamp and stamp.start() <= 1 and (carrier := _CARRIER.match(line, stamp.end())):
+    if stamp and stamp.start() <= 1 and (carrier := _COLLECTOR.match(line, stamp.end())):
         return line[carrier.end() :]
     return line
 
@@ -133,7 +135,7 @@ def _plain(line: str) -> str:
         fields = sorted(_fields(record), key=lambda field: "\n" in field)
     except (ValueError, RecursionError):
         return line
-    # JSON can escape half of a surrogate pair, which no report could hold.
+    # Replace lone surrogates: JSON allows them, but they cannot be written as UTF-8.
     return line[:brace] + " ".join(fields).encode(errors="replace").decode()
 
 
@@ -150,7 +152,7 @@ def _fields(value: object, key: str = "") -> Iterator[str]:
 
 
 def _records(path: Path) -> Iterator[tuple[int, str]]:
-    """Numbered lines, with a table's rows and a JSON document's records made into lines."""
+    """Yield numbered lines. A CSV row or a record of a JSON document becomes one line."""
     lines = _lines(path)
     head = list(islice(lines, 2))
     first = head[0].strip() if head else ""
@@ -171,7 +173,7 @@ def _records(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _split(document: object) -> Iterator[object]:
-    """Each object in the document's lists, then what is left of the document."""
+    """Yield each object in the document's lists, then the rest of the document."""
     if isinstance(document, list):
         for item in document:
             yield from _split(item)

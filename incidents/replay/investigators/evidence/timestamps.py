@@ -1,4 +1,4 @@
-"""Finding the time in a line, whatever wrote it. Times are seconds since the epoch."""
+"""Find and parse timestamps in any common format. Times are seconds since the epoch."""
 
 import re
 from collections.abc import Iterator

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from incidents.replay.investigators.evidence.entries import (
+from incidents.replay.investigators.evidence.frames import find_frames
+from incidents.replay.investigators.evidence.log_entries import (
     MAX_ENTRY_LINES,
     MAX_LINE,
     entry_text,
     read_entries,
 )
-from incidents.replay.investigators.evidence.frames import find_frames
 from tests.support.evidence import STYLES, TRACEBACKS, stamp
 
 TEXT = f"{stamp(0)} INFO café opens\n{stamp(1)} ERROR it fails\n"

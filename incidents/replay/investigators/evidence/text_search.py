@@ -1,4 +1,4 @@
-"""The words that a log line and a piece of code can have in common."""
+"""Split logs and code into stemmed words, and rank texts against a query with BM25."""
 
 import math
 import re

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from incidents.replay.investigators.evidence.times import (
+from incidents.replay.investigators.evidence.timestamps import (
     DAY,
     HOUR,
     find_clocks,

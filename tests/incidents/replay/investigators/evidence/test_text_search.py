@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from incidents.replay.investigators.evidence.words import relevance, words
+from incidents.replay.investigators.evidence.text_search import relevance, words
 
 
 def test_the_spellings_of_a_name_give_the_same_words():

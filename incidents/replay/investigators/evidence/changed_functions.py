@@ -1,9 +1,9 @@
-"""A file's changes, gathered by the function that they are in."""
+"""Group a file's diff hunks by the function that they change."""
 
 import re
 from dataclasses import dataclass, field
 
-from incidents.replay.investigators.evidence.source import Hunk, SourceFile
+from incidents.replay.investigators.evidence.source_files import Hunk, SourceFile
 
 CONTEXT = 30
 
@@ -25,7 +25,7 @@ class Edit:
 
     @property
     def text(self) -> str:
-        """The function around the change, comments included, and what it lost."""
+        """The text to search: the name, the lines around the change, and the removed lines."""
         start = max(self.lines.start, self.line - CONTEXT)
         stop = min(self.lines.stop, self.line + CONTEXT)
         kept = self.source.lines[start - 1 : stop - 1]
@@ -50,7 +50,7 @@ def find_edits(source: SourceFile, hunks: list[Hunk]) -> list[Edit]:
 
 
 def _by_function(source: SourceFile, hunk: Hunk) -> list[Hunk]:
-    """The hunk, cut where a new definition begins."""
+    """Split the hunk wherever a new definition begins."""
     parts = [Hunk(hunk.line, [], hunk.removed)]
     for number, line in enumerate(hunk.added, hunk.line):
         if number > hunk.line and source.function_at(number)[1].start == number:

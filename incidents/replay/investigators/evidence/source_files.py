@@ -1,4 +1,4 @@
-"""The repository's files at the revision, and what changed in them."""
+"""Read the revision's source files, diffs and commits through git."""
 
 import re
 from bisect import bisect_right
@@ -69,7 +69,7 @@ class SourceFile:
 
     @cached_property
     def prose(self) -> set[int]:
-        """The numbers of the lines that do nothing: blanks, comments and docstrings."""
+        """The line numbers of blanks, comments and docstrings."""
         numbers, inside, python = set(), False, self.path.endswith(".py")
         for number, line in enumerate(self.lines, 1):
             opens = line.lstrip().startswith(('"""', 'r"""') if python else "/*")
@@ -117,12 +117,12 @@ class Hunk:
             if not (_COMMENT.match(line) or _IMPORT.match(line))
             and (not in_prose or re.search(r"[=(]", line))
         ]
-        if _squeeze(source, added.values()) == _squeeze(source, removed):
+        if _normalise(source, added.values()) == _normalise(source, removed):
             return None
         return Hunk(min(added, default=max(self.line, 1)), list(added.values()), removed)
 
 
-def _squeeze(source: SourceFile, lines: Iterable[str]) -> str:
+def _normalise(source: SourceFile, lines: Iterable[str]) -> str:
     """The code without its layout, annotations and type hints."""
     if source.path.endswith(".py"):
         lines = (_HINT.sub("", line) for line in lines)
@@ -137,7 +137,7 @@ class LoggedCommit:
 
 
 class Checkout:
-    """Reads through git, so that no link in the tree leads outside the repository."""
+    """The revision's shipped files. Reads go through git, so no symlink is followed."""
 
     def __init__(self, repository: Path) -> None:
         self.repository = repository
@@ -153,7 +153,7 @@ class Checkout:
 
     @cached_property
     def _packages(self) -> frozenset[str]:
-        """What the repository is called when it is installed as a package."""
+        """The package names under which the repository is installed."""
         names = {PurePosixPath(path).stem for path in self._blobs if path.endswith(".gemspec")}
         for source in self.read(["package.json", "go.mod"]):
             text = "\n".join(source.lines)
@@ -223,7 +223,7 @@ class Checkout:
         ]
 
     def grep(self, phrases: list[str]) -> list[tuple[Frame, str]]:
-        """The first few lines of each code file that hold one of `phrases`."""
+        """The lines of code files that contain one of `phrases`."""
         if not phrases:
             return []
         options = ["-n", "-z", "-I", "-F", "-f", "-"]

@@ -1,4 +1,4 @@
-"""What is known of an incident, and the form of an explanation for it."""
+"""The facts gathered about an incident, and the hypotheses that are scored against them."""
 
 import re
 from collections.abc import Iterator
@@ -6,40 +6,38 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from incidents.replay.investigators.evidence import phrases
-from incidents.replay.investigators.evidence.bundle import Bundle, Passage, Role
+from incidents.replay.investigators.evidence.bundle_summary import Bundle, Passage, Role
 from incidents.replay.investigators.evidence.deploys import CLOCK_SLACK, Rollout
-from incidents.replay.investigators.evidence.suspects import Suspect
+from incidents.replay.investigators.evidence.file_ranking import Suspect
 from incidents.replay.investigators.evidence.symptoms import Symptom, routine_words
-from incidents.replay.investigators.evidence.times import DAY, HOUR, MINUTE
-from incidents.replay.investigators.evidence.words import words
+from incidents.replay.investigators.evidence.text_search import words
+from incidents.replay.investigators.evidence.timestamps import DAY, HOUR, MINUTE
 from incidents.replay.report import CauseClass
 
 ENOUGH = 2.0
-"""In points, 1 is a hint and 4 is what a fresh deploy that fits the errors earns."""
+"""Points that a hypothesis needs. 1 is a hint; a recent deploy that fits the errors earns 4."""
 
 
 @dataclass
-class Case:
-    """All that is known of an incident."""
-
+class Facts:
     bundle: Bundle
     symptoms: list[Symptom]
     onset: float | None
     rollout: Rollout
     suspects: list[Suspect]
 
-    def showing(self, sign: re.Pattern[str]) -> Symptom | None:
-        """The weightiest symptom that shows the sign."""
-        return next((s for s in self.symptoms if sign.search(s.message)), None)
+    def symptom_with(self, phrase: re.Pattern[str]) -> Symptom | None:
+        """The highest-weighted symptom whose message matches `phrase`."""
+        return next((s for s in self.symptoms if phrase.search(s.message)), None)
 
-    def stated(self, sign: re.Pattern[str], *roles: Role) -> Iterator[Passage]:
-        """The passages that state the sign, rather than deny or wonder about it."""
+    def stated(self, phrase: re.Pattern[str], *roles: Role) -> Iterator[Passage]:
+        """The passages that assert `phrase`. Denials and questions are left out."""
         for role in roles:
-            yield from (p for p in self.bundle.passages[role] if phrases.states(sign, p.text))
+            yield from (p for p in self.bundle.passages[role] if phrases.states(phrase, p.text))
 
     @cached_property
     def coincident(self) -> list[Passage]:
-        """Entries of any level that first appear around the onset, as a kernel's one line does."""
+        """Rare entries of any level from around the onset, such as a single kernel message."""
         firsts = (pattern.first for pattern in self.bundle.patterns if pattern.count < 3)
         return list(filter(self.coincides, firsts))[:200]
 
@@ -47,14 +45,14 @@ class Case:
         return bool(self.onset and passage.time and -5 < (self.onset - passage.time) / MINUTE < 15)
 
     @cached_property
-    def said(self) -> str:
+    def messages(self) -> str:
         """The messages of the main symptoms."""
         return "\n".join(symptom.message for symptom in self.symptoms if symptom.weight >= 0.3)
 
     @cached_property
     def distinctive(self) -> set[str]:
-        """The words of those messages that ordinary entries lack."""
-        return words(self.said) - routine_words(self.bundle, self.symptoms)
+        """The main symptoms' words that do not occur in routine entries."""
+        return words(self.messages) - routine_words(self.bundle, self.symptoms)
 
     @cached_property
     def follows_deploy(self) -> bool:
@@ -64,12 +62,12 @@ class Case:
 
     @cached_property
     def lost_evidence(self) -> Passage | None:
-        """A line that says that the output is gone, or that the fault cannot be seen again."""
+        """A line saying that output was lost, or that the fault cannot be reproduced."""
         told = [*self.bundle.passages[Role.NOTES], *(one.first for one in self.bundle.patterns)]
         return next((p for p in told if phrases.LOST_EVIDENCE.search(p.text[:1000])), None)
 
     def closeness(self, time: float | None) -> float | None:
-        """From 1 for just before the onset to 0 for long before or after it. None if unknown."""
+        """Score a time: 1 just before the onset, 0 long before or after it, None if unknown."""
         if time is None or self.onset is None:
             return None
         lead = self.onset - time

@@ -1,4 +1,4 @@
-"""A bundle boiled down to what fits in memory: kinds of log entry, and the other files' text."""
+"""Summarise a bundle in bounded memory: logs as counted patterns, other files as passages."""
 
 import re
 from collections import Counter
@@ -8,24 +8,29 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from incidents.replay.investigators.evidence.entries import (
+from incidents.replay.investigators.evidence.frames import find_frames, is_frame, without_ruby_frame
+from incidents.replay.investigators.evidence.log_entries import (
     MAX_SHAPES,
     LogEntry,
     entry_text,
     read_entries,
 )
-from incidents.replay.investigators.evidence.frames import find_frames, is_frame, without_ruby_frame
-from incidents.replay.investigators.evidence.times import HOUR, find_days, find_stamp, find_time
+from incidents.replay.investigators.evidence.timestamps import (
+    HOUR,
+    find_days,
+    find_stamp,
+    find_time,
+)
 from pilots.lib.terminal import one_line
 
 MAX_PATTERNS = 2_000
-"""For each severity, so that chatter cannot crowd out an error."""
+"""The limit applies per severity, so INFO lines cannot evict an error."""
 MAX_NOTES = 2_000
 MAX_TEXT = 24_000
 MAX_QUOTE = 300
 MAX_TIMES = 400
 READ_IN_FULL = 200
-"""Past this many entries of one shape, only a sample is parsed, and stands for the rest."""
+"""After this many entries of one shape, only a weighted sample of them is parsed."""
 
 
 class Role(Enum):
@@ -90,7 +95,7 @@ class Passage(NamedTuple):
 
     @property
     def message(self) -> str:
-        """The text without its stack frames and the source that they show."""
+        """The text without its stack frames and their source lines."""
         first, *rest = self.text.splitlines() or [""]
         if find_frames(self.text):
             rest = [
@@ -111,7 +116,7 @@ class Passage(NamedTuple):
 
 @dataclass
 class Pattern:
-    """Log entries that say the same thing about different values."""
+    """A group of log entries that differ only in their values, such as ids and times."""
 
     first: Passage
     last: Passage
@@ -138,7 +143,7 @@ class Pattern:
 @dataclass
 class Bundle:
     passages: dict[Role, list[Passage]] = field(default_factory=lambda: {r: [] for r in Role})
-    """Of the logs, only the entries that tell of a deploy or another change."""
+    """`Role.LOG` keeps only the entries that mention a deploy or another change."""
     patterns: list[Pattern] = field(default_factory=list)
     alerted: float | None = None
 
@@ -148,7 +153,7 @@ class Bundle:
 
 
 def read_bundle(folder: Path, near: float) -> Bundle:
-    """Read every file under `folder`. `near` dates the times that lack a year or a day."""
+    """Read every file under `folder`. A time with no year or day is placed closest to `near`."""
     bundle = Bundle()
     patterns: dict[Severity, dict[int, Pattern]] = {severity: {} for severity in Severity}
     files = {
@@ -223,7 +228,7 @@ def _read_notes(path: Path, name: str, near: float, *, prose: bool) -> list[Pass
 
 
 def _alert_time(passages: list[Passage]) -> float | None:
-    """When the alert began. A file of alerts may also hold those of earlier days."""
+    """When the latest alert began. The file may also list alerts from earlier days."""
     timed = [passage for passage in passages if passage.time]
     starts = [passage for passage in timed if _START.search(passage.text)] or timed[:1]
     times = [passage.time for passage in starts if passage.time]

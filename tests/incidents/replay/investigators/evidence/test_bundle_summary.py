@@ -2,8 +2,13 @@ from itertools import product
 
 import pytest
 
-from incidents.replay.investigators.evidence import bundle, entries
-from incidents.replay.investigators.evidence.bundle import Role, Severity, read_bundle, severity_of
+from incidents.replay.investigators.evidence import bundle_summary, log_entries
+from incidents.replay.investigators.evidence.bundle_summary import (
+    Role,
+    Severity,
+    read_bundle,
+    severity_of,
+)
 from tests.support.evidence import ALERT, NOON, at, log, stamp
 from tests.support.replay import write
 
@@ -40,11 +45,11 @@ def test_entries_that_differ_only_in_values_are_one_pattern(read):
     (pattern,) = read({"app.log": "".join(lines)}).patterns
     assert pattern.count == pytest.approx(5000, rel=0.01)
     assert pattern.first.line == 1
-    assert len(pattern.times) <= bundle.MAX_TIMES
+    assert len(pattern.times) <= bundle_summary.MAX_TIMES
 
 
 def test_chatter_is_forgotten_but_not_an_error(read, monkeypatch):
-    monkeypatch.setattr(bundle, "MAX_PATTERNS", 10)
+    monkeypatch.setattr(bundle_summary, "MAX_PATTERNS", 10)
     chatter = "".join(f"{stamp(1)} INFO hello {'z' * n}\n" for n in range(100))
     patterns = read({"app.log": f"{stamp(0)} ERROR lost\n{chatter}"}).patterns
     assert len(patterns) <= 11
@@ -64,7 +69,7 @@ def test_the_alert_began_today_though_its_file_lists_older_ones(read):
 
 
 def test_in_a_log_that_never_repeats_chatter_is_sampled_but_no_error_or_deploy(read, monkeypatch):
-    monkeypatch.setattr(entries, "MAX_SHAPES", 10)
+    monkeypatch.setattr(log_entries, "MAX_SHAPES", 10)
     terms = ("".join(letters) for letters in product("wxyz", repeat=5))
     chatter = "".join(f"{stamp(1)} INFO search for {term}\n" for term in terms)
     rare = ["ERROR search for it failed", "INFO search for it: KeyError", "INFO search for deploy"]
