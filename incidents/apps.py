@@ -19,7 +19,7 @@ class IncidentsConfig(AppConfig):
 def detect_incidents(*, change: "Change", pull: "PullRequest", **kwargs: Any) -> None:
     from incidents.detection import has_incident_label, record_labelled  # needs the models loaded
 
-    # Asked first, because `change.repository` may cost a query.
+    # Check the label first, because `change.repository` may cost a query.
     if has_incident_label(pull.labels):
         record_labelled(
             change.repository,

@@ -1,4 +1,4 @@
-"""Finds escaped defects by the label on the pull request that fixes them."""
+"""Detect incidents from the label on the pull request that fixes them."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import transaction
 
 from incidents.links import culprits_in
-from incidents.matching import lock, merge_into, naming, same_incident
+from incidents.matching import candidates, lock, merge_into, same_incident
 from incidents.models import Incident, IncidentSource
 from pilots.models import Repository
 
@@ -20,9 +20,9 @@ def has_incident_label(labels: Iterable[str]) -> bool:
 def record_labelled(
     repository: Repository, *, number: int, labels: Iterable[str], body: str, opened_at: datetime
 ) -> None:
-    """Store the incidents that a live pull request fixes. Safe to repeat; free with no label.
+    """Store the incidents that a labelled pull request fixes. Idempotent; no label, no query.
 
-    They are dated by its opening, the one time that is the same whenever it is read.
+    They are dated by its opening time, which unlike its other times never changes.
     """
     if not has_incident_label(labels):
         return
@@ -30,9 +30,9 @@ def record_labelled(
     culprits = culprits_in(body, {repository.full_name.lower(), *former_names}, number)
     with transaction.atomic():
         lock([repository.pk])
-        stored = naming(repository, culprits, number)
+        stored = candidates(repository, culprits, number)
         if any(row.removed_at and not row.culprit_pr for row in stored):
-            return  # an operator has said that this fixed no incident, whatever it names now
+            return  # Its unlinked incident was removed, so ignore any culprits named since.
         for culprit in culprits or (None,):
             report = Incident(
                 repository=repository,

@@ -1,4 +1,4 @@
-"""The culprits that a fix's description names."""
+"""Parse the culprits from a fix's description."""
 
 import re
 from collections.abc import Collection
@@ -21,7 +21,7 @@ _EXAMPLE = re.compile(
 
 
 def culprits_in(body: str, names: Collection[str], own_number: int) -> list[int]:
-    """The first five pull requests that `body` blames. `names` are the repository's, lower case."""
+    """Return the first five culprits in `body`. `names` are the repository's, in lower case."""
     culprits: list[int] = []
     for line in _EXAMPLE.sub("", body).splitlines():
         link = _LINK.match(line.strip())

@@ -1,4 +1,4 @@
-"""Whether a report is of an incident that is stored already.
+"""Match a reported incident to a stored one, to avoid duplicates.
 
 An operator, a file and a label may each report the same defect, knowing different parts of it.
 """
@@ -12,12 +12,12 @@ from pilots.models import Repository
 
 
 def lock(repository_ids: Iterable[int]) -> None:
-    """Make writers of these repositories' incidents take turns, until the transaction ends."""
+    """Serialise writes to these repositories' incidents, until the transaction ends."""
     repositories = Repository.objects.filter(pk__in=repository_ids).order_by("pk")
     list(repositories.select_for_update(no_key=True).values_list("pk"))
 
 
-def naming(repository: Repository, culprits: Iterable[int], fix: int | None) -> list[Incident]:
+def candidates(repository: Repository, culprits: Iterable[int], fix: int | None) -> list[Incident]:
     """The incidents, removed ones too, with one of these culprits or this fix. Newest first."""
     named = Q(culprit_pr__in=culprits) | (Q(fix_pr=fix) if fix else Q())
     return list(Incident.objects.filter(named, repository=repository))
@@ -26,10 +26,10 @@ def naming(repository: Repository, culprits: Iterable[int], fix: int | None) -> 
 def same_incident(
     report: Incident, stored: Collection[Incident], *, timed: bool
 ) -> Incident | None:
-    """The row that `report` is about, among rows of its repository.
+    """Find the stored row that is the same incident as `report`, if any.
 
-    A shared fix settles it, unless the culprits differ. Where either has no fix, the culprit
-    does, along with the time if the report is `timed`: one pull request can cause two incidents.
+    Match on the fix, unless the culprits differ. If either has no fix, match on the culprit, and
+    on the time too if the report is `timed`, since one pull request can cause two incidents.
     """
     culprit, fix = report.culprit_pr, report.fix_pr
     same_fix = [row for row in stored if fix and row.fix_pr == fix]
@@ -51,10 +51,10 @@ def same_incident(
 def merge_into(
     row: Incident, report: Incident, stored: Collection[Incident], *, timed: bool
 ) -> None:
-    """Give `row` the numbers that it lacks. The caller saves it.
+    """Fill in `row`'s missing pull request numbers from `report`. The caller saves it.
 
-    One row may have had only the fix, and another only the culprit. A report with both shows
-    them to be one incident, which keeps the time and severity that were entered with the culprit.
+    If one row has only the fix and another only the culprit, a report with both merges them.
+    The result keeps the time and severity that were entered with the culprit.
     """
     if not row.culprit_pr and report.culprit_pr:
         unfixed = [other for other in stored if not other.fix_pr and not other.removed_at]

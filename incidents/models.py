@@ -109,6 +109,6 @@ class Incident(models.Model):
         return f"Defect of {self.occurred_at:%Y-%m-%d}"
 
     def fill_from(self, report: "Incident") -> None:
-        """Take the pull request numbers that this row lacks."""
+        """Copy the pull request numbers that this row lacks."""
         self.culprit_pr = self.culprit_pr or report.culprit_pr
         self.fix_pr = self.fix_pr or report.fix_pr

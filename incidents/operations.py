@@ -1,4 +1,4 @@
-"""What an operator does with escaped defects."""
+"""Add, link, remove and list incidents."""
 
 from datetime import datetime, timedelta
 from typing import Self
@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from incidents.matching import lock, merge_into, naming, same_incident
+from incidents.matching import candidates, lock, merge_into, same_incident
 from incidents.models import SEVERITIES, Incident
 from pilots.lib.errors import UsageError
 from pilots.lib.ids import MAX_NUMBER
@@ -16,7 +16,7 @@ from pilots.lib.validation import Document
 from pilots.lib.window import Window
 from pilots.models import Installation, Repository
 
-# A bare date is read as UTC midnight, and today's date is tomorrow's somewhere.
+# East of UTC, today's local date can be tomorrow in UTC.
 _CLOCK_ALLOWANCE = timedelta(days=1)
 
 
@@ -73,7 +73,7 @@ def add_incident(
     )
     with transaction.atomic():
         lock([repository.pk])
-        stored = naming(repository, [culprit_pr], fix_pr)
+        stored = candidates(repository, [culprit_pr], fix_pr)
         timed = occurred_at is not None
         incident = same_incident(report, stored, timed=timed) or report
         merge_into(incident, report, stored, timed=timed)
@@ -100,9 +100,8 @@ def link_culprit(incident_id: UUID, culprit_pr: int) -> Incident:
             raise UsageError(f"that is recorded already, as incident {twin.pk}")
         if incident.fix_pr:
             report = Incident(culprit_pr=culprit_pr, fix_pr=incident.fix_pr)
-            merge_into(
-                incident, report, naming(incident.repository, [culprit_pr], None), timed=False
-            )
+            stored = candidates(incident.repository, [culprit_pr], None)
+            merge_into(incident, report, stored, timed=False)
         incident.culprit_pr = culprit_pr
         incident.save()
     return incident

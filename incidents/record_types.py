@@ -49,7 +49,7 @@ class IncidentRecord(RepositoryPart):
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
-        """A record adds to the incident that it is about, and never restores a removed one."""
+        """Upsert each record into its matching incident. A removed incident stays removed."""
         reports = [record.row(ids) for record in records]
         repositories = {report.repository_id for report in reports}
         lock(repositories)
@@ -72,7 +72,7 @@ class IncidentRecord(RepositoryPart):
                 row.severity = report.severity or row.severity
                 row.removed_at = row.removed_at or report.removed_at
             touched.append(row)
-            # Within a file, a shared culprit and time is not enough: an export gives each row back.
+            # Not by culprit and time: that would merge distinct rows of one export.
             related[_own_key(row)].append(row)
         upsert(touched, cls.unique, cls.replaced)
 
@@ -91,6 +91,6 @@ def _own_key(incident: Incident) -> Key:
 
 
 def _keys(incident: Incident) -> list[Key]:
-    """What a stored row shares with any record that could be about it."""
+    """The lookup keys under which a record could match this stored row."""
     by_time = ("time", incident.repository_id, incident.culprit_pr, incident.occurred_at)
     return [_own_key(incident), by_time]

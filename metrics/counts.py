@@ -1,7 +1,7 @@
 """The counters behind the daily rollup and the report's side metrics.
 
-Each is additive, so the counts of any days and repositories are the sum of their parts.
-Accuracy and percentiles are not, and never belong here.
+Every counter must be additive across days and repositories, so accuracy and percentiles do not
+belong here.
 """
 
 from collections import Counter, defaultdict
@@ -34,7 +34,7 @@ from pilots.models.changes import AuthorKind, by_counted_author, in_repositories
 
 
 class Counts(Document):
-    """What happened in some repositories on some days."""
+    """Event counts for a set of repositories and days."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -79,13 +79,13 @@ class Counts(Document):
 
 @dataclass(frozen=True)
 class CounterSource:
-    """Rows, the columns that put each in a repository and a day, and what is counted of them."""
+    """A queryset, the column that dates its rows, and the aggregates to compute over it."""
 
     rows: QuerySet[Any]
     time: str
     counters: Mapping[str, Aggregate]
     change: str | None = "change"
-    """The column of its pull request. Rows that have none name their repository themselves."""
+    """The column that holds the pull request, or None if rows have a `repository_id` instead."""
 
     @property
     def repository(self) -> str:
@@ -100,10 +100,10 @@ class CounterSource:
     def total(
         self, repositories: Collection[int], window: Window, *names: str, **extra: Aggregate
     ) -> dict[str, int]:
-        """The counters named, or else all, in one query. `extra` ones ride along in it."""
+        """Compute the named counters (default: all) and any `extra` ones, in one query."""
         counters = {name: self.counters[name] for name in names or self.counters} | extra
         sums = self.within(repositories, window).aggregate(**_aliased(counters))
-        return dict(zip(counters, map(_whole, sums.values()), strict=True))
+        return dict(zip(counters, map(_to_int, sums.values()), strict=True))
 
 
 def opened() -> CounterSource:
@@ -143,7 +143,7 @@ def spend() -> CounterSource:
         "output_tokens": Sum("output_tokens"),
         "cost_nanos": Sum("cost_nanos"),
         "unpriced_calls": Count("pk", filter=unpriced),
-        # Widened first: PostgreSQL would add the two in 32 bits.
+        # Cast first, or PostgreSQL adds the two columns in 32 bits and can overflow.
         "unpriced_tokens": Sum(
             Cast("input_tokens", BigIntegerField()) + F("output_tokens"), filter=unpriced
         ),
@@ -175,14 +175,14 @@ def incidents() -> CounterSource:
 
 
 def deliveries(repositories: Collection[int]) -> CounterSource:
-    # The teams are named only because deliveries are indexed by team.
+    # Filter by team as well, because that is the index that deliveries have.
     teams = Repository.objects.filter(pk__in=repositories).values("installation")
     received = Delivery.objects.filter(installation__in=teams)
     return CounterSource(received, "received_at", {"deliveries": Count("*")}, change=None)
 
 
 def count_by_day(repositories: Collection[int], window: Window) -> dict[tuple[int, date], Counts]:
-    """The counts of each repository and day on which anything happened."""
+    """Count by repository and day. Days with no activity are absent."""
     sources = [opened(), merged(), abandoned(), cards(), displays(), spend(), verdicts()]
     found: dict[tuple[int, date], dict[str, int]] = defaultdict(dict)
     for source in (*sources, incidents(), deliveries(repositories)):
@@ -190,7 +190,7 @@ def count_by_day(repositories: Collection[int], window: Window) -> dict[tuple[in
             source.repository, utc_day(source.time)
         )
         for repository, day, *sums in groups.annotate(**_aliased(source.counters)):
-            found[repository, day].update(zip(source.counters, map(_whole, sums), strict=True))
+            found[repository, day].update(zip(source.counters, map(_to_int, sums), strict=True))
     return {key: Counts(**counters) for key, counters in found.items()}
 
 
@@ -201,10 +201,10 @@ def _each(prefix: str, field: str, choices: type[Choice]) -> dict[str, Aggregate
 
 
 def _aliased(counters: Mapping[str, Aggregate]) -> dict[str, Aggregate]:
-    """Some counters share a name with their column, which an annotation may not."""
+    """Prefix the names, because Django rejects an annotation that is named like a field."""
     return {f"sum_{name}": counter for name, counter in counters.items()}
 
 
-def _whole(total: Any) -> int:
-    """A sum of no rows is NULL, and PostgreSQL's sum of big integers is a decimal."""
+def _to_int(total: Any) -> int:
+    """Convert an SQL sum, which is NULL for no rows and can be a Decimal on PostgreSQL."""
     return int(total or 0)

@@ -14,7 +14,7 @@ from pilots.lib.window import Window, utc_day
 
 
 class DefectRate(Document):
-    """The rate and its 95% interval are per 100 merged, and null where none was."""
+    """Incidents per 100 merged pull requests, with a 95% interval. Null if none was merged."""
 
     incidents: int
     merged: int
@@ -40,9 +40,9 @@ class BaselinePeriod(Document):
 class EscapedDefects(Document):
     pilot: DefectRate
     unlinked: int
-    """Of the pilot's incidents, those with no culprit. They count all the same."""
+    """How many of the pilot's incidents have no culprit. They still count."""
     pilot_where_baselined: DefectRate | None
-    """Over the repositories that have a baseline: the figure to set beside it."""
+    """The pilot's rate in the repositories that have a baseline. Compare it with `baseline`."""
     baseline: DefectRate | None
     baseline_periods: list[BaselinePeriod]
     supplied_by: str | None
@@ -79,7 +79,7 @@ def escaped_defects(
 
 
 def _baseline_rate(baselines: Sequence[ReviewTimeRun]) -> DefectRate:
-    """Each repository has its own period. Incidents are counted now, so late entries count."""
+    """Pool each repository's baseline period. Incidents entered after the run count too."""
     covering = ReviewTimeRun.objects.filter(
         pk__in=[run.pk for run in baselines],
         repository=OuterRef("repository"),

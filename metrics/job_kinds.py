@@ -1,4 +1,4 @@
-"""The background work of review times and daily counters."""
+"""Register the baseline and rollup jobs."""
 
 from metrics.rollup import run_rollup_job
 from pilots.jobs.kinds import JobKind, register
@@ -6,7 +6,7 @@ from pilots.models import Job
 
 
 def _run_baseline_job(job: Job) -> str:
-    # It brings in requests and jwt, which a command that only lists the kinds does not need.
+    # Imported lazily: it loads requests and jwt, which would slow every command's start.
     from metrics.review_time.baseline import run_baseline_job
 
     return run_baseline_job(job)

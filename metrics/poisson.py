@@ -1,4 +1,4 @@
-"""How far to trust a count of rare events."""
+"""The confidence interval of a Poisson count."""
 
 from collections.abc import Callable
 from math import exp, lgamma, log, sqrt
@@ -11,9 +11,9 @@ TAIL = 0.025
 def garwood(count: int) -> Interval:
     """Garwood's exact 95% interval for the mean of a Poisson count.
 
-    Its ends are the means under which so high a count, or so low a one, has a chance of 2.5%.
+    Each end is the mean at which the tail from `count` outwards has a probability of 2.5%.
     """
-    # Further than this from the count, the terms of either tail add nothing to a float.
+    # Terms further than this from the count are too small to change a float.
     reach = int(10 * sqrt(count)) + 30
     at_least = range(count, count + reach)
     at_most = range(max(0, count - reach), count + 1)

@@ -1,4 +1,4 @@
-"""Keeps each repository's counters by day, for charts and for the doctor."""
+"""Store each repository's daily counters, for the charts and the doctor."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -34,10 +34,10 @@ class DayCounts(Document):
 
 
 def roll_up(teams: Sequence[Installation], window: Window) -> int:
-    """Count these days afresh, and return how many rows that wrote.
+    """Recount these days, and return the number of rows written. Idempotent.
 
-    A quiet day gets a row too, which tells it from a day that was never counted. That stops at
-    the days that are kept, so no range is too long.
+    A quiet day gets an empty row, to distinguish it from a day never counted. Empty rows are
+    written only for the last `KEPT_DAYS`, which bounds the work for any range.
     """
     with snapshot():
         owned = Repository.objects.filter(installation__in=teams)
@@ -48,7 +48,7 @@ def roll_up(teams: Sequence[Installation], window: Window) -> int:
     stored = dict.fromkeys(product(repositories, days), "{}") | {
         key: counts.model_dump_json(exclude_defaults=True) for key, counts in found.items()
     }
-    # In key order, so that two rollups take their row locks in the same order.
+    # Write in key order, so that concurrent rollups cannot deadlock.
     rows = [(pk, day.isoformat(), VERSION, text) for (pk, day), text in sorted(stored.items())]
     with transaction.atomic(), connection.cursor() as cursor:
         DailyCounts.objects.filter(

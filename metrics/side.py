@@ -1,7 +1,7 @@
-"""The report's figures that stand beside the verdict and have no part in it.
+"""The report's side metrics, which never affect the verdict.
 
 They come from raw rows, so a late rollup cannot make a report wrong. Where a metric has no data,
-its figures are null and `supplied_by` names the command that brings some.
+its figures are null and `supplied_by` names the command that collects it.
 """
 
 from collections.abc import Collection, Sequence
@@ -26,7 +26,7 @@ APPROVAL_TARGET = Fraction(30, 100)
 SYNC = "graft pilot sync"
 IMPORT = "graft import FILE"
 
-# A string, so that no reader turns it into a float; and never in the form 1E-9.
+# Serialised as a plain decimal string (never 1E-9), so that JSON readers do not make it a float.
 Usd = Annotated[Decimal, PlainSerializer(lambda usd: f"{usd.normalize():f}", str)]
 
 
@@ -41,10 +41,10 @@ class PolicyMetrics(Document):
     policy_invalid: int
     no_verdict: int
     would_approve_share: float | None
-    """Of all that were merged."""
+    """`would_approve` over `merged`."""
     target: float = float(APPROVAL_TARGET)
     meets_target: bool | None
-    """Null while those with no verdict could still decide it."""
+    """Null while the pull requests with no verdict could still change the answer."""
     supplied_by: str | None
 
 
@@ -57,14 +57,14 @@ class Verifier(Document):
     error: int
     skipped: int
     disagreement_rate: float | None
-    """Of the cards on which it agreed or disagreed."""
+    """`disagree` over `agree` plus `disagree`."""
     unavailable: int
     unavailable_rate: float | None
-    """Of all cards."""
+    """`unavailable` over `cards`."""
     displays: int
     unavailable_displays: int
     unavailable_display_rate: float | None
-    """Of displays that were not pending. A watched bot's failures show only here."""
+    """The share of non-pending displays that failed. A watched bot's failures show only here."""
     supplied_by: str | None
 
 
@@ -75,7 +75,7 @@ class Cost(Document):
     input_tokens: int
     output_tokens: int
     priced_prs: int
-    """The pull requests with a priced call. The others would pass for free."""
+    """The pull requests with a priced call. Averaging over the others would count them as free."""
     total_usd: Usd | None
     per_pr_usd: Usd | None
     unpriced_calls: int
@@ -91,7 +91,7 @@ class SideMetrics(Document):
 
 
 def side_metrics(teams: Sequence[Installation], window: Window) -> SideMetrics:
-    """Call it inside `snapshot()`, or a merge between two of its reads could skew a share."""
+    """Compute the side metrics. Call it inside `snapshot()`, so that its queries agree."""
     owned = Repository.objects.filter(installation__in=teams)
     repositories = list(owned.values_list("pk", flat=True))
     chosen = (runs.baseline for runs in runs_for_report(teams, window))

@@ -1,4 +1,4 @@
-"""Fills a database with the made-up pilot and replays, or brings them up to today."""
+"""Fill a database with the made-up pilot and replays, or refresh them to end today."""
 
 import random
 from datetime import timedelta

@@ -11,14 +11,14 @@ Keys = dict[str, Any]
 
 
 class DemoTeam(NamedTuple):
-    """Its ids are above any that GitHub has given out."""
+    """A made-up team. Its ids are far above GitHub's, so that they cannot clash."""
 
     id: int
     account: str
     repositories: dict[int, str]
     people: dict[int, str]
     lead: int
-    """Reads the cards without being asked to review, and so is on the allow-list."""
+    """The user id of someone who votes without being a reviewer, and so is on the allow-list."""
 
 
 def _team(id: int, account: str, repositories: list[str]) -> DemoTeam:

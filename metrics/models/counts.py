@@ -1,4 +1,4 @@
-"""Counters that add up: the figures of any range are the sum of its days."""
+"""The daily rollup's table. A range's counts are the sum of its days."""
 
 from django.db import models
 

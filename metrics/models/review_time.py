@@ -19,7 +19,7 @@ from pilots.models.changes import AuthorKind
 
 
 class WorkingHours(models.Model):
-    """When a team is at work. Runs taken from now on count working time beside elapsed time."""
+    """A team's working hours. New runs use them to measure working time as well as elapsed time."""
 
     installation = models.OneToOneField(
         Installation, models.CASCADE, related_name="working_hours", verbose_name="team"
@@ -79,7 +79,7 @@ class ReviewTimeRunQuerySet(models.QuerySet["ReviewTimeRun"]):
 
 
 class ReviewTimeRun(models.Model):
-    """One reading of the pull requests opened in a period. It counts only once it is finished."""
+    """A measurement of the pull requests opened in a period. Reports use only finished runs."""
 
     repository = models.ForeignKey(
         Repository, models.CASCADE, related_name="review_time_runs", db_index=False
@@ -120,7 +120,7 @@ class ReviewTimeRun(models.Model):
         return Window(self.since, self.until)
 
     def days_read(self, window: Window) -> int:
-        """How many of these days the run covers. It cannot cover those that were yet to come."""
+        """Count the window's days that the run covers, up to the day on which it was taken."""
         until = min(self.until, window.until, self.started_at.date() + timedelta(days=1))
         return max((until - max(self.since, window.since)).days, 0)
 

@@ -1,4 +1,4 @@
-"""The figures of a set of pull requests."""
+"""Counts and percentiles over a set of timed pull requests."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -29,7 +29,7 @@ class Spread(Document):
 
 
 class Outcomes(Document):
-    """What became of the pull requests, including those that no median holds."""
+    """Counts by outcome, including the unfinished pull requests that the medians leave out."""
 
     prs: int
     approved: int
@@ -49,7 +49,7 @@ class Figures(Outcomes):
     working_minutes_to_first_approval: Spread
     working_minutes_to_merge: Spread
     review_rounds: Spread
-    """Of the pull requests that had a review."""
+    """Over the pull requests that had a review."""
     self_approvals: int
     bot_approvals: int
     approved_before_start: int
@@ -62,18 +62,18 @@ class Aggregates(Document):
     human: Figures
 
 
-class Fate(NamedTuple):
+class OutcomeKey(NamedTuple):
     state: str
     approved: bool
     reviewed: bool
 
 
 class TimingSample(NamedTuple):
-    """What a comparison needs of some pull requests."""
+    """The outcome counts and durations of a group of pull requests."""
 
-    fates: Counter[Fate]
+    counts: Counter[OutcomeKey]
     minutes: dict[str, list[float]]
-    """For each of `DURATIONS`, the values that there are, in order."""
+    """The sorted, non-null values of each of `DURATIONS`."""
 
 
 def aggregate(timings: Sequence[Timing]) -> Aggregates:
@@ -91,26 +91,25 @@ def by_author(timings: Iterable[Timing]) -> dict[str, TimingSample]:
 def samples(rows: Iterable[tuple[Any, ...]]) -> dict[str, TimingSample]:
     """Fold rows of the `SAMPLED` fields into samples of all, agents' and humans' pull requests."""
     # A report may read a million, so each row only adds its durations to one flat list.
-    alike: dict[tuple[str, str, bool, bool], list[float | None]] = defaultdict(list)
+    groups: dict[tuple[str, str, bool, bool], list[float | None]] = defaultdict(list)
     for row in rows:
-        alike[row[0], row[1], row[3] is not None, row[2] > 0] += row[3:]
+        groups[row[0], row[1], row[3] is not None, row[2] > 0] += row[3:]
 
     found = {
         name: TimingSample(Counter(), {duration: [] for duration in DURATIONS})
         for name in ("all", *AuthorKind.values)
     }
-    for (kind, state, approved, reviewed), flat in alike.items():
-        columns = [known(flat[index :: len(DURATIONS)]) for index in range(len(DURATIONS))]
+    for (kind, state, approved, reviewed), flat in groups.items():
+        columns = [sorted_values(flat[index :: len(DURATIONS)]) for index in range(len(DURATIONS))]
         for sample in (found["all"], found[kind]):
-            sample.fates[Fate(state, approved, reviewed)] += len(flat) // len(DURATIONS)
+            sample.counts[OutcomeKey(state, approved, reviewed)] += len(flat) // len(DURATIONS)
             for minutes, column in zip(sample.minutes.values(), columns, strict=True):
                 minutes += column
                 minutes.sort()
     return found
 
 
-def known(values: Iterable[float | None]) -> list[float]:
-    """The values that there are, in order."""
+def sorted_values(values: Iterable[float | None]) -> list[float]:
     return sorted([value for value in values if value is not None])
 
 
@@ -123,10 +122,10 @@ def spread(ordered: Sequence[float]) -> Spread:
 
 def outcomes(sample: TimingSample) -> Outcomes:
     states, unapproved, unreviewed = Counter[str](), Counter[str](), Counter[str]()
-    for fate, count in sample.fates.items():
-        states[fate.state] += count
-        unapproved[fate.state] += 0 if fate.approved else count
-        unreviewed[fate.state] += 0 if fate.reviewed else count
+    for key, count in sample.counts.items():
+        states[key.state] += count
+        unapproved[key.state] += 0 if key.approved else count
+        unreviewed[key.state] += 0 if key.reviewed else count
     return Outcomes(
         prs=states.total(),
         approved=states.total() - unapproved.total(),
@@ -144,7 +143,7 @@ def _figures(sample: TimingSample, timings: Sequence[Timing]) -> Figures:
     return Figures(
         **dict(outcomes(sample)),
         **{duration: spread(minutes) for duration, minutes in sample.minutes.items()},
-        review_rounds=spread(known(pr.review_rounds or None for pr in timings)),
+        review_rounds=spread(sorted_values(pr.review_rounds or None for pr in timings)),
         self_approvals=sum(pr.self_approvals for pr in timings),
         bot_approvals=sum(pr.bot_approvals for pr in timings),
         approved_before_start=sum(pr.approved_before_start for pr in timings),

@@ -1,4 +1,4 @@
-"""Reads a period's pull requests from GitHub, and times their reviews."""
+"""Read a period's pull requests from GitHub, and time their reviews."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -38,7 +38,7 @@ def take_run(
     max_wait: timedelta = PATIENT.max_wait,
     progress: Progress = no_progress,
 ) -> Measurement:
-    """Measure and store a period, and detect its labelled incidents. It is whole or absent."""
+    """Measure and store a period, with its labelled incidents. A run that fails is deleted."""
     _require_readable(repository)
     with _app(repository, plan, max_wait) as client:
         run = runs.begin_run(repository, plan, uuid4().hex)
@@ -51,14 +51,14 @@ def take_run(
 
 
 def queue_run(repository: Repository, plan: BaselinePlan) -> Job:
-    """Have a worker take the run. The finished job's `result["run"]` is the run's id."""
+    """Queue the run as a job. The finished job's `result["run"]` is the run's id."""
     _require_readable(repository)
     arguments = {"repository": repository.pk, **plan.as_arguments()}
     return start_job("baseline", repository.installation_id, arguments)
 
 
 def run_baseline_job(job: Job) -> str:
-    """One step of a stored run. The run's own row says where the next one starts."""
+    """Run one step of a baseline job, resuming from the cursor stored on the run."""
     repository = Repository.objects.filter(pk=job.arguments["repository"]).first()
     if repository is None or repository.installation_id != job.installation_id:
         return "skipped: the repository has left the team"
@@ -79,7 +79,7 @@ def run_baseline_job(job: Job) -> str:
 
 
 def _wait_after_outage(job: Job, run: ReviewTimeRun) -> timedelta | None:
-    """Longer for each outage at the same page, and None once it is time to give up."""
+    """Back off further for each outage on the same page. None means give up."""
     earlier = job.checkpoint["outages"] if job.checkpoint.get("cursor") == run.cursor else 0
     job.checkpoint = {"cursor": run.cursor, "outages": earlier + 1}
     return OUTAGE_WAITS[earlier] if earlier < len(OUTAGE_WAITS) else None
@@ -164,7 +164,7 @@ def _read(
 
 
 def _store_pages(client: InstallationClient, run: ReviewTimeRun) -> Iterator[Batch]:
-    """Go on from the run's cursor, yielding each page once it is safely stored."""
+    """Resume from the run's cursor, yielding each page after it is committed."""
     schedule = parse_schedule(run.schedule) if run.schedule else None
     for batch in _read(client, run.repository, run.window, run.base, run.cursor):
         for pull in batch.pulls:
@@ -204,5 +204,5 @@ def _time(pulls: Iterable[History], schedule: Schedule | None) -> list[Timing]:
 
 
 def _days_read(batch: Batch, window: Window) -> int:
-    """GitHub cannot say beforehand how many pull requests a window holds, so days stand in."""
+    """Measure progress in days, since GitHub cannot count a window's pull requests up front."""
     return min(max((window.end - batch.reached).days, 0), window.days)

@@ -1,4 +1,4 @@
-"""How far a change in the median can be trusted."""
+"""Bootstrap confidence intervals for a change in the median."""
 
 import random
 from collections.abc import Sequence
@@ -15,11 +15,11 @@ BEFORE_SEED, AFTER_SEED = 1, 2
 class MedianChange(NamedTuple):
     difference: Interval
     relative: Interval | None
-    """-0.5 is half as long. It has no bound where the earlier median could well be 0."""
+    """-0.5 is half as long. None if unbounded, as when the earlier median may be 0."""
 
 
 def median_change(before: Sequence[float], after: Sequence[float]) -> MedianChange:
-    """Efron's percentile bootstrap at 95%, of two independent samples, each in order."""
+    """Efron's 95% percentile bootstrap of two independent samples. Both must be sorted."""
     pairs = list(zip(medians(before, BEFORE_SEED), medians(after, AFTER_SEED), strict=True))
     relative = _middle([new / old - 1 if old else inf if new else 0 for old, new in pairs])
     return MedianChange(
@@ -34,7 +34,7 @@ def medians(ordered: Sequence[float], seed: int) -> list[float]:
 
 @lru_cache(maxsize=16)
 def _middle_ranks(n: int, seed: int) -> Sequence[tuple[int, int]]:
-    """Where the two middle values of each resample stand in the sample.
+    """Draw, for each resample, the indexes of its two middle values in the sorted sample.
 
     A resample picks rank `floor(n * U)` for each of n uniform draws U. Only its middle matters,
     and the k-th smallest of those draws is Beta(k, n + 1 - k), so the cost does not grow with n.

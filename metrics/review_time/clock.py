@@ -1,4 +1,4 @@
-"""The review clock: a pull request's history in, its review time out."""
+"""Compute a pull request's review time from its timeline. Pure functions."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
@@ -20,7 +20,7 @@ def time_review(
     agent_logins: Collection[str] = (),
     schedule: Schedule | None = None,
 ) -> Timing:
-    """`agent_logins` are in lower case. With a schedule, the same spans give working time too."""
+    """Time one pull request, in working time too if given a schedule. Logins are lower case."""
 
     def by_author(event: Event) -> bool:
         return bool(event.reviewer and pull.author and event.reviewer.id == pull.author.id)
@@ -29,7 +29,7 @@ def time_review(
         who = event.reviewer
         return bool(who and (who.is_bot or who.login.lower() in agent_logins))
 
-    # Stamps are whole seconds, so the sort must keep GitHub's order among equals.
+    # Timestamps are whole seconds, so the sort must be stable to keep GitHub's order.
     timeline = sorted(pull.events, key=attrgetter("at"))
     events = [event for event in timeline if event.at <= (pull.merged_at or NEVER)]
     counted = [event for event in events if not by_author(event) and not by_machine(event)]
@@ -65,7 +65,7 @@ def time_review(
 
 
 def _opened_as_draft(timeline: Sequence[Event], is_draft_now: bool) -> bool:
-    """GitHub does not record it."""
+    """Infer it from the first draft or ready event, since GitHub does not record it."""
     changes = (
         event.kind for event in timeline if event.kind in (EventKind.DRAFTED, EventKind.READIED)
     )
@@ -73,11 +73,11 @@ def _opened_as_draft(timeline: Sequence[Event], is_draft_now: bool) -> bool:
 
 
 def _running_spans(pull: History, events: Sequence[Event], draft: bool) -> Iterator[Span]:
-    """When the pull request was neither a draft nor closed."""
-    doors = [event for event in events if event.kind in (EventKind.CLOSED, EventKind.REOPENED)]
-    ends_closed = bool(doors) and doors[-1].kind is EventKind.CLOSED
+    """Yield the spans in which the pull request was neither a draft nor closed."""
+    toggles = [event for event in events if event.kind in (EventKind.CLOSED, EventKind.REOPENED)]
+    ends_closed = bool(toggles) and toggles[-1].kind is EventKind.CLOSED
     if pull.merged_at and ends_closed:
-        events = [event for event in events if event is not doors[-1]]  # it came with the merge
+        events = [event for event in events if event is not toggles[-1]]  # it came with the merge
     elif pull.closed_at and not pull.merged_at and not ends_closed:
         # Some closed pull requests have no `closed` event.
         events = sorted([*events, Event(EventKind.CLOSED, pull.closed_at)], key=attrgetter("at"))
@@ -102,7 +102,7 @@ def _start(
     def first(kind: EventKind) -> datetime | None:
         return next((event.at for event in counted if event.kind is kind), None)
 
-    # A request made during a pause waits for its end. If none comes, it never takes effect.
+    # A request made while the clock is paused takes effect when the pause ends, if it does.
     if requested := first(EventKind.REQUESTED):
         for opens, closes in running:
             if requested <= closes:
@@ -113,7 +113,7 @@ def _start(
 
 
 def _first_approval(counted: Sequence[Event]) -> tuple[datetime | None, int]:
-    """When it came, and how many different commits had been reviewed by then."""
+    """Return the first approval's time, and the number of commits reviewed up to it."""
     commits = set()
     for event in counted:
         if event.kind in (EventKind.REVIEWED, EventKind.APPROVED):

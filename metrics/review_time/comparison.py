@@ -1,4 +1,4 @@
-"""Review time during the pilot against review time before it. It is indicative, and no verdict."""
+"""Compare review time during the pilot with the baseline. It never affects the verdict."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -41,17 +41,17 @@ class Shift(Document):
     baseline: Spread
     shadow: Spread
     change: float | None = None
-    """Of the median, as a fraction: -0.5 is half as long."""
+    """The median's relative change: -0.5 is half as long."""
     change_interval: Bounds | None = None
     minutes_interval: Bounds | None = None
-    """Of the shadow median less the baseline's."""
+    """The interval of the shadow median minus the baseline median."""
 
 
 class PeriodComparison(Document):
     baseline: Outcomes
     shadow: Outcomes
     fewer_approved: bool
-    """The share approved fell beyond chance, so the shadow median may leave out the slow ones."""
+    """The share approved fell significantly, so the shadow median may omit the slow ones."""
     minutes_to_first_approval: Shift
     minutes_to_merge: Shift
     working_minutes_to_first_approval: Shift
@@ -94,7 +94,7 @@ class ReviewTime(Document):
 
 
 def compare_review_time(teams: Sequence[Installation], window: Window) -> ReviewTime:
-    """Pool the repositories that have both runs. Shadow pull requests were opened in the window."""
+    """Pool the repositories that have both runs, using shadow pull requests in the window only."""
     chosen = runs_for_report(teams, window)
     repositories = [_describe(runs, window) for runs in chosen]
     pairs = [runs for runs in chosen if not runs.obstacle]
@@ -111,7 +111,7 @@ def compare_review_time(teams: Sequence[Installation], window: Window) -> Review
         all=groups["all"],
         agent=groups["agent"],
         human=groups["human"],
-        agent_standing=standing(groups["agent"]),
+        agent_standing=target_status(groups["agent"]),
         repositories=repositories,
     )
 
@@ -132,7 +132,7 @@ def compare(baseline: TimingSample, shadow: TimingSample) -> PeriodComparison:
     )
 
 
-def standing(agents: PeriodComparison) -> TargetStatus:
+def target_status(agents: PeriodComparison) -> TargetStatus:
     """The target is met or missed only when the whole interval says so."""
     shift = agents.minutes_to_first_approval
     if min(shift.baseline.n, shift.shadow.n) < MIN_CELL:

@@ -1,4 +1,4 @@
-"""A run as it is given out, whether or not it was stored."""
+"""The JSON document of a run, whether stored or dry."""
 
 from collections.abc import Sequence
 from datetime import date

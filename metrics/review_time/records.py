@@ -25,14 +25,14 @@ from pilots.records.teams import RepositoryPart, TeamRecord
 MAX_MINUTES = 100 * 366 * 24 * 60
 
 
-def _one_spelling(text: str) -> str:
+def _normalise_schedule(text: str) -> str:
     try:
         return str(parse_schedule(text))
     except UsageError as error:
         raise ValueError(f"is not valid: {error}") from None
 
 
-ScheduleText = Annotated[str, AfterValidator(_one_spelling)]
+ScheduleText = Annotated[str, AfterValidator(_normalise_schedule)]
 Minutes = Annotated[float, Field(ge=0, le=MAX_MINUTES)]
 
 
@@ -157,7 +157,7 @@ class TimingRecord(RunPart):
 
 @register
 class RunEndRecord(RunPart):
-    """Finishes a run, whose aggregates are worked out from its pull requests."""
+    """Finishes a run, and recomputes its aggregates from its pull requests."""
 
     type: Literal["review_time_run_end"] = "review_time_run_end"
     finished_at: Time

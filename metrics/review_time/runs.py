@@ -1,4 +1,4 @@
-"""The life of a stored run: begun, filled a page at a time, and finished in one write."""
+"""Store a run: begin it, add a page at a time, and finish it in one write."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -22,9 +22,9 @@ def team_schedule(installation_id: int) -> Schedule | None:
 
 
 def begin_run(repository: Repository, plan: BaselinePlan, key: str) -> ReviewTimeRun:
-    """The run with this key, new if need be. It keeps the working hours that it began with."""
+    """Get or create the run with this key. It keeps the working hours that it began with."""
     runs = ReviewTimeRun.objects.filter(repository=repository)
-    # What a killed process left behind.
+    # Delete unfinished runs that a killed process left behind.
     runs.filter(finished_at=None, started_at__lt=timezone.now() - ABANDONED_AFTER).delete()
     details = {
         "period": plan.period,
@@ -38,7 +38,7 @@ def begin_run(repository: Repository, plan: BaselinePlan, key: str) -> ReviewTim
 
 @transaction.atomic
 def add_page(run: ReviewTimeRun, timings: Sequence[Timing], next_cursor: str | None) -> None:
-    """Store a page with the place after it. The last page finishes the run."""
+    """Store a page and the next cursor together. The last page finishes the run."""
     prs = [ReviewTimePR(run=run, **timing._asdict()) for timing in timings]
     ReviewTimePR.objects.bulk_create(prs, ignore_conflicts=True)
     if next_cursor:
@@ -49,7 +49,7 @@ def add_page(run: ReviewTimeRun, timings: Sequence[Timing], next_cursor: str | N
 
 
 def finish_run(run: ReviewTimeRun, at: datetime) -> None:
-    """Work out the run's figures. This one write is what lets reports use it."""
+    """Compute the aggregates and mark the run finished, which makes it visible to reports."""
     aggregates = aggregate(ReviewTimePR.objects.filter(run=run).timings())
     run.aggregates = aggregates.model_dump(mode="json")
     run.merged = aggregates.all.merged

@@ -28,12 +28,12 @@ class Schedule:
     """Monday is 0."""
     opens: timedelta
     closes: timedelta
-    """Both are read off the wall clock, from the midnight that starts the day."""
+    """Both are wall-clock offsets from the day's midnight."""
     zone: ZoneInfo
     holidays: frozenset[date] = frozenset()
 
     def worked(self, start: datetime, end: datetime) -> timedelta:
-        """The real time in shifts between two moments, however the clocks change."""
+        """Sum the real time spent in shifts between two moments, allowing for daylight saving."""
         total = timedelta()
         day = start.astimezone(self.zone).date() - DAY
         last = end.astimezone(self.zone).date() + DAY  # clocks can go back across midnight
@@ -48,7 +48,7 @@ class Schedule:
         return total
 
     def _moment(self, day: date, on_the_clock: timedelta) -> datetime:
-        # Python adds to a zoned time on the wall clock, and subtracts on it too: hence UTC.
+        # Python does arithmetic within a zone on the wall clock. Return UTC for real durations.
         return (datetime.combine(day, time.min, self.zone) + on_the_clock).astimezone(UTC)
 
     @property
@@ -71,7 +71,7 @@ class Schedule:
         return " ".join(map(str, sorted(self.holidays)))
 
     def __str__(self) -> str:
-        """The one spelling of this schedule, so that equal schedules have equal text."""
+        """The canonical text, so that equal schedules compare equal as strings."""
         week = f"{self.days_text} {self.hours_text} {self.zone.key}"
         return f"{week} except {self.holidays_text}" if self.holidays else week
 

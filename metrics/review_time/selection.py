@@ -42,11 +42,11 @@ class Runs(NamedTuple):
 
 
 def runs_for_report(teams: Sequence[Installation], window: Window) -> list[Runs]:
-    """The finished runs of each repository that has one to offer, by name, in one query.
+    """Choose each repository's baseline and shadow run, in one query. Sorted by repository name.
 
     The shadow run is the one that covers most of the window, and of those the latest. The
     baseline is the latest that can be compared with it, or else the latest. One that ends before
-    the window goes first: a later one may be the pilot itself, taken without `--period shadow`.
+    the window is preferred: a later one may be the pilot itself, taken without `--period shadow`.
     """
     runs = (
         ReviewTimeRun.objects.finished()

@@ -1,4 +1,4 @@
-"""A run's figures as a short text."""
+"""Format a run's figures for the terminal."""
 
 from collections.abc import Callable, Iterator
 from operator import attrgetter
@@ -21,8 +21,8 @@ def summarise(run: Measurement) -> str:
         parts.append(f"There are none. Check the dates{' and the branch' if base else ''}.")
     if run.working_hours:
         parts.append(f"Working hours: {run.working_hours}")
-    fate = f"Stored as {run.period} run {run.run}" if run.run else "Dry run: nothing was stored"
-    parts.append(f"{fate}. Requests to GitHub: {run.requests:,}.")
+    stored = f"Stored as {run.period} run {run.run}" if run.run else "Dry run: nothing was stored"
+    parts.append(f"{stored}. Requests to GitHub: {run.requests:,}.")
     return "\n\n".join(parts)
 
 

@@ -1,4 +1,4 @@
-"""What the review clock says of one pull request: numbers only."""
+"""The review clock's result for one pull request."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class PullState(Choice):
 
 
 class Timing(NamedTuple):
-    """Minutes are `None` where the end has not come, and working minutes without a schedule too."""
+    """Minutes are None until the approval or merge. Working minutes also need a schedule."""
 
     number: int
     author_kind: str

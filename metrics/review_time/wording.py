@@ -1,4 +1,4 @@
-"""Review times as people read them."""
+"""Format review times for display."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ TOO_FEW = f"n<{MIN_CELL}"
 
 
 def duration(minutes: float) -> str:
-    """Never in days, which would be ambiguous beside working time."""
+    """Format as minutes or hours. Days would be ambiguous next to working time."""
     return f"{minutes:.0f} min" if minutes < 59.5 else f"{minutes / 60:,.1f} h"
 
 

@@ -1,4 +1,4 @@
-"""A team's working hours. Runs that are stored keep those that they were taken under."""
+"""Set and clear a team's working hours. Stored runs keep the hours that they were taken under."""
 
 from metrics.models import ReviewTimeRun, WorkingHours
 from metrics.review_time.records import WorkingHoursRecord

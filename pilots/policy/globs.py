@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathspec import GitIgnoreSpec
 
 MAX_WILDCARDS = 5
-"""A pattern becomes a regular expression, and each `*` multiplies its worst case."""
+"""A pattern becomes a regular expression, and each `*` multiplies its worst-case backtracking."""
 
 
 def check_glob(glob: str) -> str:
@@ -34,11 +34,11 @@ def check_glob(glob: str) -> str:
 
 
 def matches(globs: Sequence[str], path: str) -> bool:
-    # Git allows a line feed in a name, and a regular expression would take it for the name's end.
+    # Git allows a line feed in a path, but the regular expression would treat it as the end.
     return _compile(tuple(globs)).match_file(path.replace("\n", "\r"))
 
 
 @lru_cache(maxsize=512)
 def _compile(globs: tuple[str, ...]) -> GitIgnoreSpec:
-    # To git, `a/**/` is the folders in `a`, as `a/*/` is. pathspec would add the files beside them.
+    # Git treats `a/**/` like `a/*/`: folders only. pathspec would match the files in `a` too.
     return GitIgnoreSpec.from_lines(re.sub(r"(?<![^/])\*\*/$", "*/", glob) for glob in globs)

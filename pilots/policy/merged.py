@@ -1,4 +1,4 @@
-"""Works out the policy's verdict on merged pull requests for which the bot reported none."""
+"""Compute the policy's verdict on merged pull requests for which the bot reported none."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -31,7 +31,7 @@ V = TypeVar("V")
 class WorkedOut(NamedTuple):
     stored: int
     left: int
-    """Those that GitHub could not give, or that the deadline cut off. The next call tries them."""
+    """How many were unreadable, or not reached before the deadline. The next call retries them."""
 
 
 def work_out_verdicts(
@@ -39,8 +39,8 @@ def work_out_verdicts(
 ) -> WorkedOut:
     """Judge each by the policy as it stood before its merge, latest merge first.
 
-    Fifty cost three requests, and one more for each that renames a file. Each fifty are stored as
-    they come, so an interrupted call loses little.
+    A batch of 50 costs three requests, plus one for each pull request that renames a file. Each
+    batch is stored at once, so an interrupted call loses little.
     """
     waiting = list(without_verdict(repository).order_by("-merged_at"))
     if waiting:
@@ -97,7 +97,7 @@ def _judge(client: Client, repository: Repository, batch: Sequence[Change]) -> l
             number=ref.number,
             head_sha=merges[ref].head_sha,
             verdict=outcome,
-            # Dated by the merge, so that two workers who both get here store one row.
+            # Use the merge time, so that concurrent workers upsert the same row.
             evaluated_at=changes[ref].merged_at or timezone.now(),
             worked_out=True,
         )
@@ -120,7 +120,7 @@ def _policy_in(blob: Blob) -> Policy | None:
 
 
 def _risks(changes: Sequence[Change]) -> dict[tuple[int, str], Risk | None]:
-    """The risk on each head's latest card. A card for another head says nothing of this one."""
+    """Map each (pull request, head) to the risk on its latest ok card."""
     cards = Card.objects.filter(change__in=changes, status=CardStatus.OK).order_by(
         "created_at", "pk"
     )

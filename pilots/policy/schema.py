@@ -1,4 +1,4 @@
-"""What `graft.yaml` may hold."""
+"""The schema of `graft.yaml`."""
 
 from collections import Counter
 from typing import Annotated, Literal, Self, TypeVar
@@ -54,14 +54,14 @@ class Section(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _has_a_value(cls, value: object) -> object:
-        # Were `only_paths:` taken as absent, a rule would approve more than its author meant.
+        # Treating an empty `only_paths:` as absent would make a rule approve too much.
         if value is None:
             raise ValueError("has no value")
         return value
 
 
 class Size(Section):
-    """Bounds are included. Lines are those added plus those deleted."""
+    """Inclusive bounds. Lines are those added plus those deleted."""
 
     min_lines: Count | None = None
     max_lines: Count | None = None

@@ -1,6 +1,6 @@
-"""What review a policy asks of a pull request: values in, a verdict out.
+"""Evaluate a policy on a pull request. Pure functions.
 
-A test is true, false or, where its fact is unknown, None. An unknown fact never loosens.
+Each test is True, False, or None if its fact is unknown. None never makes a verdict more lenient.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -23,7 +23,7 @@ class Facts:
     """What is known of a pull request. None is unknown."""
 
     paths: Collection[str] = ()
-    """With both names of a renamed file."""
+    """Includes both names of a renamed file."""
     all_paths: bool = False
     """Whether `paths` is complete. GitHub lists at most 3,000 files."""
     lines: int | None = None
@@ -45,7 +45,7 @@ def decide(policy: Policy, facts: Facts) -> PolicyOutcome:
             certain.add(rule.outcome)
         elif False not in tests and not rule.approve:
             possible.add(rule.outcome)
-    # A rule that only may match must not displace a default that is stricter than itself.
+    # A rule that might match can make the outcome stricter, but never replaces the default.
     outcome = min((certain or {policy.default.outcome}) | possible, key=STRICTEST_FIRST.index)
     if outcome == PolicyOutcome.WOULD_APPROVE and not may_approve:
         return PolicyOutcome.WOULD_REQUIRE

@@ -19,7 +19,7 @@ from metrics.models.review_time import Period
 from metrics.review_time import summary
 from metrics.review_time.aggregates import Aggregates, by_author
 from metrics.review_time.baseline import queue_run
-from metrics.review_time.comparison import compare, standing
+from metrics.review_time.comparison import compare, target_status
 from metrics.review_time.plan import BaselinePlan
 from metrics.review_time.selection import Runs
 from metrics.review_time.wording import cell
@@ -131,4 +131,4 @@ def _compare(pair: Runs) -> ReviewTimeView:
         for run in (pair.baseline, pair.shadow)
     )
     groups = {name: compare(before[name], after[name]) for name in before}
-    return ReviewTimeView(groups, standing(groups["agent"]))
+    return ReviewTimeView(groups, target_status(groups["agent"]))

@@ -81,7 +81,7 @@ class Command(GraftCommand):
         json: bool,
         **options: Any,
     ) -> None:
-        # These bring in requests and jwt, which `graft --help` should not wait for.
+        # Imported lazily: these load requests and jwt, which would slow `graft --help`.
         from metrics.review_time import baseline, summary
 
         plan = BaselinePlan(Window(since, until), Period(period), base, max_requests)
