@@ -82,7 +82,7 @@ def test_an_event_for_an_unread_pull_request_is_kept_and_starts_a_read(send, git
         (button(verified=True), ".verified", "unknown key"),
         (rows.vote(source="reaction"), ".source", "reactions are read from GitHub"),
         (rows.vote(source=" Reaction"), ".source", "reactions are read from GitHub"),
-        (rows.card(watched=True), ".watched", "only for what the console finds out itself"),
+        (rows.card(watched=True), ".watched", "can be set only by the console"),
         (rows.display(watched="yes"), ".watched", "only for what the console"),
         (rows.verdict(worked_out=1), ".worked_out", "only for what the console"),
         (rows.card(status="fine"), ".status", "must be one of ok, unavailable"),
