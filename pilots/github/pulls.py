@@ -8,6 +8,7 @@ from pydantic import AliasPath, Field
 
 from pilots.github.client import Client, Variables
 from pilots.github.errors import Missing, TooHeavy, Unreadable
+from pilots.github.landing import CLOSER, merged_at
 from pilots.github.paging import PAGE_INFO, Connection, Node, blame, in_batches, pages
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
 
@@ -88,6 +89,7 @@ _REVIEWING = f"author {{ {ACCOUNT_FIELDS} }} {_REQUESTS.first_page()} {_REVIEWS.
 _PULL_REQUEST = f"""
     number body headRefOid createdAt updatedAt mergedAt closedAt
     {LABELS.first_page()} {COMMITS.first_page()} {_REVIEWING}
+    closings: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {{ nodes {{ {CLOSER} }} }}
 """
 _CHANGED = f"""
     query($owner: String!, $name: String!, $first: Int!, $after: String) {{
@@ -122,6 +124,7 @@ def read_pulls(client: Client, refs: Sequence[PullRef]) -> dict[PullRef, PullReq
         return PullRequest.parse(
             _with_reviewing(client, node)
             | {
+                "mergedAt": merged_at(node, filter(None, node["closings"]["nodes"] or ())),
                 "labels": [label["name"] for label in LABELS.read(client, node)],
                 "commits": [item["commit"] for item in COMMITS.read(client, node)],
             }

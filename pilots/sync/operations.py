@@ -135,8 +135,9 @@ def _needs_role_check(team: Installation) -> Q:
 def _is_stale(change: Change, found: Conversation | Unreadable) -> bool:
     if isinstance(found, Unreadable):
         return not isinstance(found, Missing)
-    stored = bool(change.merged_at), bool(change.closed_at)
-    return stored != (bool(found.merged_at), bool(found.closed_at))
+    # One that a queue landed is stored as merged, while GitHub shows it only as closed.
+    newly_merged = bool(found.merged_at) and not change.merged_at
+    return newly_merged or bool(change.closed_at) != bool(found.closed_at)
 
 
 def _apply_policy_to_merges(run: Run) -> None:

@@ -5,22 +5,24 @@ import re
 from tests.support.github.engine import add_schema, resolver
 from tests.support.github.protocol import Reply, route
 from tests.support.github.rest import repository_json, user_json
-from tests.support.github.world import TEAM, stamp
+from tests.support.github.world import TEAM, Commit, stamp
 
 add_schema("""
     extend enum PullRequestTimelineItemsItemType {
         REVIEW_DISMISSED_EVENT CONVERT_TO_DRAFT_EVENT READY_FOR_REVIEW_EVENT
-        CLOSED_EVENT REOPENED_EVENT
+        CLOSED_EVENT REOPENED_EVENT HEAD_REF_FORCE_PUSHED_EVENT
     }
     extend union PullRequestTimelineItems =
         ReviewDismissedEvent | ConvertToDraftEvent | ReadyForReviewEvent
-        | ClosedEvent | ReopenedEvent
+        | ClosedEvent | ReopenedEvent | HeadRefForcePushedEvent
     type ReviewDismissedEvent {
         previousReviewState: PullRequestReviewState!, review: PullRequestReview
     }
     type ConvertToDraftEvent { createdAt: DateTime! }
     type ReadyForReviewEvent { createdAt: DateTime! }
-    type ClosedEvent { createdAt: DateTime! }
+    union Closer = Commit | PullRequest
+    type ClosedEvent { createdAt: DateTime!, closer: Closer }
+    type HeadRefForcePushedEvent { createdAt: DateTime!, beforeCommit: Commit, afterCommit: Commit }
     type ReopenedEvent { createdAt: DateTime! }
     extend type PullRequestReview { commit: Commit }
 """)
@@ -41,6 +43,22 @@ def reopen(pull, at):
     pull.closed_at = None
 
 
+def close_by(pull, at, closer="Commit"):
+    """Close it unmerged, as a queue's commit does, or another `PullRequest` that replaces it."""
+    pull.closed_at = pull.event("ClosedEvent", at, closer={"__typename": closer}).created_at
+
+
+def rebase(pull, at):
+    """Force-push the same change. GitHub moves the approvals of the old head to the new one."""
+    old = pull.head_ref_oid
+    pull.commits[-1] = Commit(pull.commits[-1].message, pull.commits[-1].email)
+    heads = {"before_commit": {"oid": old}, "after_commit": {"oid": pull.head_ref_oid}}
+    pull.event("HeadRefForcePushedEvent", at, **heads)
+    for review in pull.reviews:
+        if (review.state, review.commit_id) == ("APPROVED", old):
+            review.commit_id = pull.head_ref_oid
+
+
 def dismiss(review, at):
     review.pull.event("ReviewDismissedEvent", at, review=review, previous_review_state=review.state)
     review.state = "DISMISSED"
@@ -49,6 +67,11 @@ def dismiss(review, at):
 @resolver("PullRequestReview", "commit", needs="contents")
 def reviewed_commit(review, request):
     return review.commit_id and {"oid": review.commit_id}
+
+
+@resolver("ClosedEvent", "closer")
+def closer(event, request):
+    return getattr(event, "closer", None)
 
 
 def _moved(request, full_name):
@@ -121,6 +144,8 @@ def _entry_json(item):
         entry["requested_team"] = {"id": TEAM.database_id, "slug": TEAM.login}
     elif name == "review_requested":
         entry["requested_reviewer"] = user_json(item.requested_reviewer)
+    elif name == "closed" and closer(item, None) == {"__typename": "Commit"}:
+        entry["commit_id"] = "c" * 40
     elif name == "review_dismissed":
         state = item.previous_review_state.lower()
         entry["dismissed_review"] = {"review_id": item.review.full_database_id, "state": state}
