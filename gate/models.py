@@ -100,6 +100,9 @@ class SavedReport(models.Model):
 
     teams = models.ManyToManyField(Installation, related_name="saved_reports")
     document = models.JSONField(editable=False)
+    version = models.PositiveSmallIntegerField(
+        default=0, editable=False, help_text="How many upgrades its document already has."
+    )
     note = models.CharField(max_length=200, blank=True, help_text="What was decided.")
     saved_by = models.CharField(max_length=300, help_text="A name, which outlives the account.")
     saved_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,47 @@
+"""Bring a saved document up to today's keys as it is opened. The stored copy stays as it was.
+
+A document's version is the number of upgrades that existed when it was saved.
+"""
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+Upgrade = Callable[[Json], None]
+"""Edits a document in place."""
+
+
+class AddedKey(NamedTuple):
+    """A new key, and its value in documents saved before it existed: None if that is unknown."""
+
+    path: str
+    """As in the JSON, such as `forecast.chances`. A list's name stands for each of its items."""
+    value: Any
+
+    def __call__(self, document: Json) -> None:
+        *steps, key = self.path.split(".")
+        parents = [document]
+        for step in steps:
+            values = [parent.get(step) for parent in parents]
+            parents = [item for value in values for item in _objects(value)]
+        for parent in parents:
+            parent.setdefault(key, deepcopy(self.value))
+
+
+def _objects(value: Json | list[Json] | None) -> list[Json]:
+    return [value] if isinstance(value, dict) else value or []
+
+
+def upgrade(document: Json, version: int, upgrades: Sequence[Upgrade]) -> Json:
+    """A copy of `document` with every upgrade made since `version`."""
+    document = deepcopy(document)
+    for step in upgrades[version:]:
+        step(document)
+    return document
+
+
+REPORT_UPGRADES: list[Upgrade] = [
+    # Append a line for each key that the report gains, such as `AddedKey("forecast.odds", None)`.
+    # Never remove or reorder lines: saved reports count them.
+]
