@@ -13,11 +13,11 @@ from pilots.lib.files import read_text
 from pilots.models import Installation
 
 MAX_USERS = 20_000
-"""Each becomes a query parameter, of which SQLite takes 32,766."""
+"""Each id is a query parameter, and SQLite allows 32,766."""
 
 
 def parse_users(text: str, name: str) -> dict[int, str]:
-    """The login, which may be empty, of each user id in an allow-list's text."""
+    """Parse an allow-list into logins by user id. A login may be empty."""
     entries = allow_file.resolved_entries(allow_file.parse_allow_list(text, name), name)
     return {entry.user_id: entry.login for entry in entries if entry.user_id}
 
@@ -54,7 +54,7 @@ def ensure_allow_list(name: str) -> AllowList:
 def save_allow_list(
     name: str, teams: Collection[Installation], logins: Mapping[int, str]
 ) -> AllowList:
-    """Make `logins`, by user id, these teams' part of the list. Other teams' parts stay."""
+    """Replace these teams' parts of the list with `logins` (by user id). Other parts stay."""
     check_size(logins)
     with transaction.atomic():
         allow_list = ensure_allow_list(name)
@@ -64,7 +64,7 @@ def save_allow_list(
             for team in teams
             for user_id, login in logins.items()
         )
-        # A list belongs to the teams of its entries. With none, no purge would ever remove it.
+        # A purge finds a list through its entries, so an empty list would never be purged.
         if not allow_list.entries.exists():
             raise UsageError("the allow-list would name nobody")
     return allow_list

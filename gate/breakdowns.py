@@ -1,11 +1,11 @@
-"""A tally's accuracy, cut each way that the report shows."""
+"""Turn a tally into accuracy overall, by team, and by each dimension. Pure but for one look-up."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from datetime import timedelta
-from typing import TypeVar
+from datetime import date, timedelta
 
 from gate.document import (
+    DIMENSIONS,
     UNKNOWN,
     Breakdowns,
     DayOfVotes,
@@ -17,11 +17,8 @@ from gate.document import (
 from gate.models import TeamBy
 from gate.rule import Score
 from gate.scope import Scope
-from gate.tally import Day, Kind, Tally, regroup
+from gate.tally import Cell, Tally, regroup
 from pilots.models import Repository
-
-Cell = TypeVar("Cell", Kind, Day)
-
 
 Repositories = Mapping[int, Repository]
 
@@ -31,16 +28,14 @@ def repositories_of(scope: Scope) -> Repositories:
 
 
 def overall_sample(tally: Tally) -> Sample:
-    score, figures = _samples(tally, lambda repository: 0)(0)
-    return Sample.of(score, **figures)
+    return _samples(tally, lambda repository: 0)[0]
 
 
 def team_samples(tally: Tally, scope: Scope, repositories: Repositories) -> list[TeamSample]:
-    sample_of = _samples(tally, lambda repository: repositories[repository].installation_id)
+    samples = _samples(tally, lambda repository: repositories[repository].installation_id)
     return [
-        TeamSample.of(score, **figures, id=team.pk, installation=team.pk, account=team.account)
+        TeamSample(**dict(samples[team.pk]), id=team.pk, installation=team.pk, account=team.account)
         for team in scope.teams
-        for score, figures in [sample_of(team.pk)]
     ]
 
 
@@ -49,40 +44,34 @@ def repository_samples(
 ) -> list[RepositorySample]:
     if scope.team_by != TeamBy.REPOSITORY:
         return []
-    sample_of = _samples(tally, lambda repository: repository)
+    samples = _samples(tally, lambda repository: repository)
     return [
-        RepositorySample.of(
-            score, **figures, id=pk, installation=each.installation_id, full_name=each.full_name
+        RepositorySample(
+            **dict(samples[pk]), id=pk, installation=each.installation_id, full_name=each.full_name
         )
         for pk, each in repositories.items()
-        for score, figures in [sample_of(pk)]
     ]
 
 
-def _samples(
-    tally: Tally, group_of: Callable[[int], int]
-) -> Callable[[int], tuple[Score, dict[str, int]]]:
-    """Group the repositories, and return a look-up of each group's score and breadth."""
-    scores = regroup(tally.days, lambda day: group_of(day.repository))
-    people = {(group_of(voter.repository), voter.user_id) for voter in tally.voters}
+def _samples(tally: Tally, group_of: Callable[[int], int]) -> dict[int, Sample]:
+    """The sample of each group of repositories. A group with no votes has an empty one."""
+    people = {(group_of(repository), user) for repository, user in tally.by["user"]}
     voters = Counter(group for group, _ in people)
-    dates, prs = defaultdict(list), Counter[int]()
-    for day in tally.days:
-        dates[group_of(day.repository)].append(day.day)
-        prs[group_of(day.repository)] += tally.first_votes.get(day, 0)
-
-    def sample_of(group: int) -> tuple[Score, dict[str, int]]:
-        days = (max(dates[group]) - min(dates[group])).days + 1 if dates[group] else 0
-        figures = {"prs": prs[group], "voters": voters[group], "days": days}
-        return scores.get(group, Score()), figures
-
-    return sample_of
+    days, prs = defaultdict(list), Counter[int]()
+    for repository, day in tally.by["day"]:
+        days[group_of(repository)].append(day)
+        prs[group_of(repository)] += tally.first_votes[repository, day]
+    samples = defaultdict[int, Sample](lambda: Sample.of(Score(), prs=0, voters=0, days=0))
+    for group, score in regroup(tally.by["day"], lambda cell: group_of(cell.repository)).items():
+        span = max(days[group]) - min(days[group]) + 1
+        samples[group] = Sample.of(score, prs=prs[group], voters=voters[group], days=span)
+    return samples
 
 
 def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
-    def slices(cells: Mapping[Cell, Score], label_of: Callable[[Cell], str]) -> list[Slice]:
+    def slices(column: str, label_of: Callable[[Cell], str]) -> list[Slice]:
         teams = defaultdict(set)
-        for cell in cells:
+        for cell in tally.by[column]:
             teams[label_of(cell)].add(repositories[cell.repository].installation_id)
         return [
             Slice.of(
@@ -90,19 +79,21 @@ def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
                 label=label or UNKNOWN,
                 installation=min(teams[label]) if len(teams[label]) == 1 else None,
             )
-            for label, score in sorted(regroup(cells, label_of).items())
+            for label, score in sorted(regroup(tally.by[column], label_of).items())
         ]
 
+    columns = (name for name, dimension in DIMENSIONS.items() if dimension.column)
     return Breakdowns(
-        source=slices(tally.kinds, lambda kind: kind.source),
-        repository=slices(tally.kinds, lambda kind: repositories[kind.repository].full_name),
-        model=slices(tally.kinds, lambda kind: kind.model),
-        risk=slices(tally.kinds, lambda kind: kind.risk),
-        author_kind=slices(tally.kinds, lambda kind: kind.author_kind),
-        week=slices(tally.days, lambda cell: str(cell.day - timedelta(cell.day.weekday()))),
+        **{name: slices(name, lambda cell: str(cell.value)) for name in columns},
+        repository=slices("day", lambda cell: repositories[cell.repository].full_name),
+        week=slices("day", lambda cell: str(_monday(date.fromordinal(cell.value)))),
     )
 
 
+def _monday(day: date) -> date:
+    return day - timedelta(day.weekday())
+
+
 def by_day(tally: Tally) -> list[DayOfVotes]:
-    days = regroup(tally.days, lambda cell: cell.day)
-    return [DayOfVotes(day=day, up=up, down=down) for day, (up, down) in sorted(days.items())]
+    days = sorted(tally.scores("day").items())
+    return [DayOfVotes(day=date.fromordinal(day), up=up, down=down) for day, (up, down) in days]

@@ -1,10 +1,9 @@
 """How far the votes can be trusted. None of this changes the verdict."""
 
 from collections.abc import Mapping
-from math import hypot
 
 from gate.rule import Score
-from pilots.lib.stats import MIN_CELL, Interval, wilson
+from pilots.lib.stats import MIN_CELL, Interval, newcombe, wilson
 
 
 def effective_sample_size(clusters: Mapping[Score, int]) -> float:
@@ -28,17 +27,9 @@ def clustered_interval(score: Score, effective_n: float) -> Interval:
     return wilson(score.accuracy * effective_n, effective_n)
 
 
-def difference_interval(first: Score, second: Score) -> Interval:
-    """Newcombe's hybrid score interval for the first accuracy less the second, at 95%."""
-    one, two = first.accuracy, second.accuracy
-    return Interval(
-        one - two - hypot(one - first.interval.lower, second.interval.upper - two),
-        one - two + hypot(first.interval.upper - one, two - second.interval.lower),
-    )
-
-
 def differ_beyond_chance(first: Score, second: Score) -> bool:
+    """Whether the 95% interval for the difference in accuracy leaves out 0."""
     if min(first.n, second.n) < MIN_CELL:
         return False
-    lower, upper = difference_interval(first, second)
+    lower, upper = newcombe(first.up, first.n, second.up, second.n)
     return not lower <= 0 <= upper

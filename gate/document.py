@@ -1,10 +1,10 @@
-"""The report, as its JSON has it. The Markdown and the console are drawn from this alone.
+"""The report's JSON schema. The Markdown and the console render this document and nothing else.
 
-A list item about one team carries its id as `installation`, which is how a purge finds it.
+A list item about one team must have its id in `installation`, or a purge will not remove it.
 """
 
 from datetime import date
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from gate.forecast import Forecast
 from gate.models import TeamBy
@@ -15,7 +15,7 @@ from metrics.side import SideMetrics
 from pilots.lib.validation import Document
 
 UNKNOWN = "unknown"
-"""The label of the votes whose card does not say."""
+"""The label of a slice whose column is empty."""
 
 WarningCode = Literal[
     "low_coverage",
@@ -69,16 +69,29 @@ class RepositorySample(Sample):
 class Slice(Accuracy):
     label: str
     installation: int | None = None
-    """Set where all of its votes are one team's."""
+    """The team's id, if all of the slice's votes are from one team."""
+
+
+class Dimension(NamedTuple):
+    title: str
+    column: str | None = None
+    """A text column, as a lookup from `Vote`. With none, `breakdowns()` derives the labels."""
 
 
 class Breakdowns(Document):
-    source: list[Slice]
-    repository: list[Slice]
-    model: list[Slice]
-    risk: list[Slice]
-    author_kind: list[Slice]
-    week: list[Slice]
+    # One line here adds a breakdown to the tally, JSON, Markdown, page and drill-down.
+    # Give a new one the default `[]`, so that saved reports still open.
+    source: Annotated[list[Slice], Dimension("Source", "source")]
+    repository: Annotated[list[Slice], Dimension("Repository")]
+    model: Annotated[list[Slice], Dimension("Model", "card__model")]
+    risk: Annotated[list[Slice], Dimension("Risk", "card__risk")]
+    author_kind: Annotated[list[Slice], Dimension("Author", "card__change__author_kind")]
+    week: Annotated[list[Slice], Dimension("Week of")]
+
+
+DIMENSIONS: dict[str, Dimension] = {
+    name: field.metadata[0] for name, field in Breakdowns.model_fields.items()
+}
 
 
 class DayOfVotes(Document):
@@ -152,7 +165,7 @@ class Heading(Document):
     forecast: Forecast | None
     minimums: list[Minimum]
     teams_purged: int = 0
-    """In a saved report: how many teams' parts are gone. The totals still include them."""
+    """How many teams were purged since the report was saved. The totals still include them."""
 
 
 class Votes(Document):

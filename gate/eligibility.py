@@ -1,4 +1,4 @@
-"""Which votes and pull requests count. The report and the console's lists both come from here."""
+"""The queries for which votes and pull requests count, shared by the report and its drill-down."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ class Eligibility(IntegerChoices):
 
 
 def effective_votes(scope: Scope) -> QuerySet[Any]:
-    """Each user's latest vote on a card, if it is in the window, with its `standing`."""
+    """Each user's latest vote on a card, if it is in the window, annotated with `eligibility`."""
     later = Vote.objects.filter(
         Q(voted_at__gt=OuterRef("voted_at"))
         | Q(source=VoteSource.BUTTON) & ~Q(source=OuterRef("source")),
@@ -49,7 +49,7 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
     as_reviewer = FilteredRelation(
         "card__change__reviewers", condition=Q(card__change__reviewers__user_id=F("user_id"))
     )
-    # The bracket is tested first, since PostgreSQL is slow to change each login's case.
+    # The cheap test for "]" spares PostgreSQL from upper-casing every login.
     by_bot = Q(is_bot=True) | Q(user_login__endswith="]") & Q(user_login__iendswith="[bot]")
     if settings.GRAFT_AGENT_LOGINS:
         by_bot |= Q(In(Lower("user_login"), sorted(settings.GRAFT_AGENT_LOGINS)))
@@ -62,7 +62,7 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
         )
         .annotate(as_reviewer=as_reviewer)
         .annotate(
-            standing=Case(
+            eligibility=Case(
                 When(~Q(card__status=CardStatus.OK), then=Eligibility.CARD_NOT_OK.value),
                 When(card__change__author_id=None, then=Eligibility.AWAITING_SYNC.value),
                 When(user_id=F("card__change__author_id"), then=Eligibility.AUTHOR.value),
@@ -75,7 +75,7 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
 
 
 def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
-    """The pull requests that coverage is over, each with `has_card`."""
+    """The pull requests that count toward coverage, annotated with `has_card`."""
     window = scope.window
     lifetime = SecondsBetween(Coalesce("closed_at", "merged_at"), "opened_at")
     shown = Display.objects.filter(
@@ -94,7 +94,7 @@ def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
 
 
 def displayed_cards(scope: Scope) -> QuerySet[Card]:
-    """The window's cards that reviewers could vote on. A vote shows that its card was seen."""
+    """The window's cards that reviewers could vote on. A card with a vote counts as displayed."""
     return Card.objects.filter(
         scope.window.holds("created_at"),
         Exists(Display.objects.filter(card=OuterRef("pk")))

@@ -1,13 +1,13 @@
-"""The report's warnings and forecast in plain words, for the Markdown and the console alike."""
+"""The text of a report's notices, warnings and forecast, for the Markdown and the console."""
 
 from gate.document import Gate, WarningCode
 from gate.models import TeamBy
-from gate.rule import COVERAGE_PERCENT
+from gate.thresholds import COVERAGE_PERCENT
 from pilots.lib.wording import counted, percent
 
 
 def notices(report: Gate) -> list[str]:
-    """What a reader must know to take the report for what it is."""
+    """The notices that go above the verdict."""
     found = []
     if report.made_up:
         found.append("This is made-up data, from the demo.")
@@ -67,7 +67,7 @@ def _warning(code: WarningCode, report: Gate) -> str:
 
 
 def forecast_texts(report: Gate) -> list[str]:
-    """What waiting will not mend, and how much longer."""
+    """The obstacles to a verdict, then how many more votes and days it will take."""
     forecast = report.forecast
     if forecast is None:
         return []

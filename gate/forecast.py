@@ -1,4 +1,4 @@
-"""When a verdict will come: the rule, run on evidence carried forward at today's accuracy."""
+"""When a verdict will come: the rule, run on the totals carried forward at today's accuracy."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import computed_field
 
-from gate import confidence, rule
+from gate import confidence, rule, thresholds
 from gate.rule import Coverage, Decision, Score, Totals, Verdict
 from pilots.lib.validation import Document
 
@@ -39,16 +39,17 @@ _REMEDIES: dict[ObstacleCode, str] = {
         "the dropped votes and each team's health."
     ),
     "silent_team": (
-        f"Two teams need {rule.MIN_TEAM_VOTES} votes each, and only one has them or is still "
+        f"Two teams need {thresholds.MIN_TEAM_VOTES} votes each, and only one has them or is still "
         "voting. Ask another team's reviewers to vote."
     ),
     "few_voters": (
-        f"The gate needs {rule.MIN_VOTERS} different voters, however many votes they cast. Ask "
-        "more reviewers to vote, or put people on an allow-list."
+        f"The gate needs {thresholds.MIN_VOTERS} different voters, however many votes they cast. "
+        "Ask more reviewers to vote, or put people on an allow-list."
     ),
     "dominant_voter": (
         "The most active voter is kinder than the others, beyond chance, and without them accuracy "
-        "is under 90%. It would take better cards, or votes from reviewers who find them accurate."
+        f"is under {thresholds.TARGET_PERCENT}%. It would take better cards, or votes from "
+        "reviewers who find them accurate."
     ),
     "no_prs_opened": "No pull request opened in the window is known. Sync, or widen the window.",
     "collection_incomplete": "Some pull requests are not read yet. Run `graft pilot sync`.",
@@ -81,7 +82,7 @@ class Forecast(Document):
 
 @dataclass(frozen=True)
 class Pace:
-    """What came in the last `days` before `as_of`. `team_votes` is in the evidence's order."""
+    """The votes and pull requests of the `days` before `as_of`. Teams are in `Totals`' order."""
 
     as_of: date
     days: int
@@ -90,17 +91,17 @@ class Pace:
     days_since_first_vote: int
 
 
-def forecast(evidence: Totals, pace: Pace, *, could_split: bool) -> Forecast:
+def forecast(totals: Totals, pace: Pace, *, could_split: bool) -> Forecast:
     """`could_split` says that there would be more teams if each repository counted as one."""
-    if rule.coverage_fails(evidence.coverage):
+    if rule.coverage_fails(totals.coverage):
         # New pull requests will move it, by how much nobody knows. The report warns of it apart.
-        evidence = replace(evidence, coverage=_COVERED)
-    votes, verdict = _votes_needed(evidence)
-    codes = list(_obstacles(evidence, pace, could_split))
-    reasons, likely_date = rule.decide(evidence).reasons, None
-    if any(pace.team_votes) and not _rests_on_one_voter(evidence):
+        totals = replace(totals, coverage=_COVERED)
+    votes, verdict = _votes_needed(totals)
+    codes = list(_obstacles(totals, pace, could_split))
+    reasons, likely_date = rule.decide(totals).reasons, None
+    if any(pace.team_votes) and not _rests_on_one_voter(totals):
         for days in range(1, HORIZON_DAYS + 1):
-            decision = _settled(_after(evidence, pace, days))
+            decision = _settled(_after(totals, pace, days))
             if decision.verdict != Verdict.INSUFFICIENT_DATA:
                 # An early FAIL gets past obstacles that a PASS would not.
                 likely_date, codes = pace.as_of + timedelta(days), []
@@ -118,30 +119,30 @@ def forecast(evidence: Totals, pace: Pace, *, could_split: bool) -> Forecast:
     )
 
 
-def _obstacles(evidence: Totals, pace: Pace, could_split: bool) -> Iterator[ObstacleCode]:
+def _obstacles(totals: Totals, pace: Pace, could_split: bool) -> Iterator[ObstacleCode]:
     hopeful_teams = sum(
-        votes >= rule.MIN_TEAM_VOTES or recent > 0
-        for votes, recent in zip(evidence.team_votes, pace.team_votes, strict=True)
+        votes >= thresholds.MIN_TEAM_VOTES or recent > 0
+        for votes, recent in zip(totals.team_votes, pace.team_votes, strict=True)
     )
-    if len(evidence.team_votes) < rule.MIN_TEAMS:
+    if len(totals.team_votes) < thresholds.MIN_TEAMS:
         yield "one_organisation" if could_split else "one_team"
-    elif hopeful_teams < rule.MIN_TEAMS and any(pace.team_votes):
+    elif hopeful_teams < thresholds.MIN_TEAMS and any(pace.team_votes):
         yield "silent_team"
     if not any(pace.team_votes):
         yield "no_recent_votes"
-    if len(evidence.voters) < rule.MIN_VOTERS:
+    if len(totals.voters) < thresholds.MIN_VOTERS:
         yield "few_voters"
-    elif _rests_on_one_voter(evidence):
+    elif _rests_on_one_voter(totals):
         yield "dominant_voter"
-    if _coverage_is_unknown(evidence.coverage):
-        yield "collection_incomplete" if evidence.coverage.prs else "no_prs_opened"
+    if _coverage_is_unknown(totals.coverage):
+        yield "collection_incomplete" if totals.coverage.prs else "no_prs_opened"
 
 
-def _rests_on_one_voter(evidence: Totals) -> bool:
-    leader = rule.leading_voter(evidence.voters)
-    rest = evidence.score.without(leader)
+def _rests_on_one_voter(totals: Totals) -> bool:
+    leader = rule.leading_voter(totals.voters)
+    rest = totals.score.without(leader)
     return (
-        evidence.score.on_target
+        totals.score.on_target
         and not rest.on_target
         and confidence.differ_beyond_chance(leader, rest)
     )
@@ -152,22 +153,22 @@ def _coverage_is_unknown(coverage: Coverage) -> bool:
     return decision is not None and decision.verdict == Verdict.INSUFFICIENT_DATA
 
 
-def _votes_needed(evidence: Totals) -> tuple[int | None, Verdict | None]:
+def _votes_needed(totals: Totals) -> tuple[int | None, Verdict | None]:
     """The new votes go where they are needed: to new pull requests, and to the teams behind."""
-    if not evidence.voters:
-        return rule.MIN_VOTES, None
-    if _rests_on_one_voter(evidence):
+    if not totals.voters:
+        return thresholds.MIN_VOTES, None
+    if _rests_on_one_voter(totals):
         return None, None
-    *others, second, first = sorted([0, *evidence.team_votes])
-    newcomers = [Score()] * (rule.MIN_VOTERS - len(evidence.voters))
+    *others, second, first = sorted([0, *totals.team_votes])
+    newcomers = [Score()] * (thresholds.MIN_VOTERS - len(totals.voters))
     more = len(newcomers)
     while more <= MOST_VOTES:
-        for_second = min(more, max(0, rule.MIN_TEAM_VOTES - second))
+        for_second = min(more, max(0, thresholds.MIN_TEAM_VOTES - second))
         later = Totals(
-            voters=[*evidence.voters, *newcomers],
+            voters=[*totals.voters, *newcomers],
             team_votes=[first + more - for_second, second + for_second, *others],
-            prs=evidence.prs + more,
-            days=rule.MIN_DAYS if more else evidence.days,
+            prs=totals.prs + more,
+            days=thresholds.MIN_DAYS if more else totals.days,
             coverage=_COVERED,
         )
         verdict = _settled(later).verdict
@@ -177,17 +178,17 @@ def _votes_needed(evidence: Totals) -> tuple[int | None, Verdict | None]:
     return None, None
 
 
-def _after(evidence: Totals, pace: Pace, days: int) -> Totals:
+def _after(totals: Totals, pace: Pace, days: int) -> Totals:
     team_votes = [
         votes + recent * days // pace.days
-        for votes, recent in zip(evidence.team_votes, pace.team_votes, strict=True)
+        for votes, recent in zip(totals.team_votes, pace.team_votes, strict=True)
     ]
-    voted_again = sum(team_votes) > evidence.score.n
+    voted_again = sum(team_votes) > totals.score.n
     return replace(
-        evidence,
+        totals,
         team_votes=team_votes,
-        prs=evidence.prs + pace.prs * days // pace.days,
-        days=pace.days_since_first_vote + days if voted_again else evidence.days,
+        prs=totals.prs + pace.prs * days // pace.days,
+        days=pace.days_since_first_vote + days if voted_again else totals.days,
     )
 
 

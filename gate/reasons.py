@@ -4,12 +4,15 @@ from typing import Literal
 
 from pydantic import computed_field
 
+from gate import thresholds
 from pilots.lib.validation import Document
 from pilots.lib.wording import counted, percent
 
+AccuracyCode = Literal["upper_below_target", "point_estimate_decides", "inconclusive", "pass"]
+
 
 class Minimum(Document):
-    """How far the evidence has come toward one of the rule's minimums."""
+    """One of the rule's minimums, and the progress toward it."""
 
     code: Literal[
         "below_min_votes",
@@ -31,7 +34,7 @@ class Minimum(Document):
             "below_min_votes": "Eligible votes",
             "below_min_prs": "Pull requests with a vote",
             "below_min_voters": "Voters",
-            "below_min_installations": "Teams with 40 votes or more",
+            "below_min_installations": f"Teams with {thresholds.MIN_TEAM_VOTES} votes or more",
             "window_too_short": "Days from the first vote to the last",
         }[self.code]
 
@@ -53,7 +56,7 @@ class CoverageGap(Document):
     @property
     def message(self) -> str:
         of = f"{self.have:,} of {counted(self.prs, 'pull request')}"
-        needs = f"the gate needs 98%, which is {self.need:,}"
+        needs = f"the gate needs {thresholds.COVERAGE_PERCENT}%, which is {self.need:,}"
         return {
             "no_prs_opened": "No pull request was opened in the window, so coverage is unknown.",
             "coverage_cards": f"Only {of} showed a card; {needs}.",
@@ -65,8 +68,8 @@ class CoverageGap(Document):
         }[self.code]
 
 
-class AccuracyFinding(Document):
-    code: Literal["upper_below_target", "point_estimate_decides", "inconclusive", "pass"]
+class AccuracyReason(Document):
+    code: AccuracyCode
     n: int
     accuracy: float
     lower: float
@@ -77,20 +80,23 @@ class AccuracyFinding(Document):
     def message(self) -> str:
         found = f"{percent(self.accuracy)} of {self.n:,} eligible votes say accurate"
         lower, upper = percent(self.lower), percent(self.upper)
+        target, floor = f"{thresholds.TARGET_PERCENT}%", f"{thresholds.LOWER_BOUND_PERCENT}%"
         return {
             "upper_below_target": (
-                f"Only {found}. Even the top of the interval, {upper}, is under the 90% target."
+                f"Only {found}. Even the top of the interval, {upper}, is under the "
+                f"{target} target."
             ),
             "point_estimate_decides": (
-                f"{found}, against a target of 90%. From 400 votes on, that figure alone decides."
+                f"{found}, against a target of {target}. From {thresholds.POINT_ESTIMATE_VOTES} "
+                "votes on, that figure alone decides."
             ),
             "inconclusive": (
                 f"{found}, and the truth may be anywhere from {lower} to {upper}. A PASS needs "
-                "90%, with the bottom of the interval at 85% or more."
+                f"{target}, with the bottom of the interval at {floor} or more."
             ),
             "pass": (
-                f"{found}, which meets the 90% target. The bottom of the interval, {lower}, clears "
-                "85%, and the result holds without the most active voter."
+                f"{found}, which meets the {target} target. The bottom of the interval, {lower}, "
+                f"clears {floor}, and the result holds without the most active voter."
             ),
         }[self.code]
 
@@ -113,4 +119,4 @@ class DominantVoter(Document):
         )
 
 
-Reason = Minimum | CoverageGap | AccuracyFinding | DominantVoter
+Reason = Minimum | CoverageGap | AccuracyReason | DominantVoter

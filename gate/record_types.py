@@ -43,7 +43,7 @@ class AllowListEntryRecord(TeamRecord):
 
 @register
 class PilotRecord(TeamRecord):
-    """Puts the team in the pilot of this name, and sets the pilot's choices."""
+    """Adds the team to the named pilot, and upserts the pilot's settings."""
 
     type: Literal["pilot"] = "pilot"
     name: Name

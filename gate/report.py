@@ -1,7 +1,7 @@
 """Builds the gate report."""
 
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import date, timedelta
 
 from gate import confidence, rule
 from gate.allow_lists import fingerprint
@@ -30,11 +30,11 @@ from gate.forecast import RECENT_DAYS, Pace, forecast
 from gate.models import TeamBy
 from gate.rule import Score, Totals, Verdict
 from gate.scope import Scope
-from gate.tally import Day, Tally, regroup, tally_coverage, tally_votes
-from gate.warnings import about_collection, about_the_evidence
+from gate.tally import Cell, Tally, regroup, tally_coverage, tally_votes
+from gate.warnings import about_collection, about_the_votes
 from metrics.review_time.comparison import compare_review_time
 from metrics.side import side_metrics
-from pilots.lib.database import snapshot
+from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.stats import share
 from pilots.lib.window import today
 from pilots.models.cards import VoteSource
@@ -51,21 +51,23 @@ def build_report(scope: Scope) -> Report:
 
 
 def judge(scope: Scope) -> Gate:
+    """The verdict and the votes behind it, without the side metrics."""
     with snapshot():
+        plan_for_full_scans()
         repositories = repositories_of(scope)
         tally = tally_votes(scope)
         coverage = tally_coverage(scope)
         displayed = displayed_cards(scope).count()
 
-    voters = list(regroup(tally.voters, lambda voter: voter.user_id).values())
+    voters = list(tally.scores("user").values())
     score = Score.total(voters)
     overall = overall_sample(tally)
-    team_votes = _team_votes(tally.days, scope, repositories)
-    evidence = Totals(voters, team_votes, overall.prs, overall.days, coverage)
-    decision = rule.decide(evidence)
+    team_votes = _team_votes(tally.by["day"], scope, repositories)
+    totals = Totals(voters, team_votes, overall.prs, overall.days, coverage)
+    decision = rule.decide(totals)
     effective_n = confidence.effective_sample_size(tally.pull_requests) if score.n else None
     lower, upper = confidence.clustered_interval(score, effective_n) if effective_n else [None] * 2
-    sources = regroup(tally.kinds, lambda kind: kind.source)
+    sources = tally.scores("source")
 
     return Gate(
         since=scope.window.since,
@@ -77,15 +79,15 @@ def judge(scope: Scope) -> Gate:
         decided_by=decision.step,
         reasons=list(decision.reasons),
         warnings=[
-            *about_the_evidence(tally, evidence, decision, effective_n),
+            *about_the_votes(tally, totals, decision, effective_n),
             *about_collection(scope, tally, repositories),
         ],
         forecast=(
-            forecast(evidence, _pace(tally, scope, repositories), could_split=len(repositories) > 1)
+            forecast(totals, _pace(tally, scope, repositories), could_split=len(repositories) > 1)
             if decision.verdict == Verdict.INSUFFICIENT_DATA
             else None
         ),
-        minimums=rule.minimums(evidence),
+        minimums=rule.minimums(totals),
         accuracy=overall,
         confidence=Confidence(lower=lower, upper=upper, effective_n=effective_n),
         installations=team_samples(tally, scope, repositories),
@@ -95,11 +97,11 @@ def judge(scope: Scope) -> Gate:
         ),
         dropped_votes=DroppedVotes(
             **{
-                cause: tally.dropped[Eligibility[cause.upper()]]
+                cause: tally.eligibility[Eligibility[cause.upper()]]
                 for cause in DroppedVotes.model_fields
             }
         ),
-        votes_awaiting_sync=tally.dropped[Eligibility.AWAITING_SYNC],
+        votes_awaiting_sync=tally.eligibility[Eligibility.AWAITING_SYNC],
         top_voter_share=share(rule.leading_voter(voters).n, score.n),
         card_accuracy=_card_accuracy(tally.cards),
         participation=Participation(
@@ -120,8 +122,8 @@ def judge(scope: Scope) -> Gate:
     )
 
 
-def _team_votes(days: Mapping[Day, Score], scope: Scope, repositories: Repositories) -> list[int]:
-    """The votes of each thing that counts as a team, always in the same order."""
+def _team_votes(days: Mapping[Cell, Score], scope: Scope, repositories: Repositories) -> list[int]:
+    """Each team's number of votes, in a stable order. A team may be a repository."""
     if scope.team_by == TeamBy.REPOSITORY:
         scores = regroup(days, lambda day: day.repository)
         return [scores.get(pk, Score()).n for pk in repositories]
@@ -130,17 +132,17 @@ def _team_votes(days: Mapping[Day, Score], scope: Scope, repositories: Repositor
 
 
 def _pace(tally: Tally, scope: Scope, repositories: Repositories) -> Pace:
-    dates = [day.day for day in tally.days]
+    dates = [date.fromordinal(day) for day in tally.scores("day")]
     # A window may end in the future, and days that have yet to come are not quiet days.
     as_of = min(scope.window.until, max([today(), *(day + timedelta(1) for day in dates)]))
     first = min(dates, default=scope.window.since)
     start = max(first, as_of - timedelta(RECENT_DAYS))
-    recent = {day: score for day, score in tally.days.items() if day.day >= start}
+    recent = {cell: s for cell, s in tally.by["day"].items() if cell.value >= start.toordinal()}
     return Pace(
         as_of=as_of,
         days=max(1, (as_of - start).days),
         team_votes=_team_votes(recent, scope, repositories),
-        prs=sum(count for day, count in tally.first_votes.items() if day.day >= start),
+        prs=sum(tally.first_votes[cell] for cell in recent),
         days_since_first_vote=(as_of - first).days,
     )
 

@@ -1,4 +1,4 @@
-"""Shadow against baseline in words, for the Markdown and the console alike."""
+"""Shadow against baseline review time as text, shared by the Markdown and the console."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,8 @@ from pilots.lib.stats import MIN_CELL
 
 AUTHORS = ("all", "agent", "human")
 MOST_NAMES = 5
-STANDINGS = {
+INDICATIVE = "The bot blocks nothing in shadow mode, so a change may have other causes."
+TARGET_STATUS = {
     TargetStatus.MET: "met",
     TargetStatus.MISSED: "missed",
     TargetStatus.UNDECIDED: "not settled by this data",
@@ -35,7 +36,7 @@ class Median(NamedTuple):
     """0 where there are too few to show."""
     text: str
     sample: str
-    """How many pull requests it is of, and those that it leaves out."""
+    """The sample size, and how many pull requests were left out."""
 
 
 class ReviewTimeRow(NamedTuple):
@@ -46,7 +47,7 @@ class ReviewTimeRow(NamedTuple):
 
 
 def groups(section: ReviewTime) -> dict[str, PeriodComparison]:
-    """By author. It is empty if no repository could be compared."""
+    """The comparison for each kind of author. Empty if no repository could be compared."""
     return {name: group for name in AUTHORS if (group := getattr(section, name))}
 
 
@@ -62,13 +63,26 @@ def rows(by_author: Mapping[str, PeriodComparison]) -> Iterator[ReviewTimeRow]:
         yield _row("Merge, all", every.minutes_to_merge, *rest)
 
 
-def days_unread(section: ReviewTime) -> int:
-    compared = (runs for runs in section.repositories if not runs.not_compared)
-    return max((runs.days_unread for runs in compared), default=0)
+def target(change: float) -> str:
+    return f"Target for agent pull requests, {-change:.0%} faster to first approval:"
+
+
+def fewer_approved(by_author: Mapping[str, PeriodComparison]) -> str:
+    names = ", ".join(name for name, group in by_author.items() if group.fewer_approved)
+    return names and (
+        f"A smaller share of pull requests was approved than before ({names}). "
+        "The medians leave out the rest, so they may flatter the pilot."
+    )
+
+
+def days_unread(section: ReviewTime) -> str:
+    days = max((r.days_unread for r in section.repositories if not r.not_compared), default=0)
+    remedy = "take them again with `graft baseline --period shadow`"
+    return f"The shadow runs miss up to {days:,} of the window's days: {remedy}." if days else ""
 
 
 def not_compared(section: ReviewTime) -> Iterator[str]:
-    """A sentence for each cause, in plain text."""
+    """A plain-text sentence for each reason why repositories were not compared."""
     by_obstacle = defaultdict(list)
     for runs in section.repositories:
         if runs.not_compared:
@@ -97,7 +111,7 @@ def _change(shift: Shift) -> tuple[str, str]:
         return TOO_FEW, ""
     if shift.change is not None and (bounds := shift.change_interval):
         return f"{shift.change:+z.0%}", f"{bounds.lower:+z.0%} to {bounds.upper:+z.0%}"
-    # A share of a baseline that may be 0 minutes means nothing.
+    # The baseline may be 0 minutes, so give the difference in place of a percentage.
     difference = (shift.shadow.median or 0) - (shift.baseline.median or 0)
     bounds = shift.minutes_interval
     return _signed(difference), f"{_signed(bounds.lower)} to {_signed(bounds.upper)}"

@@ -5,20 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
-from gate.reasons import AccuracyFinding, CoverageGap, DominantVoter, Minimum, Reason
+from gate import thresholds
+from gate.reasons import AccuracyCode, AccuracyReason, CoverageGap, DominantVoter, Minimum, Reason
 from pilots.lib.stats import Interval, wilson
-
-TARGET_PERCENT = 90
-LOWER_BOUND_FLOOR = 0.85
-COVERAGE_PERCENT = 98
-EARLY_FAIL_VOTES = 50
-POINT_ESTIMATE_VOTES = 400
-MIN_VOTES = 150
-MIN_PRS = 50
-MIN_VOTERS = 6
-MIN_TEAMS = 2
-MIN_TEAM_VOTES = 40
-MIN_DAYS = 14
 
 
 class Verdict(StrEnum):
@@ -63,14 +52,14 @@ class Score(NamedTuple):
 
     @property
     def on_target(self) -> bool:
-        return self.n > 0 and self.up * 100 >= self.n * TARGET_PERCENT
+        return self.n > 0 and self.up * 100 >= self.n * thresholds.TARGET_PERCENT
 
     def without(self, part: "Score") -> "Score":
         return Score(self.up - part.up, self.down - part.down)
 
 
 class Coverage(NamedTuple):
-    """Of the `prs` opened, how many have each, and how many lack it only until they are read."""
+    """Of the `prs` opened, how many have a card and provenance. Unread ones may yet gain them."""
 
     prs: int
     cards: int
@@ -81,6 +70,8 @@ class Coverage(NamedTuple):
 
 @dataclass(frozen=True)
 class Totals:
+    """The rule's input. `prs` have a vote, and `days` run from the first vote to the last."""
+
     voters: Sequence[Score]
     team_votes: Sequence[int]
     prs: int
@@ -98,49 +89,50 @@ class Decision(NamedTuple):
     reasons: Sequence[Reason]
 
 
-def decide(evidence: Totals) -> Decision:
-    score = evidence.score
-    if _clearly_bad(evidence):
-        return Decision(Verdict.FAIL, Step.EARLY_FAIL, [_finding("upper_below_target", score)])
-    if missing := [minimum for minimum in minimums(evidence) if not minimum.met]:
+def decide(totals: Totals) -> Decision:
+    score = totals.score
+    if _clearly_bad(totals):
+        return Decision(Verdict.FAIL, Step.EARLY_FAIL, [_reason("upper_below_target", score)])
+    if missing := [minimum for minimum in minimums(totals) if not minimum.met]:
         return Decision(Verdict.INSUFFICIENT_DATA, Step.MINIMUMS, missing)
-    if uncovered := coverage_decision(evidence.coverage):
+    if uncovered := coverage_decision(totals.coverage):
         return uncovered
 
-    settled = score.n >= POINT_ESTIMATE_VOTES
+    settled = score.n >= thresholds.POINT_ESTIMATE_VOTES
     if not accurate_enough(score):
         verdict = Verdict.FAIL if settled else Verdict.INSUFFICIENT_DATA
-        finding = _finding("point_estimate_decides" if settled else "inconclusive", score)
-        return Decision(verdict, Step.ACCURACY, [finding])
-    if dominant := _dominant_voter(evidence):
+        reason = _reason("point_estimate_decides" if settled else "inconclusive", score)
+        return Decision(verdict, Step.ACCURACY, [reason])
+    if dominant := _dominant_voter(totals):
         return Decision(Verdict.INSUFFICIENT_DATA, Step.LEAVE_ONE_OUT, [dominant])
-    finding = _finding("point_estimate_decides" if settled else "pass", score)
-    return Decision(Verdict.PASS, Step.LEAVE_ONE_OUT, [finding])
+    reason = _reason("point_estimate_decides" if settled else "pass", score)
+    return Decision(Verdict.PASS, Step.LEAVE_ONE_OUT, [reason])
 
 
-def minimums(evidence: Totals) -> list[Minimum]:
-    teams = sum(votes >= MIN_TEAM_VOTES for votes in evidence.team_votes)
+def minimums(totals: Totals) -> list[Minimum]:
+    teams = sum(votes >= thresholds.MIN_TEAM_VOTES for votes in totals.team_votes)
     return [
-        Minimum(code="below_min_votes", have=evidence.score.n, need=MIN_VOTES),
-        Minimum(code="below_min_prs", have=evidence.prs, need=MIN_PRS),
-        Minimum(code="below_min_voters", have=len(evidence.voters), need=MIN_VOTERS),
-        Minimum(code="below_min_installations", have=teams, need=MIN_TEAMS),
-        Minimum(code="window_too_short", have=evidence.days, need=MIN_DAYS),
+        Minimum(code="below_min_votes", have=totals.score.n, need=thresholds.MIN_VOTES),
+        Minimum(code="below_min_prs", have=totals.prs, need=thresholds.MIN_PRS),
+        Minimum(code="below_min_voters", have=len(totals.voters), need=thresholds.MIN_VOTERS),
+        Minimum(code="below_min_installations", have=teams, need=thresholds.MIN_TEAMS),
+        Minimum(code="window_too_short", have=totals.days, need=thresholds.MIN_DAYS),
     ]
 
 
 def accurate_enough(score: Score, sample_size: float | None = None) -> bool:
-    """The accuracy test, optionally as if the score had come from fewer votes."""
+    """Whether the score passes the accuracy test. `sample_size` replaces its number of votes."""
     n = sample_size or score.n
     return score.on_target and (
-        n >= POINT_ESTIMATE_VOTES or wilson(score.accuracy * n, n).lower >= LOWER_BOUND_FLOOR
+        n >= thresholds.POINT_ESTIMATE_VOTES
+        or wilson(score.accuracy * n, n).lower >= thresholds.LOWER_BOUND_PERCENT / 100
     )
 
 
 def coverage_decision(coverage: Coverage) -> Decision | None:
-    """None if coverage is good enough to go on."""
+    """The decision at the coverage step, or None if that step is passed."""
     prs, cards, provenance, cards_unread, provenance_unread = coverage
-    need = -(-prs * COVERAGE_PERCENT // 100)
+    need = -(-prs * thresholds.COVERAGE_PERCENT // 100)
     gaps = []
     if cards + cards_unread < need:
         gaps.append(CoverageGap(code="coverage_cards", prs=prs, have=cards, need=need))
@@ -164,22 +156,22 @@ def coverage_fails(coverage: Coverage) -> bool:
 
 
 def leading_voter(voters: Sequence[Score]) -> Score:
-    """The voter with most votes. Of several, the kindest: what holds without them holds for all."""
+    """The voter with most votes. A tie goes to the most up votes: the hardest one to leave out."""
     return max(voters, key=lambda voter: (voter.n, voter.up), default=Score())
 
 
-def _clearly_bad(evidence: Totals) -> bool:
-    score = evidence.score
+def _clearly_bad(totals: Totals) -> bool:
+    score = totals.score
     return (
-        score.n >= EARLY_FAIL_VOTES
-        and score.interval.upper * 100 < TARGET_PERCENT
-        and len(evidence.voters) >= MIN_VOTERS
-        and sum(votes > 0 for votes in evidence.team_votes) >= MIN_TEAMS
+        score.n >= thresholds.EARLY_FAIL_VOTES
+        and score.interval.upper * 100 < thresholds.TARGET_PERCENT
+        and len(totals.voters) >= thresholds.MIN_VOTERS
+        and sum(votes > 0 for votes in totals.team_votes) >= thresholds.MIN_TEAMS
     )
 
 
-def _dominant_voter(evidence: Totals) -> DominantVoter | None:
-    score, leader = evidence.score, leading_voter(evidence.voters)
+def _dominant_voter(totals: Totals) -> DominantVoter | None:
+    score, leader = totals.score, leading_voter(totals.voters)
     rest = score.without(leader)
     if accurate_enough(rest):
         return None
@@ -192,9 +184,6 @@ def _dominant_voter(evidence: Totals) -> DominantVoter | None:
     )
 
 
-def _finding(
-    code: Literal["upper_below_target", "point_estimate_decides", "inconclusive", "pass"],
-    score: Score,
-) -> AccuracyFinding:
+def _reason(code: AccuracyCode, score: Score) -> AccuracyReason:
     lower, upper = score.interval
-    return AccuracyFinding(code=code, n=score.n, accuracy=score.accuracy, lower=lower, upper=upper)
+    return AccuracyReason(code=code, n=score.n, accuracy=score.accuracy, lower=lower, upper=upper)

@@ -32,7 +32,7 @@ def resolve_scope(
     team_by: TeamBy | None = None,
     pilot: str | None = None,
 ) -> Scope:
-    """Check a request for a report. A pilot supplies each choice that is not given."""
+    """Validate a report's choices. A named pilot supplies those that are not given."""
     stored_list = None
     if pilot is not None:
         plan = pilot_named(pilot)
@@ -70,7 +70,7 @@ def pilot_named(name: str) -> Pilot:
 
 
 def reportable_teams(installations: Collection[int]) -> tuple[Installation, ...]:
-    """The teams with these ids, by id, if they can share a report."""
+    """The teams with these ids, in id order. Raises unless they can share a report."""
     if len(installations) > MAX_TEAMS:
         raise UsageError(f"a report takes at most {MAX_TEAMS} installations")
     teams = tuple(Installation.objects.filter(pk__in=installations).order_by("pk"))

@@ -1,23 +1,15 @@
-"""What the report's tables hold, for the Markdown and the console alike."""
+"""The rows of the report's tables, shared by the Markdown and the console."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gate.document import UNKNOWN, Gate, Sample, Slice
+from gate.document import DIMENSIONS, UNKNOWN, Gate, Sample, Slice
 from gate.models import TeamBy
 from metrics.escaped import DefectRate, EscapedDefects
 from metrics.side import PolicyMetrics
 
 MOST_REPOSITORIES = 20
 MOST_SLICES = 8
-SLICE_NAMES = {
-    "source": "Source",
-    "repository": "Repository",
-    "model": "Model",
-    "risk": "Risk",
-    "author_kind": "Author",
-    "week": "Week of",
-}
 
 
 class TeamRow(NamedTuple):
@@ -40,7 +32,7 @@ class Breakdown(NamedTuple):
 
 
 def teams(report: Gate) -> Teams:
-    """What the rule counted as teams. Of many repositories, those with the most votes."""
+    """A row for each team. If repositories count as teams, only those with the most votes."""
     if report.team_by == TeamBy.INSTALLATION:
         return Teams([TeamRow(team.account, team, team.id) for team in report.installations])
     busiest = sorted(report.repositories, key=lambda row: -row.n)[:MOST_REPOSITORIES]
@@ -49,13 +41,13 @@ def teams(report: Gate) -> Teams:
 
 
 def breakdowns(report: Gate) -> list[Breakdown]:
-    """The latest weeks. Of the others, the slices with the most votes against."""
+    """The slices to show: the latest weeks, and otherwise those with the most down votes."""
     found = []
     for key, slices in report.breakdowns:
         if any(cell.label != UNKNOWN for cell in slices):
             worst = sorted(slices, key=lambda cell: -cell.down)
             shown = slices[-MOST_SLICES:] if key == "week" else worst[:MOST_SLICES]
-            found.append(Breakdown(key, SLICE_NAMES[key], shown, len(slices) - len(shown)))
+            found.append(Breakdown(key, DIMENSIONS[key].title, shown, len(slices) - len(shown)))
     return found
 
 

@@ -1,159 +1,129 @@
-"""One pass over a window's votes. Memory grows with voters and days, and not with votes."""
+"""Count a window's votes in one pass. Memory grows with voters and days, not with votes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date
-from itertools import groupby
+from itertools import filterfalse, groupby
+from math import inf
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 
+from gate.document import DIMENSIONS
 from gate.eligibility import effective_votes, opened_pull_requests
 from gate.rule import Coverage, Score
 from gate.scope import Scope
-from pilots.lib.database import DayOrdinal, stream
-from pilots.models.cards import Thumb, VoteSource
+from pilots.lib.database import DayOrdinal, batched, stream
+from pilots.models.cards import Thumb
 from pilots.models.changes import NEEDS_READ
 
 K = TypeVar("K", bound=Hashable)
-C = TypeVar("C", bound=Hashable)
+
+LABELS = {name: each.column for name, each in DIMENSIONS.items() if each.column} | {
+    "watched": "card__watched",
+}
+"""The columns with few distinct values. They are counted together, as one key for each vote."""
 
 
-class Kind(NamedTuple):
-    """All that the report tells votes apart by, but for their voter and day."""
+class Cell(NamedTuple):
+    """The votes in one repository that share a value, such as a voter's id or a model's name."""
 
     repository: int
-    author_kind: str
-    model: str
-    risk: str
-    watched: bool
-    source: str
-
-
-class Voter(NamedTuple):
-    repository: int
-    user_id: int
-
-
-class Day(NamedTuple):
-    repository: int
-    day: date
+    value: Any
 
 
 @dataclass
 class Tally:
-    """Every figure but `dropped` is of counted votes."""
+    """Every figure but `eligibility` is of counted votes."""
 
-    dropped: Counter[int] = field(default_factory=Counter)
-    kinds: Mapping[Kind, Score] = field(default_factory=dict)
-    voters: Mapping[Voter, Score] = field(default_factory=dict)
-    days: Mapping[Day, Score] = field(default_factory=dict)
-    first_votes: Mapping[Day, int] = field(default_factory=dict)
-    """Pull requests, by the day of their first vote."""
+    eligibility: Counter[int] = field(default_factory=Counter)
+    by: dict[str, dict[Cell, Score]] = field(default_factory=dict)
+    """Scores by `user`, by `day` (an ordinal) and by each name in `LABELS`."""
+    first_votes: Counter[tuple[int, int]] = field(default_factory=Counter)
+    """Pull requests, by their repository and the day of their first vote."""
     pull_requests: Mapping[Score, int] = field(default_factory=dict)
     cards: Mapping[Score, int] = field(default_factory=dict)
     new_cards_with_votes: int = 0
     """Of the cards made in the window."""
 
+    def scores(self, name: str) -> dict[Any, Score]:
+        """The score of each value of a column, over all repositories."""
+        return regroup(self.by[name], lambda cell: cell.value)
 
-def regroup(cells: Mapping[C, Score], key: Callable[[C], K]) -> dict[K, Score]:
-    groups = defaultdict[K, list[int]](lambda: [0, 0])
-    for cell, (up, down) in cells.items():
-        total = groups[key(cell)]
-        total[0] += up
-        total[1] += down
-    return {name: Score(*total) for name, total in groups.items()}
+
+def regroup(cells: Mapping[Cell, Score], key: Callable[[Cell], K]) -> dict[K, Score]:
+    groups = defaultdict[K, list[Score]](list)
+    for cell, score in cells.items():
+        groups[key(cell)].append(score)
+    return {name: Score.total(scores) for name, scores in groups.items()}
 
 
 def tally_votes(scope: Scope) -> Tally:
-    # This loop is most of a large report's time. It keeps to plain tuples and lists, and looks up
-    # what votes share only once for each card.
+    columns: dict[str, Any] = {
+        "change": "card__change",
+        "repository": "card__change__repository",
+        "card": "card",
+        "new_card": scope.window.holds("card__created_at"),
+        "eligibility": "eligibility",
+        "down": Q(verdict=Thumb.DOWN),
+        "user": "user_id",
+        "day": DayOrdinal("voted_at"),
+        **LABELS,
+    }
+    rows = stream(effective_votes(scope).order_by("card__change").values_list(*columns.values()))
+
+    def pick(*names: str) -> Callable[[tuple[Any, ...]], Any]:
+        return itemgetter(*map(list(columns).index, names))
+
     tally = Tally()
-    kinds = defaultdict[Any, list[int]](lambda: [0, 0, 0, 0])
-    voters, days = (defaultdict[int, dict[int, list[int]]](_scores) for _ in range(2))
-    first_votes, pull_requests, cards = (defaultdict[Any, int](int) for _ in range(3))
-    never = date.max.toordinal()
-    for _, rows in groupby(stream(_vote_rows(scope)), itemgetter(0)):
-        its_cards: dict[int, list[int]] = {}
-        first_day, last_card = never, None
-        for row in rows:
-            _, standing, down, by_button, user, day, card, is_new, repository, _, _, _, _ = row
-            if standing:
-                tally.dropped[standing] += 1
-                continue
-            if card != last_card:
-                if card not in its_cards:
-                    its_cards[card] = [0, 0]
-                    tally.new_cards_with_votes += is_new
-                last_card, score, kind = card, its_cards[card], kinds[row[8:]]
-                its_voters, its_days = voters[repository], days[repository]
-            score[down] += 1
-            kind[2 * by_button + down] += 1
-            its_voters[user][down] += 1
-            its_days[day][down] += 1
+    counters = {names: Counter[Any]() for names in [("user",), ("day",), tuple(LABELS)]}
+
+    def counted_votes() -> Iterator[tuple[Any, ...]]:
+        # This is most of a large report's time. By the batch, the counting loops run in C.
+        for batch in batched(rows, 250):
+            tally.eligibility.update(map(pick("eligibility"), batch))
+            counted = list(filterfalse(pick("eligibility"), batch))
+            for names, counter in counters.items():
+                counter.update(map(pick("repository", "down", *names), counted))
+            yield from counted
+
+    card_vote = pick("card", "new_card", "day", "down")
+    first_votes, pr_scores, card_scores = (defaultdict[Any, int](int) for _ in range(3))
+    for (repository, _), votes in groupby(counted_votes(), pick("repository", "change")):
+        cards: dict[int, list[int]] = {}
+        total, first_day = [0, 0], inf
+        for card, is_new, day, down in map(card_vote, votes):
+            if card not in cards:
+                cards[card] = [0, 0]
+                tally.new_cards_with_votes += is_new
+            cards[card][down] += 1
+            total[down] += 1
             if day < first_day:
                 first_day = day
-        if its_cards:
-            ups = downs = 0
-            for up, down in its_cards.values():
-                cards[up, down] += 1
-                ups += up
-                downs += down
-            pull_requests[ups, downs] += 1
-            first_votes[repository, first_day] += 1
+        for ups, downs in cards.values():
+            card_scores[ups, downs] += 1
+        pr_scores[tuple(total)] += 1
+        first_votes[repository, first_day] += 1
 
-    tally.kinds = {
-        Kind._make([*key, source.value]): Score(*score)
-        for key, both in kinds.items()
-        for source, score in [(VoteSource.REACTION, both[:2]), (VoteSource.BUTTON, both[2:])]
-        if any(score)
-    }
-    tally.voters = _flattened(voters, Voter)
-    tally.days = _flattened(days, _day)
-    tally.first_votes = {_day(*key): count for key, count in first_votes.items()}
-    tally.pull_requests = {Score(*score): count for score, count in pull_requests.items()}
-    tally.cards = {Score(*score): count for score, count in cards.items()}
+    tally.first_votes.update(first_votes)
+    tally.pull_requests = {Score(*score): count for score, count in pr_scores.items()}
+    tally.cards = {Score(*score): count for score, count in card_scores.items()}
+    for names, counter in counters.items():
+        tally.by |= _split(names, counter)
     return tally
 
 
-def _vote_rows(scope: Scope) -> QuerySet[Any, Any]:
-    columns: list[Any] = [
-        "card__change",
-        "standing",
-        Q(verdict=Thumb.DOWN),
-        Q(source=VoteSource.BUTTON),
-        "user_id",
-        DayOrdinal("voted_at"),
-        "card",
-        scope.window.holds("card__created_at"),
-        # From here on, a `Kind` but for its source.
-        "card__change__repository",
-        "card__change__author_kind",
-        "card__model",
-        "card__risk",
-        "card__watched",
-    ]
-    return effective_votes(scope).order_by("card__change").values_list(*columns)
-
-
-def _scores() -> dict[int, list[int]]:
-    return defaultdict(lambda: [0, 0])
-
-
-def _flattened(
-    by_repository: Mapping[int, Mapping[int, list[int]]], cell: Callable[[int, int], C]
-) -> dict[C, Score]:
+def _split(names: tuple[str, ...], counter: Counter[Any]) -> dict[str, dict[Cell, Score]]:
+    """Turn counts by (repository, down, *names) into scores by each name on its own."""
+    totals = {name: defaultdict[Any, list[int]](lambda: [0, 0]) for name in names}
+    for (repository, down, *values), count in counter.items():
+        for name, value in zip(names, values, strict=True):
+            totals[name][repository, value][down] += count
     return {
-        cell(repository, key): Score(*score)
-        for repository, scores in by_repository.items()
-        for key, score in scores.items()
+        name: {Cell(*cell): Score(*score) for cell, score in cells.items()}
+        for name, cells in totals.items()
     }
-
-
-def _day(repository: int, ordinal: int) -> Day:
-    return Day(repository, date.fromordinal(ordinal))
 
 
 def tally_coverage(scope: Scope) -> Coverage:

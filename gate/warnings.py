@@ -1,4 +1,4 @@
-"""What should make a reader doubt a report. None of it changes the verdict."""
+"""Choose a report's warnings. They never change the verdict."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -9,7 +9,7 @@ from gate.document import WarningCode
 from gate.eligibility import Eligibility
 from gate.rule import Decision, Score, Step, Totals, Verdict
 from gate.scope import Scope
-from gate.tally import Tally, regroup
+from gate.tally import Tally
 from pilots.lib.window import midnight, today
 from pilots.models import Installation
 from pilots.models.cards import VoteSource
@@ -17,19 +17,19 @@ from pilots.models.cards import VoteSource
 DOMINANT_PERCENT = 40
 
 
-def about_the_evidence(
-    tally: Tally, evidence: Totals, decision: Decision, effective_n: float | None
+def about_the_votes(
+    tally: Tally, totals: Totals, decision: Decision, effective_n: float | None
 ) -> Iterator[WarningCode]:
-    if decision.step == Step.MINIMUMS and rule.coverage_fails(evidence.coverage):
+    if decision.step == Step.MINIMUMS and rule.coverage_fails(totals.coverage):
         yield "low_coverage"
-    if rule.leading_voter(evidence.voters).n * 100 > evidence.score.n * DOMINANT_PERCENT:
+    if rule.leading_voter(totals.voters).n * 100 > totals.score.n * DOMINANT_PERCENT:
         yield "dominant_voter"
-    if decision.verdict == Verdict.PASS and not rule.accurate_enough(evidence.score, effective_n):
+    if decision.verdict == Verdict.PASS and not rule.accurate_enough(totals.score, effective_n):
         yield "fragile_pass"
-    sources = regroup(tally.kinds, lambda kind: kind.source)
+    sources = tally.scores("source")
     if confidence.differ_beyond_chance(*(sources.get(source, Score()) for source in VoteSource)):
         yield "sources_disagree"
-    if any(kind.watched for kind in tally.kinds):
+    if True in tally.scores("watched"):
         yield "watched_votes"
 
 
@@ -38,7 +38,7 @@ def about_collection(
 ) -> Iterator[WarningCode]:
     if scope.allowed is not None and not scope.allowed:
         yield "empty_allow_list"
-    if tally.dropped[Eligibility.AWAITING_SYNC]:
+    if tally.eligibility[Eligibility.AWAITING_SYNC]:
         yield "votes_awaiting_sync"
     complete_by = min(scope.window.end, midnight(today()))
     if any(_is_behind(team, complete_by) for team in scope.teams):
@@ -51,5 +51,5 @@ def about_collection(
 def _is_behind(team: Installation, complete_by: datetime) -> bool:
     if team.synced_at:
         return team.synced_at < complete_by
-    # Only GitHub gives permissions. A team that came by import alone is owed no sync.
+    # A team that was only imported has no permissions from GitHub, and needs no sync.
     return team.permissions is not None

@@ -25,7 +25,7 @@ from django.db.models.functions import Cast
 from pydantic import ConfigDict, NonNegativeInt
 
 from incidents.models import Incident
-from pilots.lib.database import Choice
+from pilots.lib.database import Choice, plan_for_full_scans, snapshot
 from pilots.lib.validation import Document
 from pilots.lib.window import Window, utc_day
 from pilots.models import Card, Change, Delivery, Display, PolicyVerdict, Repository, Spend
@@ -181,8 +181,10 @@ def deliveries(repositories: Collection[int]) -> CounterSource:
     return CounterSource(received, "received_at", {"deliveries": Count("*")}, change=None)
 
 
+@snapshot()
 def count_by_day(repositories: Collection[int], window: Window) -> dict[tuple[int, date], Counts]:
     """Count by repository and day. Days with no activity are absent."""
+    plan_for_full_scans()
     sources = [opened(), merged(), abandoned(), cards(), displays(), spend(), verdicts()]
     found: dict[tuple[int, date], dict[str, int]] = defaultdict(dict)
     for source in (*sources, incidents(), deliveries(repositories)):

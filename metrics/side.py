@@ -15,6 +15,7 @@ from pydantic import PlainSerializer
 from metrics import counts
 from metrics.escaped import EscapedDefects, escaped_defects
 from metrics.review_time.selection import runs_for_report
+from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.stats import share
 from pilots.lib.validation import Document
 from pilots.lib.window import Window
@@ -90,8 +91,9 @@ class SideMetrics(Document):
     escaped_defects: EscapedDefects
 
 
+@snapshot()
 def side_metrics(teams: Sequence[Installation], window: Window) -> SideMetrics:
-    """Compute the side metrics. Call it inside `snapshot()`, so that its queries agree."""
+    plan_for_full_scans()
     owned = Repository.objects.filter(installation__in=teams)
     repositories = list(owned.values_list("pk", flat=True))
     chosen = (runs.baseline for runs in runs_for_report(teams, window))

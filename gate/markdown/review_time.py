@@ -3,6 +3,7 @@
 from gate import review_times
 from metrics.review_time.comparison import ReviewTime
 from pilots.lib.markdown import escape, table
+from pilots.lib.wording import counted
 
 
 def render(section: ReviewTime) -> str:
@@ -10,30 +11,21 @@ def render(section: ReviewTime) -> str:
     if groups := review_times.groups(section):
         count = sum(not runs.not_compared for runs in section.repositories)
         parts += [
-            f"Medians over {count} {'repository' if count == 1 else 'repositories'}. The bot "
-            "blocks nothing in shadow mode, so a change may have other causes.",
+            f"Medians over {counted(count, 'repository', 'repositories')}. "
+            + review_times.INDICATIVE,
             table(
                 ["Time to", "Baseline", "Shadow", "Change (95% interval)"],
                 map(_cells, review_times.rows(groups)),
             ),
-            f"Target for agent pull requests, {-section.agent_target:.0%} faster to first "
-            f"approval: **{review_times.STANDINGS[section.agent_standing]}**.",
+            f"{review_times.target(section.agent_target)} "
+            f"**{review_times.TARGET_STATUS[section.agent_standing]}**.",
+            review_times.fewer_approved(groups),
+            review_times.days_unread(section),
         ]
-        if fewer := [name for name, group in groups.items() if group.fewer_approved]:
-            parts.append(
-                f"A smaller share of pull requests was approved than before ({', '.join(fewer)}). "
-                "The medians leave out the rest, so they may flatter the pilot."
-            )
-        if unread := review_times.days_unread(section):
-            parts.append(
-                f"The shadow runs miss up to {unread:,} of the window's days: take them again "
-                "with `graft baseline --period shadow`."
-            )
     else:
         parts.append(f"No data. Take both periods of a repository with `{section.supplied_by}`.")
-    if left_out := [f"- {escape(text)}" for text in review_times.not_compared(section)]:
-        parts.append("\n".join(left_out))
-    return "\n\n".join(parts)
+    parts.append("\n".join(f"- {escape(text)}" for text in review_times.not_compared(section)))
+    return "\n\n".join(filter(None, parts))
 
 
 def _cells(row: review_times.ReviewTimeRow) -> list[str]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from gate import tables
+from gate import sentences, tables
 from gate.document import Accuracy, Gate
 from gate.eligibility import Eligibility
+from metrics.review_time.wording import TOO_FEW
 from pilots.lib.markdown import escape, table
 from pilots.lib.stats import MIN_CELL
 from pilots.lib.wording import counted, percent
@@ -35,35 +36,21 @@ def _teams(report: Gate) -> Iterator[str]:
             for name, row in [*rows, ("**All**", report.accuracy)]
         ),
     )
-    if teams.left_out:
-        yield f"The JSON has {counted(teams.left_out, 'more team')}, with no more votes than these."
+    if left_out := sentences.about_votes(report)["teams_left_out"]:
+        yield left_out
 
 
 def _accuracy(cell: Accuracy) -> list[str]:
     if cell.accuracy is None or cell.lower is None or cell.upper is None or cell.n < MIN_CELL:
-        return [f"n<{MIN_CELL}", ""]
+        return [TOO_FEW, ""]
     return [percent(cell.accuracy), f"{percent(cell.lower)} to {percent(cell.upper)}"]
 
 
 def _facts(report: Gate) -> Iterator[str]:
-    confidence, cards, coverage = report.confidence, report.card_accuracy, report.coverage
-    if report.accuracy.n >= MIN_CELL and confidence.lower is not None and confidence.upper:
-        yield (
-            f"Confidence: allowing for agreement within a pull request, accuracy is "
-            f"{percent(confidence.lower)} to {percent(confidence.upper)}, as from "
-            f"{confidence.effective_n:,.0f} independent votes."
-        )
-    if cards.accuracy is not None:
-        yield (
-            f"By card: most voters found {cards.accurate:,} of {counted(cards.cards, 'card')} "
-            f"accurate ({percent(cards.accuracy)}), and were evenly split on {cards.tied:,}."
-        )
-    if (taking_part := report.participation).share is not None:
-        yield (
-            f"Participation: {taking_part.voted_on:,} of "
-            f"{counted(taking_part.displayed, 'displayed card')} got an eligible vote "
-            f"({percent(taking_part.share)})."
-        )
+    says, coverage = sentences.about_votes(report), report.coverage
+    for name in ("confidence", "by_card", "participation"):
+        if says[name]:
+            yield f"{name.replace('_', ' ').capitalize()}: {says[name]}"
     yield (
         f"Coverage: of {counted(coverage.prs, 'pull request')} opened, {coverage.cards:,} showed "
         f"a card and {coverage.provenance:,} have provenance."

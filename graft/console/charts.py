@@ -9,7 +9,8 @@ from math import ceil, floor, log10
 from typing import NamedTuple
 
 from gate.document import DayOfVotes
-from gate.rule import TARGET_PERCENT, Score
+from gate.rule import Score
+from gate.thresholds import TARGET_PERCENT
 from pilots.lib.stats import MIN_CELL
 from pilots.lib.wording import counted, percent
 

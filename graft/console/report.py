@@ -1,17 +1,19 @@
-"""What the pages draw of a report. It works from the document alone, so a saved one draws too."""
+"""Template context for a report. It reads only the document, so saved reports use it too."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from gate import explanations, review_times, rule, tables
+from gate import explanations, review_times, sentences, tables, thresholds
 from gate.document import Accuracy, Gate, Report
 from gate.eligibility import Eligibility
 from gate.rule import Step, Verdict
 from graft.console import charts
 from graft.console.review_time import ReviewTimeView
+from metrics.review_time.wording import TOO_FEW
 from pilots.lib.stats import MIN_CELL
 
+TARGET = f"{thresholds.TARGET_PERCENT}%"
 TONES = {Verdict.PASS: "good", Verdict.FAIL: "bad", Verdict.INSUFFICIENT_DATA: "wait"}
 HEADLINES = {
     (Verdict.PASS, Step.LEAVE_ONE_OUT): "The bot is accurate enough",
@@ -26,17 +28,17 @@ HEADLINES = {
 STEPS = {
     Step.EARLY_FAIL: (
         "Not clearly bad",
-        f"From {rule.EARLY_FAIL_VOTES} votes, the interval must reach {rule.TARGET_PERCENT}%.",
+        f"From {thresholds.EARLY_FAIL_VOTES} votes, the interval must reach {TARGET}.",
     ),
     Step.MINIMUMS: ("Enough evidence", "All five minimums must be met."),
     Step.COVERAGE: (
         "Coverage",
-        f"{rule.COVERAGE_PERCENT}% of pull requests need a card and provenance.",
+        f"{thresholds.COVERAGE_PERCENT}% of pull requests need a card and provenance.",
     ),
     Step.ACCURACY: (
         "Accuracy",
-        f"At least {rule.TARGET_PERCENT}%. Under {rule.POINT_ESTIMATE_VOTES} votes, the interval "
-        f"must clear {rule.LOWER_BOUND_FLOOR:.0%}.",
+        f"At least {TARGET}. Under {thresholds.POINT_ESTIMATE_VOTES} votes, the interval "
+        f"must clear {thresholds.LOWER_BOUND_PERCENT}%.",
     ),
     Step.LEAVE_ONE_OUT: ("No single voice", "It must hold without the most active voter."),
 }
@@ -70,6 +72,7 @@ class GateView:
 
 class ReportView(GateView):
     report: Report
+    thresholds, too_few, indicative = thresholds, TOO_FEW, review_times.INDICATIVE
 
     def __init__(self, report: Report) -> None:
         super().__init__(report)
@@ -84,6 +87,12 @@ class ReportView(GateView):
         self.days_unread = review_times.days_unread(times)
         self.policy_outcomes = tables.policy_outcomes(report.policy)
         self.defect_rates = tables.defect_rates(report.escaped_defects)
+        self.says = sentences.about_votes(report) | {
+            "policy": sentences.about_policy(report.policy),
+            "verifier": sentences.about_verifier(report.verifier),
+            "cost": sentences.about_cost(report.cost),
+            "defects": sentences.about_defects(report.escaped_defects),
+        }
 
     @property
     def steps(self) -> Iterator[RuleStep]:
@@ -92,7 +101,7 @@ class ReportView(GateView):
             if step == self.report.decided_by:
                 yield RuleStep(*STEPS[step], "decided")
                 state = "unreached"
-            elif step == Step.EARLY_FAIL and self.report.accuracy.n < rule.EARLY_FAIL_VOTES:
+            elif step == Step.EARLY_FAIL and self.report.accuracy.n < thresholds.EARLY_FAIL_VOTES:
                 yield RuleStep(*STEPS[step], "skipped")
             else:
                 yield RuleStep(*STEPS[step], state)

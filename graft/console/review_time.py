@@ -1,17 +1,18 @@
-"""Shadow against baseline, as the gate's page and a run's page draw it."""
+"""Template context for shadow against baseline, on the gate's page and on a run's."""
 
 from collections.abc import Mapping
 
 from gate import review_times
-from metrics.review_time.comparison import PeriodComparison, TargetStatus
+from metrics.review_time.comparison import AGENT_TARGET, PeriodComparison, TargetStatus
 
 TONES = {TargetStatus.MET: "good", TargetStatus.MISSED: "bad"}
 
 
 class ReviewTimeView:
-    def __init__(self, groups: Mapping[str, PeriodComparison], standing: TargetStatus) -> None:
+    def __init__(self, groups: Mapping[str, PeriodComparison], status: TargetStatus) -> None:
         self.rows = list(review_times.rows(groups))
         self.longest = max((bar.minutes for row in self.rows for bar in row.medians), default=0)
-        self.fewer_approved = any(group.fewer_approved for group in groups.values())
-        self.standing = review_times.STANDINGS[standing]
-        self.tone = TONES.get(standing, "wait")
+        self.fewer_approved = review_times.fewer_approved(groups)
+        self.target = review_times.target(AGENT_TARGET)
+        self.status = review_times.TARGET_STATUS[status]
+        self.tone = TONES.get(status, "wait")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
-from math import hypot
 from typing import Literal
 
 from metrics.models import ReviewTimePR, ReviewTimeRun
@@ -19,7 +18,7 @@ from metrics.review_time.aggregates import (
 from metrics.review_time.bootstrap import median_change
 from metrics.review_time.selection import NotCompared, Runs, runs_for_report
 from pilots.lib.database import stream
-from pilots.lib.stats import MIN_CELL, Interval, wilson
+from pilots.lib.stats import MIN_CELL, Interval, newcombe
 from pilots.lib.validation import Document
 from pilots.lib.window import Window
 from pilots.models import Installation
@@ -165,11 +164,7 @@ def _bounds(interval: Interval | None) -> Bounds | None:
 
 def share_fell(part: int, whole: int, later_part: int, later_whole: int) -> bool:
     """Whether Newcombe's 95% interval for the fall in a share lies above 0."""
-    if not whole or not later_whole:
-        return False
-    old, new = part / whole, later_part / later_whole
-    below, above = old - wilson(part, whole).lower, wilson(later_part, later_whole).upper - new
-    return old - new > hypot(below, above)
+    return bool(whole and later_whole) and newcombe(part, whole, later_part, later_whole).lower > 0
 
 
 def _describe(runs: Runs, window: Window) -> RepositoryRuns:

@@ -1,10 +1,12 @@
-"""The few things that SQLite and PostgreSQL must be told in different words."""
+"""Database helpers, including the SQL that differs between SQLite and PostgreSQL."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from itertools import islice
-from typing import Any, Self, TypeVar
+from typing import Any, NoReturn, Self, TypeVar
 
+from django.core.exceptions import FullResultSet
 from django.db import connection, models, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper as SQLite
 
@@ -12,7 +14,7 @@ T = TypeVar("T")
 
 
 class Choice(models.TextChoices):
-    """Choices that are read whatever their letter case."""
+    """Text choices that parse case-insensitively."""
 
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
@@ -27,7 +29,7 @@ def one_of(field: str, choices: type[Choice], *, blank: bool = False) -> models.
 
 
 class SecondsBetween(models.Func):
-    """`SecondsBetween(end, start)`, to a millisecond. Subtracting would call Python on SQLite."""
+    """`end - start` in seconds. The ORM's own subtraction calls Python for each row on SQLite."""
 
     arity = 2
     template = "ROUND(EXTRACT(EPOCH FROM %(expressions)s), 3)"
@@ -40,7 +42,7 @@ class SecondsBetween(models.Func):
 
 
 class DayOrdinal(models.Func):
-    """A time column's UTC date as `date.toordinal` counts it, which is quick to read and hash."""
+    """A time column's UTC date as an integer (`date.toordinal`), which is quick to fetch."""
 
     arity = 1
     template = "(CAST(%(expressions)s AS date) - DATE '0001-01-01' + 1)"
@@ -52,7 +54,7 @@ class DayOrdinal(models.Func):
 
 
 def stream(rows: models.QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
-    """A `values_list` of numbers and text, as the driver gives it: a boolean may be 0 or 1.
+    """Iterate over a `values_list` as raw driver rows, so a boolean may be 0 or 1.
 
     Django's `iterator()` would double the time, by converting each row in Python.
     """
@@ -62,14 +64,26 @@ def stream(rows: models.QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
             yield from batch
 
 
+_in_snapshot = ContextVar("in_snapshot", default=False)
+
+
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Let several reads see one state of the database, without holding up any writer."""
-    database = transaction.get_connection()
-    if database.in_atomic_block:
-        _plan_for_whole_reads()
+    """Let several reads see one state of the database, without blocking any writer.
+
+    Inside a transaction it adds no isolation, because that is fixed when a transaction begins.
+    """
+    with ExitStack() as stack:
+        if not connection.in_atomic_block:
+            stack.enter_context(_read_transaction())
+        stack.callback(_in_snapshot.reset, _in_snapshot.set(True))
         yield
-    elif isinstance(database, SQLite):
+
+
+@contextmanager
+def _read_transaction() -> Iterator[None]:
+    database = transaction.get_connection()
+    if isinstance(database, SQLite):
         database.ensure_connection()
         usual, database.transaction_mode = database.transaction_mode, "DEFERRED"  # type: ignore[attr-defined]
         try:
@@ -80,15 +94,31 @@ def snapshot() -> Iterator[None]:
     else:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            _plan_for_whole_reads()
             yield
 
 
-def _plan_for_whole_reads() -> None:
+class SnapshotOnly(models.Expression):
+    """A filter that matches every row, and raises if it is made or run outside a `snapshot`."""
+
+    def __init__(self) -> None:
+        super().__init__(models.BooleanField())
+        self._check()
+
+    def as_sql(self, compiler: Any, connection: Any) -> NoReturn:
+        self._check()
+        raise FullResultSet
+
+    def _check(self) -> None:
+        if not _in_snapshot.get():
+            raise RuntimeError("this query must be made and run inside snapshot()")
+
+
+def plan_for_full_scans() -> None:
+    """Tune PostgreSQL's planner, until the transaction ends, for queries that read whole tables."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
-            # Every cursor is read to its end, and compiling a query costs more than it saves.
-            # After a purge, PostgreSQL may take a refilled table for empty and loop for hours.
+            # Cursors are read to their end, and JIT costs more than it saves. Nested loops can
+            # run for hours when stale statistics say that a refilled table is empty.
             cursor.execute(
                 "SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off;"
                 "SET LOCAL enable_nestloop = off; SET LOCAL work_mem = '32MB'"
@@ -97,7 +127,7 @@ def _plan_for_whole_reads() -> None:
 
 @contextmanager
 def by_index() -> Iterator[None]:
-    """Have PostgreSQL look up a long list of keys, where it would scan the table for each list."""
+    """Force index scans on PostgreSQL, which would scan the table for each long list of keys."""
     if connection.vendor != "postgresql":
         yield
         return

@@ -1,7 +1,7 @@
 """Statistics, as small pure functions."""
 
 from collections.abc import Sequence
-from math import floor, sqrt
+from math import floor, hypot, sqrt
 from typing import NamedTuple
 
 Z = 1.959964
@@ -22,6 +22,16 @@ def wilson(successes: float, n: float) -> Interval:
     half = Z * sqrt(successes * (n - successes) / n + Z**2 / 4) / (n + Z**2)
     return Interval(
         0.0 if successes == 0 else centre - half, 1.0 if successes == n else centre + half
+    )
+
+
+def newcombe(successes: int, n: int, other_successes: int, other_n: int) -> Interval:
+    """Newcombe's hybrid score interval, at 95%, for one proportion minus another."""
+    one, two = successes / n, other_successes / other_n
+    first, second = wilson(successes, n), wilson(other_successes, other_n)
+    return Interval(
+        one - two - hypot(one - first.lower, second.upper - two),
+        one - two + hypot(first.upper - one, two - second.lower),
     )
 
 

@@ -10,7 +10,7 @@ from django.db.models.functions import Lower
 from django.db.models.lookups import In
 from django.utils import timezone
 
-from pilots.lib.database import Choice, one_of
+from pilots.lib.database import Choice, SnapshotOnly, one_of
 from pilots.models.teams import Repository
 
 NEEDS_READ = Q(author_id__isnull=True) | Q(read_due_at__isnull=False)
@@ -24,11 +24,15 @@ def by_counted_author(login_field: str = "author_login") -> Q:
 
 
 def in_repositories(change_field: str, repositories: Collection[int] | QuerySet[Any]) -> Q:
-    """The filter for rows whose pull request is in one of these. Use it inside a `snapshot`."""
+    """The filter for rows whose pull request is in one of these. It raises outside a `snapshot`.
+
+    If there is no other repository it matches every row, which is safe only while none is added.
+    """
+    guard = Q(SnapshotOnly())
     if not Repository.objects.exclude(pk__in=repositories).exists():
-        return Q()  # as is usual: the console holds one pilot's teams
+        return guard
     # A subquery has SQLite visit rows in stored order, in half the time of a join.
-    return Q(**{f"{change_field}__in": Change.objects.filter(repository__in=repositories)})
+    return guard & Q(**{f"{change_field}__in": Change.objects.filter(repository__in=repositories)})
 
 
 class AuthorKind(Choice):

@@ -8,7 +8,7 @@ from django.db.models import Model
 from django.utils import timezone
 from django.utils.text import slugify
 
-from pilots.lib.database import snapshot
+from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.errors import Aborted, NotFound
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.validation import Document
@@ -84,6 +84,7 @@ def count_name(model: type[Model]) -> str:
 
 def _count_owned(team: Installation) -> dict[str, int]:
     with snapshot():
+        plan_for_full_scans()
         return {
             count_name(model): owned_rows(model, team.pk).count()
             for model in owned_models()

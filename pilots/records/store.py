@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from pilots.lib.database import snapshot
+from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.errors import NotFound
 from pilots.models import Installation
 from pilots.records.base import Key, Record, Ref, record_types
@@ -42,5 +42,6 @@ def find_rows(refs: Iterable[Ref]) -> dict[Ref, Any]:
 def export_records(installation: Installation) -> Iterator[Record]:
     """Yield all of a team's records, in dependency order."""
     with snapshot():
+        plan_for_full_scans()
         for record_type in record_types().values():
             yield from record_type.export(installation)

@@ -51,7 +51,7 @@ def test_the_side_metrics(figures, votes):
     teams = list(Installation.objects.all())
 
     bare = cost_of_call(read_rows)
-    cost = cost_of_call(snapshot()(lambda: side_metrics(teams, bulk.WINDOW)))
+    cost = cost_of_call(lambda: side_metrics(teams, bulk.WINDOW))
 
     times = cost.seconds / bare.seconds
     note = f"{times:.1f} bare reads of their rows; at most {MOST_BARE_READS}"

@@ -6,12 +6,12 @@ from django.db import connection
 from gate.markdown.report import render
 from gate.report import build_report
 from gate.scope import resolve_scope
-from pilots.lib.database import snapshot
+from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.models import Vote
 from tests.support import bulk, rows
 from tests.support.measure import cost_of_call, cost_of_command, scaled
 
-MOST_BARE_READS = 8
+MOST_BARE_READS = 6.5
 MOST_MEGABYTES = 200
 SMALL_SECONDS = 0.7
 COMMAND = ["graft_gate_report", "--installation", 1, "--installation", 2]
@@ -22,6 +22,7 @@ def read_votes():
     """Fetch every vote row and do nothing with it. Times stay text, as parsing them is slow."""
     columns = [field.column for field in Vote._meta.concrete_fields if field.name != "voted_at"]
     with snapshot(), connection.chunked_cursor() as cursor:
+        plan_for_full_scans()
         cursor.execute(
             f"SELECT {', '.join(columns)}, CAST(voted_at AS text) FROM {Vote._meta.db_table}"
         )
@@ -57,7 +58,9 @@ def test_a_large_report(processes, figures, votes):
 
     times, size = report.seconds / bare.seconds, f"{votes:,} votes"
     figures("a bare read of the votes", size, bare)
-    figures("the finished report", size, report, f"{times:.1f} bare reads; at most 8")
+    figures(
+        "the finished report", size, report, f"{times:.1f} bare reads; at most {MOST_BARE_READS}"
+    )
     note = f"{filtered.seconds / bare.seconds:.1f} bare reads"
     figures("the same, with a third team to leave out", size, filtered, note)
     figures("graft gate report", size, command, f"under {MOST_MEGABYTES} MB")

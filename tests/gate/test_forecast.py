@@ -13,7 +13,7 @@ from tests.support.rows import load
 TODAY = date(2026, 11, 15)
 
 
-def evidence(voters=((9, 0),) * 8, teams=None, prs=60, days=14, coverage=(60, 60, 60)):
+def totals(voters=((9, 0),) * 8, teams=None, prs=60, days=14, coverage=(60, 60, 60)):
     n = sum(map(sum, voters))
     teams = teams or [n // 2, n - n // 2]
     return Totals([Score(*v) for v in voters], teams, prs, days, Coverage(*coverage))
@@ -28,10 +28,10 @@ def foretell(case, recent=None, prs=None, could_split=False):
 @pytest.mark.parametrize(
     ("case", "binding", "days"),
     [
-        (evidence(), "below_min_votes", 16),
-        (evidence(teams=[62, 10]), "below_min_installations", 42),
-        (evidence(prs=10), "below_min_prs", 56),
-        (evidence(days=2), "window_too_short", 12),
+        (totals(), "below_min_votes", 16),
+        (totals(teams=[62, 10]), "below_min_installations", 42),
+        (totals(prs=10), "below_min_prs", 56),
+        (totals(days=2), "window_too_short", 12),
     ],
 )
 def test_it_names_the_last_minimum_and_its_date(case, binding, days):
@@ -41,7 +41,7 @@ def test_it_names_the_last_minimum_and_its_date(case, binding, days):
 
 
 def test_just_under_the_target_it_takes_400_votes_to_fail():
-    found = foretell(evidence([(22, 3)] * 8))
+    found = foretell(totals([(22, 3)] * 8))
     assert (found.votes_needed, found.likely_verdict) == (200, "FAIL")
     assert found.binding == ["inconclusive"]
 
@@ -55,34 +55,34 @@ def test_short_coverage_is_a_warning_and_no_part_of_the_forecast(report):
 
 
 def test_a_leading_voter_who_is_kinder_only_by_chance_is_no_obstacle():
-    found = foretell(evidence([(6, 0), (2, 1), (2, 1), *[(3, 0)] * 4]))
+    found = foretell(totals([(6, 0), (2, 1), (2, 1), *[(3, 0)] * 4]))
     assert (found.obstacles, found.likely_verdict) == ([], "PASS")
 
 
 def test_one_active_team_is_enough_to_fail_early():
-    found = foretell(evidence([(5, 2)] * 6, teams=[40, 2]), recent=[14, 0])
+    found = foretell(totals([(5, 2)] * 6, teams=[40, 2]), recent=[14, 0])
     assert (found.obstacles, found.likely_date) == ([], TODAY + timedelta(8))
 
 
 def test_each_missing_voter_needs_a_vote():
-    assert foretell(evidence([(100, 0)] * 3, prs=300)).votes_needed == 3
+    assert foretell(totals([(100, 0)] * 3, prs=300)).votes_needed == 3
 
 
 @pytest.mark.parametrize(
     ("case", "pace", "codes"),
     [
-        (evidence(teams=[72]), {}, ["one_team"]),
-        (evidence(teams=[72]), {"could_split": True}, ["one_organisation"]),
-        (evidence([(9, 0)] * 5), {}, ["few_voters"]),
-        (evidence([(9, 0)]), {}, ["few_voters"]),
-        (evidence(), {"recent": [0, 0]}, ["no_recent_votes"]),
-        (evidence(), {"recent": [30, 0]}, ["silent_team"]),
-        (evidence([(200, 0), *[(8, 2)] * 6]), {}, ["dominant_voter"]),
-        (evidence(coverage=(0, 0, 0)), {}, ["no_prs_opened"]),
-        (evidence(coverage=(60, 50, 50, 10, 10)), {}, ["collection_incomplete"]),
-        (evidence(), {"recent": [1, 0], "prs": 0}, ["silent_team"]),
-        (evidence(prs=20), {"prs": 0}, ["too_slow"]),
-        (evidence([], prs=0, days=0), {}, ["no_recent_votes", "few_voters"]),
+        (totals(teams=[72]), {}, ["one_team"]),
+        (totals(teams=[72]), {"could_split": True}, ["one_organisation"]),
+        (totals([(9, 0)] * 5), {}, ["few_voters"]),
+        (totals([(9, 0)]), {}, ["few_voters"]),
+        (totals(), {"recent": [0, 0]}, ["no_recent_votes"]),
+        (totals(), {"recent": [30, 0]}, ["silent_team"]),
+        (totals([(200, 0), *[(8, 2)] * 6]), {}, ["dominant_voter"]),
+        (totals(coverage=(0, 0, 0)), {}, ["no_prs_opened"]),
+        (totals(coverage=(60, 50, 50, 10, 10)), {}, ["collection_incomplete"]),
+        (totals(), {"recent": [1, 0], "prs": 0}, ["silent_team"]),
+        (totals(prs=20), {"prs": 0}, ["too_slow"]),
+        (totals([], prs=0, days=0), {}, ["no_recent_votes", "few_voters"]),
     ],
 )
 def test_it_says_when_waiting_cannot_help(case, pace, codes):
@@ -93,12 +93,12 @@ def test_it_says_when_waiting_cannot_help(case, pace, codes):
 
 @given(st.lists(st.tuples(st.integers(4, 30), st.integers(0, 3)), min_size=6, max_size=12))
 def test_the_vote_count_fed_back_into_the_rule_gives_the_promised_verdict(voters):
-    now = evidence(voters)
+    now = totals(voters)
     assume(decide(now).verdict == "INSUFFICIENT_DATA")
     found = foretell(now)
     assume(found.votes_needed)
     up = round(found.votes_needed * now.score.accuracy)
-    later = evidence(with_more_votes(now.voters, Score(up, found.votes_needed - up)))
+    later = totals(with_more_votes(now.voters, Score(up, found.votes_needed - up)))
     assert later.score.n == now.score.n + found.votes_needed
     assert decide(replace(later, days=15)).verdict == found.likely_verdict != "INSUFFICIENT_DATA"
 

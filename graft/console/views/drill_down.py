@@ -9,15 +9,15 @@ from typing import Any
 from django import forms
 from django.core.paginator import Page, Paginator
 from django.db.models import Count, F, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 
-from gate.document import UNKNOWN
+from gate.document import DIMENSIONS, UNKNOWN
 from gate.eligibility import Eligibility, effective_votes, opened_pull_requests
 from graft.console.fields import DayField
 from graft.console.pages import page, require
 from graft.console.views.gate import back_to_gate
 from graft.console.views.scope import ScopeForm
-from pilots.lib.database import snapshot
+from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.ids import MAX_ID
 from pilots.lib.window import midnight
 from pilots.models import Installation, Repository, Vote
@@ -28,13 +28,9 @@ PULL_REQUESTS_PER_BLOCK = 500
 LOOKUPS = {
     "thumb": "verdict",
     "team": "card__change__repository__installation",
-    "source": "source",
     "repository": "card__change__repository__full_name",
     "repository_id": "card__change__repository",
-    "model": "card__model",
-    "risk": "card__risk",
-    "author_kind": "card__change__author_kind",
-}
+} | {name: dimension.column for name, dimension in DIMENSIONS.items() if dimension.column}
 
 
 class VoteFilter(forms.Form):
@@ -45,15 +41,16 @@ class VoteFilter(forms.Form):
     )
     thumb = forms.ChoiceField(choices=Thumb.choices, required=False)
     team = forms.IntegerField(min_value=1, max_value=MAX_ID, required=False)
-    source = forms.CharField(max_length=200, required=False)
-    repository = forms.CharField(max_length=200, required=False)
     repository_id = forms.IntegerField(
         label="Repository", min_value=1, max_value=MAX_ID, required=False
     )
-    model = forms.CharField(max_length=200, required=False)
-    risk = forms.CharField(max_length=200, required=False)
-    author_kind = forms.CharField(label="Author", max_length=200, required=False)
     week = DayField(label="Week of", required=False)
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query)
+        for name, dimension in DIMENSIONS.items():
+            field = forms.CharField(label=dimension.title, max_length=200, required=False)
+            self.fields.setdefault(name, field)
 
     def narrowing(self) -> dict[str, Any]:
         given = self.cleaned_data.items()
@@ -87,9 +84,10 @@ def votes(request: HttpRequest) -> HttpResponse:
     choices, narrowed = ScopeForm(request.GET), VoteFilter(request.GET)
     if not (choices.is_valid() and narrowed.is_valid()):
         return back_to_gate(request)
+    plan_for_full_scans()
     found = effective_votes(choices.scope).filter(narrowed.condition())
     block = F("card__change") / PULL_REQUESTS_PER_BLOCK
-    cells = found.values_list("standing", block).annotate(Count("pk")).order_by()
+    cells = found.values_list("eligibility", block).annotate(Count("pk")).order_by()
     name = narrowed.cleaned_data["standing"]
     chosen = Eligibility[name.upper()].value if name else None
     counts, blocks = Counter[int](), Counter[int]()
@@ -98,7 +96,7 @@ def votes(request: HttpRequest) -> HttpResponse:
         if chosen in (None, eligibility):
             blocks[number] += count
     if chosen is not None:
-        found = found.filter(standing=chosen)
+        found = found.filter(eligibility=chosen)
     listing = _page_of_votes(request, found, blocks)
     eligibilities = dict(listing)
     rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(
@@ -125,6 +123,7 @@ def coverage(request: HttpRequest) -> HttpResponse:
     choices = ScopeForm(request.GET)
     if not choices.is_valid():
         return back_to_gate(request)
+    plan_for_full_scans()
     lacking = "provenance" if request.GET.get("lacking") == "provenance" else "card"
     found = (
         opened_pull_requests(choices.scope)
@@ -162,6 +161,6 @@ def _page_of_votes(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[i
         card__change__gte=numbers[last] * PULL_REQUESTS_PER_BLOCK,
         card__change__lt=(numbers[first] + 1) * PULL_REQUESTS_PER_BLOCK,
     )
-    rows = near.order_by("-card__change", "-voted_at", "-pk").values_list("pk", "standing")
+    rows = near.order_by("-card__change", "-voted_at", "-pk").values_list("pk", "eligibility")
     listing.object_list = list(rows[start - before[first] : end - before[first]])
     return listing
