@@ -31,6 +31,7 @@ class Variables:
     def __init__(self) -> None:
         named = os.environ.get("GRAFT_ENV_FILE")
         path = Path(named or ".env")
+        self.file = path.absolute()
         self.values = {**(_read_env_file(path) if named or path.is_file() else {}), **os.environ}
 
     def text(self, name: str, default: str = "") -> str:

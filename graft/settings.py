@@ -13,6 +13,7 @@ _env = config.Variables()
 
 # Graft
 
+GRAFT_ENV_FILE = _env.file
 GRAFT_DATA_DIR = _env.get(
     "GRAFT_DATA_DIR", config.private_folder, platformdirs.user_data_dir("graft")
 )
