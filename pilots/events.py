@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from django.db import transaction
+from django.utils import timezone
 from pydantic import AfterValidator, BeforeValidator, Discriminator, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
@@ -103,6 +104,8 @@ def take_events(installation_id: int, events: Sequence[Event]) -> int:
     if (team := enrolled.filter(pk=installation_id).first()) is None:
         raise Aborted(f"installation {installation_id} is not enrolled, or is being purged")
     _check_repositories(team, events)
+    if not team.first_event_at:
+        enrolled.filter(pk=team.pk).update(first_event_at=timezone.now())
 
     pulls = {event.change for event in events}
     stored = {pk: ref.key for ref, pk in find_rows(pulls).items()}

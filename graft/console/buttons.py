@@ -18,7 +18,7 @@ class Button(NamedTuple):
 
 BUTTONS = [
     Button("sync", "Sync", "Read changed pull requests.", "pilot sync"),
-    Button("sweep", "Sweep", "Read the thumbs on recent cards.", "pilot sweep-feedback"),
+    Button("sweep", "Sweep", "Read the thumbs on all cards.", "pilot sweep-feedback"),
     Button("reviewers", "Reviewers", "Check again who reviewed.", "pilot sync-reviewers"),
     Button("rollup", "Roll up", "Count the charts’ days afresh.", "metrics rollup"),
 ]

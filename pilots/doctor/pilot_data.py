@@ -6,15 +6,19 @@ from django.conf import settings
 from django.db.models import Count, Exists, Min, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import Coalesce
 
+from pilots.completeness.check import check_completeness
 from pilots.doctor.checks import Action, Remark, fail, ok, warn
 from pilots.doctor.wording import listed
-from pilots.lib.window import midnight
+from pilots.lib.window import Window, midnight
 from pilots.lib.wording import counted
 from pilots.models import Card, Change, Installation, PolicyVerdict, Reviewer, Spend, Vote
 from pilots.models.cards import CardStatus, PolicyOutcome
 from pilots.models.changes import by_counted_author
+from pilots.sync.reach import required_reach
 
 WEEK = timedelta(days=7)
+TIME_TO_COLLECT = timedelta(hours=2)
+"""How long after midnight the previous day may still be incomplete without a warning."""
 MOST_UNAVAILABLE_PERCENT = 20
 BUDGET_WARNS_PERCENT = 80
 
@@ -41,15 +45,24 @@ def check_cards(team: Installation, now: datetime) -> list[Remark]:
 
 
 def check_feedback(team: Installation, now: datetime) -> list[Remark]:
+    """Check that votes are being cast, and that all are collected for the team's pilots."""
+    as_of = (now - TIME_TO_COLLECT).date()
+    reach = required_reach(team)
+    window = Window(min(reach.date(), as_of) if reach else as_of - WEEK, as_of + timedelta(1))
+    gaps = check_completeness([team], window, as_of=as_of).gaps
+    return [_check_votes(team, now), *(gap.remark for gap in gaps)]
+
+
+def _check_votes(team: Installation, now: datetime) -> Remark:
     changes = Change.objects.filter(repository__installation=team)
     cards = Card.objects.filter(change__in=changes)
     votes = Vote.objects.filter(card__in=cards, voted_at__gte=now - WEEK)
     total = votes.count()
     if not total:
         if not cards.filter(status=CardStatus.OK, created_at__gte=now - WEEK).exists():
-            return [ok("No card to vote on in 7 days.")]
+            return ok("No card to vote on in 7 days.")
         sweep = Action("pilot sweep-feedback", team.pk)
-        return [warn("Cards but no vote in 7 days.", "Run {}, and ask reviewers to vote.", sweep)]
+        return warn("Cards but no vote in 7 days.", "Run {}, and ask reviewers to vote.", sweep)
 
     # A pull request that has been read from GitHub may simply have no reviewer.
     unsynced = changes.filter(
@@ -64,8 +77,8 @@ def check_feedback(team: Installation, now: datetime) -> list[Remark]:
     if stranded and not team.made_up:
         sync = Action("pilot sync-reviewers", team.pk, f"--since {since:%Y-%m-%d}")
         fact = f"{fact}, {stranded:,} on pull requests whose reviewers are not synced."
-        return [warn(fact, "Run {}.", sync)]
-    return [ok(f"{fact}.")]
+        return warn(fact, "Run {}.", sync)
+    return ok(f"{fact}.")
 
 
 def check_policy(team: Installation, now: datetime) -> list[Remark]:

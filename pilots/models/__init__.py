@@ -1,5 +1,6 @@
 from pilots.models.cards import Card, Display, PolicyVerdict, Vote
 from pilots.models.changes import Change, Reviewer
+from pilots.models.imports import ExportedDays, UnfinishedImport
 from pilots.models.spend import ModelPrice, Spend
 from pilots.models.teams import CardSource, FormerName, Installation, PurgeReceipt, Repository
 from pilots.models.work import Delivery, Heartbeat, Job, UnfinishedPurge
@@ -10,6 +11,7 @@ __all__ = [
     "Change",
     "Delivery",
     "Display",
+    "ExportedDays",
     "FormerName",
     "Heartbeat",
     "Installation",
@@ -20,6 +22,7 @@ __all__ = [
     "Repository",
     "Reviewer",
     "Spend",
+    "UnfinishedImport",
     "UnfinishedPurge",
     "Vote",
 ]

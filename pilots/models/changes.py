@@ -69,7 +69,10 @@ class Change(models.Model):
         "last polled", null=True, blank=True, help_text="When its reactions were last read."
     )
     updated_at = models.DateTimeField(
-        "last changed", null=True, blank=True, help_text="On GitHub, as of the last read."
+        "last changed",
+        null=True,
+        blank=True,
+        help_text="On GitHub. Empty unless it was read whole.",
     )
 
     class Meta:
@@ -102,10 +105,16 @@ class Reviewer(models.Model):
     )
     user_id = models.BigIntegerField()
     verified = models.BooleanField(default=False)
+    role_unknown = models.BooleanField(
+        default=False, db_default=False, help_text="GitHub refused the latest check of their role."
+    )
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["change", "user_id"], name="reviewer_is_unique")
+        ]
+        indexes = [
+            models.Index(fields=["change"], condition=Q(role_unknown=True), name="role_is_unknown")
         ]
 
     def __str__(self) -> str:

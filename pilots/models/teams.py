@@ -55,6 +55,9 @@ class Installation(models.Model):
     )
     synced_at = models.DateTimeField(null=True, blank=True, help_text="The last complete sync.")
     swept_at = models.DateTimeField(null=True, blank=True, help_text="The last complete sweep.")
+    first_event_at = models.DateTimeField(
+        null=True, blank=True, help_text="When its bot first used the events API."
+    )
     purge_started_at = models.DateTimeField(null=True, blank=True)
 
     objects = InstallationQuerySet.as_manager()

@@ -10,6 +10,7 @@ from functools import partial
 from typing import IO
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Q
 from pydantic import ValidationError
 from pydantic_core import from_json
@@ -20,6 +21,7 @@ from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.validation import explain
 from pilots.models import Installation
 from pilots.records.base import Record, Ref, record_types
+from pilots.records.import_marks import ImportMarks
 from pilots.records.store import BATCH_SIZE, find_rows, store_records
 from pilots.records.teams import CardSourceRecord, InstallationRecord, RepositoryRecord
 from pilots.sync.sources import apply_source, cards_in_doubt
@@ -27,24 +29,33 @@ from pilots.sync.sources import apply_source, cards_in_doubt
 MAX_LINE_BYTES = 256 * 1024
 
 
-def import_records(source: IO[bytes], name: str, progress: Progress = no_progress) -> Counter[str]:
+def import_records(
+    source: IO[bytes], name: str, progress: Progress = no_progress, *, supersede: bool = False
+) -> Counter[str]:
     """Store a file's records and count them by type, or raise `InvalidFile` and store nothing."""
     # The second pass reads a copy: a pipe cannot be read twice, and a file may have grown.
     with tempfile.TemporaryFile(dir=settings.GRAFT_DATA_DIR) as copy, closing(_Defined()) as seen:
         counts: Counter[str] = Counter()
+        marks = ImportMarks()
         for batch in batched(_read(source, name, copy), BATCH_SIZE):
             if problem := _unknown_row(batch, seen) or _unfit_team(batch):
                 raise InvalidFile(name, [problem])
+            marks.add_records(record for _, record in batch)
             counts.update(record.type for _, record in batch)
             progress(counts.total(), None)
 
         copy.seek(0)
+        marks.begin(copy, supersede=supersede)
+        copy.seek(0)
         stored = 0
         for batch in batched(_read(copy, name), BATCH_SIZE):
-            store_records(record for _, record in batch)
+            with transaction.atomic():
+                store_records(record for _, record in batch)
+                marks.mark_new_teams()
             _apply_sources(batch)
             stored += len(batch)
             progress(stored, counts.total())
+        marks.finish()
     return counts
 
 

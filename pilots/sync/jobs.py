@@ -41,7 +41,9 @@ def read(job: Job) -> str:
 
 
 def sweep(job: Job) -> str:
-    return _step(job, operations.sweep, summaries.of_sweep)
+    """The optional argument `full` also covers old pull requests that were polled today."""
+    full = job.arguments.get("full", False)
+    return _step(job, partial(operations.sweep, full=full), summaries.of_sweep)
 
 
 def reviewers(job: Job) -> str:

@@ -14,12 +14,10 @@ from pilots.github.pulls import Listed, changed_pulls
 from pilots.models import Change, Installation, Repository
 from pilots.records.changes import UnreadChangeRecord
 from pilots.records.store import store_records
-from pilots.sync.reach import required_reach
+from pilots.sync.reach import OVERLAP, required_reach
 from pilots.sync.run import Run
 
 FIRST_SYNC_REACH = timedelta(days=90)
-OVERLAP = timedelta(hours=1)
-"""How far a listing overlaps the previous one, to allow for clock skew and replica lag."""
 SAME_MOMENT = timedelta(seconds=2)
 """GitHub's times are whole seconds, so a read this soon after a change may have missed another."""
 

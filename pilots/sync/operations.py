@@ -1,6 +1,6 @@
 """The operations that read a team from GitHub. Each is idempotent, and safe to interrupt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, F, OuterRef, Q
@@ -10,22 +10,25 @@ from pilots.github.auth import installation_client
 from pilots.github.comments import Conversation
 from pilots.github.errors import Missing, Unreadable
 from pilots.github.limits import PATIENT, Limits
+from pilots.github.pulls import PullRef
 from pilots.lib.errors import Aborted
 from pilots.lib.terminal import Progress, no_progress
-from pilots.models import CardSource, Change, Display, Installation, Reviewer, Vote
+from pilots.lib.window import midnight
+from pilots.models import Change, Installation, Reviewer, Vote
 from pilots.models.changes import NEEDS_READ
 from pilots.policy.merged import work_out_verdicts
 from pilots.sync.comment_poll import poll_comments
 from pilots.sync.listing import list_changes, rewind_listings
 from pilots.sync.pulls import dequeue_missing, read_batch, skip_unreadable
+from pilots.sync.reach import can_have_reactions
 from pilots.sync.read_queue import request_reads
 from pilots.sync.reviewers import verified_reviewers, verify_reviewers
-from pilots.sync.run import Run, SyncCounts
+from pilots.sync.run import Batch, Run, SyncCounts
 from pilots.sync.sources import apply_source
 from pilots.sync.teams import live_team, refresh_repositories
 
 STILL_POLLED = timedelta(days=7)
-"""How long after a pull request closes its reactions are still read."""
+"""How long after a pull request closes it is still polled by every sweep, and not once a day."""
 PULL_PERMISSIONS = ("pull_requests", "issues", "contents")
 
 
@@ -83,17 +86,21 @@ def read_queued(run: Run) -> None:
         _apply_policy_to_merges(run)
 
 
-def sweep(run: Run) -> None:
-    """Poll the reactions on open and recently closed pull requests. Reactions have no webhook."""
+def sweep(run: Run, *, full: bool = True) -> None:
+    """Poll the reactions, which have no webhook, on every stored pull request.
+
+    Without `full`, one that closed long ago is polled only if it has not been yet today. So the
+    first scheduled sweep of each day covers them all.
+    """
     team = run.team
-    changes = run.changes.filter(_open_or_recent(team))
-    if not CardSource.objects.filter(installation=team).exists():
-        reported = Display.objects.filter(watched=False, comment_id__isnull=False)
-        changes = changes.filter(Exists(reported.filter(change=OuterRef("pk"))))
+    changes = run.changes.filter(can_have_reactions())
+    if not full:
+        polled_today = Q(polled_at__gte=midnight(run.state.started_at.date()))
+        changes = changes.filter(_open_or_recent(team) | ~polled_today)
     for batch in run.batches("sweep", changes):
         run.client.require("pull_requests", "issues")
         conversations, new_voters = poll_comments(run, batch)
-        skip_unreadable(run, conversations)
+        _settle_missing(run, batch, skip_unreadable(run, conversations))
         # A queued read is retried until it succeeds, however long ago the pull request closed.
         if behind := [ref for ref in conversations if _is_stale(batch[ref], conversations[ref])]:
             request_reads(team.pk, [(ref.repository_id, ref.number) for ref in behind])
@@ -116,6 +123,14 @@ def sync_reviewers(run: Run, since: datetime) -> None:
     for batch in run.batches("verify", run.changes.filter(opened)):
         run.client.require("pull_requests")
         run.counts.read += len(batch) - len(skip_unreadable(run, verify_reviewers(run, batch)))
+
+
+def _settle_missing(run: Run, batch: Batch, failed: Mapping[PullRef, Unreadable]) -> None:
+    """Count a pull request that GitHub no longer has as polled, or it would be a gap for ever."""
+    if missing := [batch[ref].pk for ref, error in failed.items() if isinstance(error, Missing)]:
+        # GitHub gives the same answer when the App has lost the whole repository.
+        refresh_repositories(run.team, run.client)
+        run.changes.filter(pk__in=missing).update(polled_at=timezone.now())
 
 
 def _open_or_recent(team: Installation) -> Q:

@@ -18,7 +18,7 @@ from pilots.signals import pull_request_read
 from pilots.sync.comment_poll import poll_comments
 from pilots.sync.provenance import author_kind
 from pilots.sync.read_queue import locked
-from pilots.sync.reviewers import reviewer_records
+from pilots.sync.reviewers import check_reviewers
 from pilots.sync.run import Batch, Run
 
 GHOST = Account(id=GHOST_ID, login="ghost")
@@ -34,10 +34,10 @@ def read_batch(run: Run, batch: Batch) -> list[Change]:
     began_at = timezone.now()
     answers = read_pulls(run.client, list(batch))
     pulls = {ref: pull for ref, pull in answers.items() if isinstance(pull, PullRequest)}
-    reviewers = reviewer_records(run, batch, pulls)
+    reviewers = check_reviewers(run, batch, pulls)
     with transaction.atomic():
         stored = _store(batch, pulls)
-        store_records(reviewers)
+        reviewers.store()
     for ref, change in stored.items():
         pull_request_read.send(Change, change=change, pull=pulls[ref])
     conversations, _ = poll_comments(run, {ref: batch[ref] for ref in pulls})
@@ -113,8 +113,10 @@ def _last_known_author(row: Change) -> Account:
 def _finish(batch: Batch, failed: Collection[PullRef], began_at: datetime) -> None:
     changes = Change.objects.filter(pk__in=list(_locked(batch).values_list("pk", flat=True)))
     changes.update(read_at=began_at)
-    # One that was queued again during the read stays queued: the read may have missed a change.
     done = changes.exclude(pk__in=[batch[ref].pk for ref in failed])
+    if failed:
+        changes.exclude(pk__in=done).update(updated_at=None)  # which makes each a gap
+    # One that was queued again during the read stays queued: the read may have missed a change.
     done.filter(read_due_at__lte=began_at).update(read_due_at=None)
 
 

@@ -1,18 +1,37 @@
-"""How far back a team's sync must reach. Each app registers its need, in `sync_reach`."""
+"""What a sync must cover, and how far it has got. Pages import this: keep the client out."""
 
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
+from django.db.models import Exists, OuterRef, Q
 from django.utils.module_loading import autodiscover_modules
 
 from pilots.lib.window import midnight
-from pilots.models import Installation
+from pilots.models import CardSource, Display, Installation, Repository
+
+OVERLAP = timedelta(hours=1)
+"""How far a listing overlaps the previous one, to allow for clock skew and replica lag."""
 
 _needs: list[Callable[[Installation], date | None]] = []
 register = _needs.append
 
 
 def required_reach(team: Installation) -> datetime | None:
-    """The start of the earliest day that any app needs, if one needs any."""
+    """The start of the earliest day that an app needs. Each registers its need in `sync_reach`."""
     autodiscover_modules("sync_reach")
     return min((midnight(day) for need in _needs if (day := need(team))), default=None)
+
+
+def listed_until(repository: Repository) -> datetime | None:
+    """The time up to which its changes are listed. A listing that goes further back lowers it."""
+    through, since = repository.synced_through, repository.listing.get("since")
+    if through and since and (start := datetime.fromisoformat(since)) < through - OVERLAP:
+        return start
+    return through
+
+
+def can_have_reactions() -> Q:
+    """The pull requests that a sweep covers: their bot is watched, or has reported a comment."""
+    reported = Display.objects.filter(watched=False, comment_id__isnull=False)
+    watched = Q(repository__installation__in=CardSource.objects.values("installation"))
+    return watched | Q(Exists(reported.filter(change=OuterRef("pk"))))

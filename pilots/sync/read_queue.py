@@ -32,7 +32,8 @@ def locked(changes: QuerySet[Change]) -> QuerySet[Change]:
 def queue_reads(changes: QuerySet[Change]) -> bool:
     """Have them all read again, and say whether there are any."""
     return bool(
-        list(locked(changes).values_list("pk")) and changes.update(read_due_at=timezone.now())
+        list(locked(changes).values_list("pk"))
+        and changes.update(read_due_at=timezone.now(), updated_at=None)
     )
 
 

@@ -53,7 +53,7 @@ class Run:
     state: Checkpoint = field(default_factory=Checkpoint)
     deadline: datetime | None = None
     progress: Progress = no_progress
-    can_triage: dict[tuple[int, int], bool] = field(default_factory=dict)
+    can_triage: dict[tuple[int, int], bool | None] = field(default_factory=dict)
     """Caches role checks, by repository id and user id."""
 
     @property

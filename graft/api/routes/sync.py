@@ -42,8 +42,8 @@ def sync_reviewers(request: Request, id: Id, body: ReviewersRequest) -> HttpResp
 
 @routes.post("/installations/{id}/sweep-feedback", auth=WRITE, response=ACCEPTED)
 def sweep_feedback(request: Request, id: Id) -> HttpResponse:
-    """Poll the reactions on a team's open and recently closed pull requests."""
-    return accepted(request, start_job("sweep", _live(request, id).pk))
+    """Poll the reactions on all of a team's pull requests."""
+    return accepted(request, start_job("sweep", _live(request, id).pk, {"full": True}))
 
 
 def _live(request: Request, id: int) -> Installation:

@@ -1,6 +1,6 @@
 """A team's page: its health, daily charts and jobs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from decimal import Decimal
 
@@ -59,7 +59,8 @@ def start(request: HttpRequest, team: Installation) -> HttpResponse:
         messages.error(request, obstacle)
     else:
         days = {"since": str(_window().since), "until": str(_window().until)}
-        start_job(kind.name, team.pk, days if kind.name == "rollup" else None)
+        arguments: dict[str, Mapping[str, object]] = {"rollup": days, "sweep": {"full": True}}
+        start_job(kind.name, team.pk, arguments.get(kind.name))
         record(request, team, f"Started a job: {kind.name}.")
         messages.success(request, f"Started: {kind.label}.")
     return redirect(url_of(team))

@@ -10,7 +10,7 @@ from pilots.sync.operations import perform, sweep
 
 
 class Command(GraftCommand):
-    help = "Poll the reactions on a team's open and recently closed pull requests."
+    help = "Poll the reactions on all of a team's pull requests."
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_installation(parser)

@@ -1,0 +1,60 @@
+"""Whether all the data for some teams and days is stored. A verdict needs it to be."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from datetime import date
+
+from pilots.completeness import github, imports
+from pilots.completeness.gaps import Completeness, Gap, Needed
+from pilots.lib.window import Window, midnight, today
+from pilots.models import Installation, Repository
+
+Finder = Callable[[Needed], Iterable[Gap]]
+
+PULL_REQUESTS: tuple[Finder, ...] = (
+    imports.unfinished_imports,
+    imports.days_not_exported,
+    github.short_reach,
+    github.unlisted_repositories,
+    github.unread_pull_requests,
+)
+"""The gaps that matter to any figure about pull requests."""
+VOTES: tuple[Finder, ...] = (
+    *PULL_REQUESTS,
+    github.unpolled_reactions,
+    github.removed_unpolled,
+    github.votes_awaiting_read,
+    github.refused_role_checks,
+)
+"""The gaps that matter to the gate."""
+
+
+def check_completeness(
+    teams: Iterable[Installation],
+    window: Window,
+    *,
+    repositories: Iterable[Repository] | None = None,
+    allowed: Mapping[int, Collection[int]] | None = None,
+    finders: Iterable[Finder] = VOTES,
+    as_of: date | None = None,
+) -> Completeness:
+    """Find what is missing, by default in all the teams' repositories. Reads only the database.
+
+    Days that have not ended by `as_of`, which is today by default, are not required.
+    Call it in the same snapshot as the figures that it vouches for.
+    """
+    by_id = {team.pk: team for team in teams}
+    if repositories is None:
+        repositories = Repository.objects.filter(installation__in=by_id)
+    needed = Needed(
+        teams=by_id,
+        repositories={repository.pk: repository for repository in repositories},
+        start=window.start,
+        end=min(window.end, midnight(as_of or today())),
+        window=window,
+        allowed=allowed or {},
+    )
+    gaps = [gap for find in finders for gap in find(needed)]
+    until = min([needed.end, *(gap.begins for gap in gaps)]).date()
+    return Completeness(
+        sorted(gaps, key=lambda gap: gap.team.pk), until if until > window.since else None
+    )

@@ -1,0 +1,57 @@
+"""The values of a completeness check: what is asked, what is missing, and what mends it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import NamedTuple
+
+from pilots.doctor.checks import Action, Remark, warn
+from pilots.lib.window import Window
+from pilots.models import Installation, Repository
+
+_COMMANDS = {"sync": "pilot sync", "sweep": "pilot sweep-feedback"}
+
+
+@dataclass(frozen=True)
+class Needed:
+    """The data that a scope needs. Each finder compares it with what is stored."""
+
+    teams: Mapping[int, Installation]
+    repositories: Mapping[int, Repository]
+    start: datetime
+    end: datetime
+    """The window's end, or the start of today if that is earlier."""
+    window: Window
+    allowed: Mapping[int, Collection[int]]
+    """By team, the users whose votes count without a role check."""
+
+    def team_of(self, repository_id: int) -> Installation:
+        return self.teams[self.repositories[repository_id].installation_id]
+
+
+class Gap(NamedTuple):
+    """One kind of data that one team lacks."""
+
+    code: str
+    team: Installation
+    begins: datetime
+    """A window that ends by this time does not have the gap."""
+    fact: str
+    remedy: str
+    """`{}` stands for the command that does the same as `job`."""
+    job: str | None = None
+    """The kind of job that mends it, if one can."""
+    since: date | None = None
+    """The day that the job must go back to."""
+
+    @property
+    def remark(self) -> Remark:
+        options = f"--since {self.since}" if self.since else ""
+        action = Action(_COMMANDS[self.job], self.team.pk, options) if self.job else None
+        return warn(self.fact, self.remedy, action)
+
+
+class Completeness(NamedTuple):
+    gaps: Sequence[Gap]
+    complete_until: date | None
+    """The window is complete up to this day, not included. None if not even its first day is."""

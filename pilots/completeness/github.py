@@ -1,0 +1,214 @@
+"""Find what has yet to be read from GitHub, from the times on each repository and pull request."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, timedelta
+from typing import Any, TypeVar
+
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from pilots.completeness.gaps import Gap, Needed
+from pilots.doctor.wording import listed
+from pilots.jobs.schedules import has_github_app
+from pilots.lib.window import midnight
+from pilots.lib.wording import counted
+from pilots.models import Card, Change, Installation, Reviewer, Vote
+from pilots.models.changes import NEEDS_READ
+from pilots.models.teams import InstallationState
+from pilots.sync.reach import can_have_reactions, listed_until, required_reach
+
+T = TypeVar("T")
+
+OPENED = Coalesce("opened_at", "seen_at")
+POLLED = Coalesce("polled_at", "opened_at", "seen_at")
+"""The time up to which a pull request's reactions are known."""
+NOT_ON_GITHUB = Q(author_id=None, read_due_at=None, read_at__isnull=False)
+"""A pull request that the bot reported, and that GitHub says it does not have."""
+
+
+def is_collected(team: Installation) -> bool:
+    """Whether the team's data comes from GitHub, and not only from imports."""
+    if team.made_up:
+        return False
+    # Only GitHub gives permissions. A bot that sends events may have reactions on its cards.
+    seen = team.permissions is not None or team.synced_at is not None
+    return seen or bool(team.first_event_at and _is_readable(team))
+
+
+def short_reach(needed: Needed) -> Iterator[Gap]:
+    """The window starts before the oldest change that the sync has asked for."""
+    repositories = (needed.repositories[pk] for pk in _collected(needed))
+    short = ((each.pk, each.synced_from) for each in repositories)
+    late = ((pk, reach) for pk, reach in short if reach and reach > needed.start)
+    for team, reaches in _by_team(needed, late):
+        fact = f"The sync reaches back only to {max(reaches):%Y-%m-%d}, after the window starts."
+        required = required_reach(team)
+        since = None if required and required <= needed.start else needed.window.since
+        yield _mended_by("sync", "sync_too_recent", team, needed.start, fact, since=since)
+
+
+def unlisted_repositories(needed: Needed) -> Iterator[Gap]:
+    """No sync has run to its end since the window's end."""
+    untils = (
+        (repository.pk, (listed_until(repository) or needed.start, repository.full_name))
+        for repository in (needed.repositories[pk] for pk in _collected(needed))
+    )
+    by_team = dict(_by_team(needed, untils))
+    for team in filter(is_collected, needed.teams.values()):
+        behind = [(until, name) for until, name in by_team.get(team, ()) if until < needed.end]
+        # Only the team's time shows that what was listed was also read, and that no repository
+        # has been added since.
+        begins = min([team.synced_at or needed.start, *(until for until, _ in behind)])
+        if begins < needed.end or not team.synced_at:
+            where = f" in {listed([name for _, name in behind])}" if behind else ""
+            fact = f"Changes{where} are not synced from {max(begins, needed.start):%Y-%m-%d} on."
+            yield _mended_by("sync", "sync_behind", team, begins, fact)
+
+
+def unread_pull_requests(needed: Needed) -> Iterator[Gap]:
+    """Pull requests that were never read whole, or whose read has been due since before the end.
+
+    A read that a later webhook asked for is no gap, or the verdict would flap at each push.
+    """
+    changes = Change.objects.filter(NEEDS_READ, ~NOT_ON_GITHUB, repository__in=_collected(needed))
+    never = changes.filter(updated_at=None).annotate(begins=OPENED)
+    overdue = changes.exclude(updated_at=None).annotate(begins=F("read_due_at"))
+    rows = [
+        (pk, (begins, f"{needed.repositories[pk].full_name}#{number}"))
+        for unread in (never, overdue)
+        for pk, number, begins in unread.filter(begins__lt=needed.end)
+        .order_by("repository_id", "number")
+        .values_list("repository", "number", "begins")
+    ]
+    for team, pulls in _by_team(needed, rows):
+        names = listed([name for _, name in pulls])
+        fact = f"Not read from GitHub yet: {counted(len(pulls), 'pull request')} ({names})."
+        yield _mended_by("sync", "pull_requests_unread", team, min(pulls)[0], fact)
+
+
+def unpolled_reactions(needed: Needed) -> Iterator[Gap]:
+    """A reaction can come at any time, on a pull request of any age, and sends no webhook."""
+    changes = Change.objects.filter(repository__in=_collected(needed)).exclude(author_id=None)
+    for team, found in _by_team(needed, _unpolled(changes, needed.end)):
+        begins, count = min(found)[0], sum(count for _, count in found)
+        fact = (
+            f"Reactions from {max(begins, needed.start):%Y-%m-%d} on are not all read, "
+            f"on {counted(count, 'pull request')}."
+        )
+        yield _mended_by("sweep", "sweep_behind", team, begins, fact)
+
+
+def removed_unpolled(needed: Needed) -> Iterator[Gap]:
+    """A repository that left the App with its reactions over a day behind.
+
+    Votes after it left are no part of the pilot, and the daily sweep cannot do better than a day.
+    """
+    due = {
+        pk: min(needed.end, midnight(repository.removed_at.date()) - timedelta(days=1))
+        for pk, repository in needed.repositories.items()
+        if repository.removed_at and repository.synced_through
+    }
+    changes = Change.objects.filter(
+        Exists(Card.objects.filter(change=OuterRef("pk"))),
+        repository__in=[pk for pk in due if due[pk] > needed.start],
+        polled_at__isnull=False,
+    )
+    for pk, (begins, _) in _unpolled(changes, needed.end):
+        if begins < due[pk]:
+            yield Gap(
+                "repository_removed",
+                needed.team_of(pk),
+                begins,
+                f"{needed.repositories[pk]} left the App with its reactions last read on "
+                f"{begins:%Y-%m-%d}.",
+                "Give the App that repository again, or end the window on that day.",
+            )
+
+
+def votes_awaiting_read(needed: Needed) -> Iterator[Gap]:
+    """Votes that cannot be counted until their pull request's author is known."""
+    active = [pk for pk, repository in needed.repositories.items() if not repository.removed_at]
+    unread = Change.objects.filter(
+        NEEDS_READ, ~NOT_ON_GITHUB, author_id=None, repository__in=active
+    )
+    if not unread.exists():
+        return
+    votes = _votes_by_voter(needed, Q(card__change__in=unread))
+    for team, found in _by_team(needed, votes):
+        count, begins = sum(count for *_, count in found), min(found)[0]
+        fact = f"Held back until their pull requests are read: {counted(count, 'vote')}."
+        gap = _mended_by("sync", "votes_awaiting_sync", team, begins, fact)
+        if not gap.job and not is_collected(team):
+            gap = gap._replace(remedy="Import a `change` record for each of those pull requests.")
+        yield gap
+
+
+def refused_role_checks(needed: Needed) -> Iterator[Gap]:
+    """Votes by reviewers whose role GitHub would not tell."""
+    unknown = Reviewer.objects.filter(role_unknown=True, verified=False)
+    if not unknown.exists():
+        return
+    by_them = Exists(unknown.filter(change=OuterRef("card__change"), user_id=OuterRef("user_id")))
+    votes = _votes_by_voter(needed, Q(by_them, card__change__repository__in=needed.repositories))
+    for team, found in _by_team(needed, votes):
+        if found := [row for row in found if row[1] not in needed.allowed.get(team.pk, ())]:
+            voters = counted(len({user for _, user, _ in found}), "reviewer")
+            held = counted(sum(count for *_, count in found), "vote")
+            fact = f"GitHub refused to tell the role of {voters}, who cast {held}."
+            gap = _mended_by("sync", "roles_unknown", team, min(found)[0], fact)
+            yield gap._replace(
+                remedy=f"{gap.remedy} If GitHub keeps refusing, check the App's access to the "
+                "repository, or put those reviewers on the allow-list."
+            )
+
+
+def _is_readable(team: Installation) -> bool:
+    return has_github_app() and team.state == InstallationState.ACTIVE and not team.made_up
+
+
+def _mended_by(
+    job: str, code: str, team: Installation, begins: datetime, fact: str, since: date | None = None
+) -> Gap:
+    """A gap that a job closes, provided that the App can read the team."""
+    if _is_readable(team):
+        return Gap(code, team, begins, fact, "Run {}.", job, since)
+    restore = "Restore the App on GitHub" if has_github_app() else "Set the App's credentials"
+    return Gap(code, team, begins, fact, f"{restore}, or choose days that are complete.")
+
+
+def _collected(needed: Needed) -> list[int]:
+    """The ids of the repositories that are read from GitHub."""
+    teams = {pk for pk, team in needed.teams.items() if is_collected(team)}
+    return [
+        pk
+        for pk, repository in needed.repositories.items()
+        if repository.installation_id in teams and not repository.removed_at
+    ]
+
+
+def _by_team(
+    needed: Needed, rows: Iterable[tuple[int, T]]
+) -> Iterable[tuple[Installation, list[T]]]:
+    """Group pairs of a repository id and a value by the repository's team."""
+    grouped = defaultdict(list)
+    for repository, value in rows:
+        grouped[needed.team_of(repository)].append(value)
+    return grouped.items()
+
+
+def _unpolled(changes: QuerySet[Change], end: datetime) -> list[tuple[int, tuple[datetime, int]]]:
+    """For each repository, its oldest poll before `end`, and how many pull requests have one."""
+    stale = changes.alias(polled=POLLED).filter(can_have_reactions(), polled__lt=end)
+    rows = stale.values_list("repository").annotate(first=Min(POLLED), count=Count("*"))
+    return [(pk, (first, count)) for pk, first, count in rows.order_by("repository_id")]
+
+
+def _votes_by_voter(needed: Needed, which: Q) -> Iterator[tuple[int, tuple[Any, int, int]]]:
+    """For each repository and voter: the time of their first vote, their id, and their votes."""
+    rows = (
+        Vote.objects.filter(needed.window.holds("voted_at"), which)
+        .values_list("card__change__repository", "user_id")
+        .annotate(first=Min("voted_at"), count=Count("*"))
+    )
+    return ((pk, (first, user, count)) for pk, user, first, count in rows)

@@ -1,0 +1,61 @@
+"""Records that carry a team's gaps into its export, so that an import does not hide them."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Annotated, Literal, Self
+
+from pydantic import StringConstraints
+
+from pilots.completeness.check import VOTES, check_completeness
+from pilots.completeness.github import is_collected
+from pilots.completeness.imports import unfinished_imports
+from pilots.lib.validation import Day, Time
+from pilots.lib.window import EARLIEST, LATEST, Window
+from pilots.models import ExportedDays, Installation, UnfinishedImport
+from pilots.records.base import Ids, register
+from pilots.records.teams import TeamRecord
+
+
+@register
+class UnfinishedImportRecord(TeamRecord):
+    unique = ["installation_id", "sha256"]
+
+    type: Literal["unfinished_import"] = "unfinished_import"
+    sha256: Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
+    started_at: Time
+
+    def row(self, ids: Ids) -> UnfinishedImport:
+        return UnfinishedImport(
+            installation_id=self.installation, sha256=self.sha256, started_at=self.started_at
+        )
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        marks = UnfinishedImport.objects.filter(installation=installation)
+        return cls.from_rows(marks.order_by("pk"))
+
+
+@register
+class ExportedDaysRecord(TeamRecord):
+    unique = ["installation_id"]
+    replaced = ["since", "until"]
+
+    type: Literal["exported_days"] = "exported_days"
+    since: Day
+    until: Day
+
+    def row(self, ids: Ids) -> ExportedDays:
+        return ExportedDays(installation_id=self.installation, since=self.since, until=self.until)
+
+    @classmethod
+    def export(cls, installation: Installation) -> Iterable[Self]:
+        if not is_collected(installation):
+            return cls.from_rows(ExportedDays.objects.filter(installation=installation))
+        reaches = (each.synced_from for each in installation.repositories.active())
+        whole_days = (
+            (reach + timedelta(days=1, microseconds=-1)).date() for reach in reaches if reach
+        )
+        since = max(whole_days, default=EARLIEST)
+        finders = [finder for finder in VOTES if finder is not unfinished_imports]
+        found = check_completeness([installation], Window(since, LATEST), finders=finders)
+        return [cls(installation=installation.pk, since=since, until=found.complete_until or since)]
