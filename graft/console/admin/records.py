@@ -53,7 +53,7 @@ class DisplayAdmin(PilotDataAdmin):
 
 @admin.register(models.Reviewer)
 class ReviewerAdmin(PilotDataAdmin):
-    list_display = ["user_id", "change", "verified"]
+    list_display = ["user_id", "change", "verified", "role_unknown"]
 
 
 @admin.register(models.PolicyVerdict)
@@ -119,6 +119,8 @@ for model, columns, related in [
     (models.FormerName, "full_name repository", "repository"),
     (models.CardSource, "login installation marker", "installation"),
     (models.UnfinishedPurge, "installation", "installation"),
+    (models.UnfinishedImport, "installation started_at", "installation"),
+    (models.ExportedDays, "installation since until", "installation"),
     (models.Delivery, "received_at installation event number", "installation"),
     (models.Heartbeat, "cluster beat_at", ""),
     (WorkingHours, "installation days hours time_zone", "installation"),

@@ -35,6 +35,7 @@ def healthy(db):
         rows.repository(OTHER_REPOSITORY, OTHER_TEAM, "globex/web"),
     )
     team(synced_at=NOW, permissions=dict.fromkeys(READ_PERMISSIONS, "read"))
+    Repository.objects.update(synced_through=NOW)
     DailyCounts.objects.create(
         repository_id=rows.REPOSITORY, day=ago(days=1), rollup_version=VERSION, counts={}
     )
@@ -144,7 +145,7 @@ def test_a_delivery_stands_in_for_a_sync():
     team(synced_at=None)
     Delivery.objects.create(guid="a", installation_id=rows.TEAM, received_at=NOW)
 
-    assert troubles() == {}
+    assert troubles() == {"feedback": "WARN"}, "it is heard from, but its data is not complete"
 
 
 def test_a_made_up_team_is_not_expected_to_sync():
@@ -254,6 +255,7 @@ def test_the_budget_is_for_one_repository_and_one_utc_day(settings):
         rows.spend(repository=11),
     )
 
+    Repository.objects.update(synced_through=NOW)
     assert troubles() == {}
 
 
@@ -294,5 +296,5 @@ def test_the_queries_do_not_grow_with_repositories(django_assert_max_num_queries
     rows.load(*(rows.repository(100 + n, full_name=f"acme/{n}") for n in range(30)))
     acme = Installation.objects.get(pk=rows.TEAM)
 
-    with django_assert_max_num_queries(13):
+    with django_assert_max_num_queries(21):
         diagnose(acme, NOW)

@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from pilots.models import Installation
+from pilots.models import Installation, Repository
 from tests.support import rows
 
 
@@ -12,6 +12,7 @@ def team(db):
 
 def test_warnings_alone_exit_0_with_a_line_for_each_check(graft):
     Installation.objects.update(synced_at=timezone.now())
+    Repository.objects.update(synced_through=timezone.now())
 
     result = graft("graft_pilot_doctor", "--installation", 1)
 

@@ -8,7 +8,7 @@ from gate.models import Pilot
 from incidents.models import Incident
 from pilots.github.client import Client
 from pilots.jobs.queue import start_job
-from pilots.jobs.schedules import wanted_schedules
+from pilots.jobs.schedules import start_scheduled, wanted_schedules
 from pilots.lib.errors import Aborted
 from pilots.models import Change, Installation, Job, PolicyVerdict, Repository
 from pilots.models.changes import NEEDS_READ
@@ -218,6 +218,12 @@ class TestSync:
         assert depths == {len(connection.atomic_blocks)}
 
 
+def scheduled_sweep():
+    start_scheduled("sweep")
+    [job] = run_due_jobs()
+    return job.result["polled"]
+
+
 class TestSweep:
     def test_it_sums_up_in_one_line(self, graft, api, bot, ann, sync):
         with_votes(api, bot, ann, 3)
@@ -229,15 +235,23 @@ class TestSweep:
         assert owed() == [2]
 
     @pytest.mark.parametrize(("last_sweep", "polled"), [(0, 2), (20, 3)])
-    def test_it_reaches_back_a_week_from_the_last_sweep(self, api, sync, sweep, last_sweep, polled):
+    def test_a_scheduled_one_goes_back_a_week_from_the_last(self, api, sync, last_sweep, polled):
         api.pull(at=ago(days=50))
         for days in (6, 26, 28):
             api.pull(at=ago(days=50)).close(ago(days=days))
         sync()
         Installation.objects.update(swept_at=ago(days=last_sweep))
 
-        assert sweep().polled == polled
-        assert sweep().polled == 2
+        assert scheduled_sweep() == polled
+        assert scheduled_sweep() == 2
+
+    def test_the_first_of_each_day_and_the_command_cover_all(self, graft, api, sync):
+        api.pull(at=ago(days=50)).close(ago(days=40))
+        sync()
+        Change.objects.update(polled_at=ago(days=1))
+
+        assert [scheduled_sweep(), scheduled_sweep()] == [1, 0]
+        assert graft(*SWEEP).out.startswith("polled 1 PRs")
 
     def test_one_that_is_cut_off_does_not_count_as_complete(self, github, graft, card, sync):
         sync()
