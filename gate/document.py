@@ -10,6 +10,7 @@ from gate.forecast import Forecast
 from gate.models import TeamBy
 from gate.reasons import Minimum, Reason
 from gate.rule import Score, Step, Verdict
+from gate.saved_wording import Saveable, SavedWording
 from metrics.review_time.comparison import ReviewTime
 from metrics.side import SideMetrics
 from pilots.lib.validation import Document
@@ -17,6 +18,9 @@ from pilots.lib.validation import Document
 UNKNOWN = "unknown"
 """The label of a slice whose column is empty."""
 
+REPORT_WORDING = SavedWording()
+
+# Saved reports hold these codes, so one that is no longer given stays in the list.
 WarningCode = Literal[
     "low_coverage",
     "empty_allow_list",
@@ -149,7 +153,7 @@ class AllowListUsed(Document):
     sha256: str
 
 
-class Heading(Document):
+class Heading(Saveable):
     """What the report is about, and its answer."""
 
     schema_version: Literal[1] = 1

@@ -1,9 +1,47 @@
 """The text of a report's notices, warnings and forecast, for the Markdown and the console."""
 
-from gate.document import Gate, WarningCode
+from gate.document import REPORT_WORDING, Gate, WarningCode
 from gate.models import TeamBy
+from gate.rule import Step, Verdict
 from gate.thresholds import COVERAGE_PERCENT
+from pilots.lib.stats import MIN_CELL
 from pilots.lib.wording import counted, percent
+
+HEADLINES = {
+    (Verdict.PASS, Step.LEAVE_ONE_OUT): "The bot is accurate enough",
+    (Verdict.FAIL, Step.EARLY_FAIL): "The bot is clearly not accurate enough",
+    (Verdict.FAIL, Step.COVERAGE): "Too many pull requests were not covered",
+    (Verdict.FAIL, Step.ACCURACY): "The bot is not accurate enough",
+    (Verdict.INSUFFICIENT_DATA, Step.MINIMUMS): "Too early to say",
+    (Verdict.INSUFFICIENT_DATA, Step.COVERAGE): "Coverage is not known yet",
+    (Verdict.INSUFFICIENT_DATA, Step.ACCURACY): "Too close to call",
+    (Verdict.INSUFFICIENT_DATA, Step.LEAVE_ONE_OUT): "Too much rests on one voter",
+}
+
+
+@REPORT_WORDING.keep("headline")
+def headline(report: Gate) -> str:
+    """The words under the verdict in the console."""
+    return HEADLINES.get((report.verdict, report.decided_by), "")
+
+
+@REPORT_WORDING.keep("summary")
+def summary(report: Gate) -> str:
+    """The sentence under the verdict in the Markdown."""
+    votes = report.accuracy
+    match report.verdict, report.decided_by:
+        case Verdict.PASS, _:
+            return "The bot's cards are accurate enough."
+        case Verdict.FAIL, Step.COVERAGE:
+            return "The pilot covered too few pull requests."
+        case Verdict.FAIL, _:
+            return "The bot's cards are not accurate enough."
+        case _, Step.MINIMUMS:
+            so_far = f" So far {percent(votes.accuracy or 0)} of votes say accurate."
+            figure = so_far if votes.n >= MIN_CELL else ""
+            return f"The evidence is too thin for a verdict.{figure} Still missing:"
+        case _:
+            return "The minimums are met, but the evidence does not settle it yet."
 
 
 def notices(report: Gate) -> list[str]:
@@ -19,6 +57,7 @@ def notices(report: Gate) -> list[str]:
     return found
 
 
+@REPORT_WORDING.keep("warnings")
 def warning_texts(report: Gate) -> list[str]:
     return [_warning(code, report) for code in report.warnings]
 
@@ -64,8 +103,11 @@ def _warning(code: WarningCode, report: Gate) -> str:
                 "The sync has not reached back to the window's start, so early votes may be "
                 f"missing. Run `graft pilot sync --since {report.since}`."
             )
+        case _:
+            raise ValueError(f"{code} is retired: only a saved report has it, with its own text")
 
 
+@REPORT_WORDING.keep("forecast")
 def forecast_texts(report: Gate) -> list[str]:
     """The obstacles to a verdict, then how many more votes and days it will take."""
     forecast = report.forecast

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal
 
-from pydantic import computed_field
-
 from gate import confidence, rule, thresholds
 from gate.rule import Coverage, Decision, Score, Totals, Verdict
+from gate.saved_wording import Explained
 from pilots.lib.validation import Document
 
 RECENT_DAYS = 14
@@ -57,14 +56,12 @@ _REMEDIES: dict[ObstacleCode, str] = {
 }
 
 
-class Obstacle(Document):
+class Obstacle(Explained):
     """Something that waiting will not remove."""
 
     code: ObstacleCode
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def message(self) -> str:
+    def explain(self) -> str:
         return _REMEDIES[self.code]
 
 

@@ -103,6 +103,9 @@ class SavedReport(models.Model):
     version = models.PositiveSmallIntegerField(
         default=0, editable=False, help_text="How many upgrades its document already has."
     )
+    wording = models.JSONField(
+        default=dict, editable=False, help_text="Its sentences and Markdown, as they were saved."
+    )
     note = models.CharField(max_length=200, blank=True, help_text="What was decided.")
     saved_by = models.CharField(max_length=300, help_text="A name, which outlives the account.")
     saved_at = models.DateTimeField(default=timezone.now)

@@ -40,7 +40,8 @@ def _leave_reports(team: Installation) -> None:
     for saved in reports.order_by("pk").iterator(100):
         saved.document = _without(team.pk, saved.document)
         saved.document["teamsPurged"] += 1
-        saved.save(update_fields=["document"])
+        saved.wording.pop("markdown", None)  # It names the team, so it is rendered anew.
+        saved.save(update_fields=["document", "wording"])
     reports.exclude(teams__in=_others(team)).delete()
     team.saved_reports.clear()
 

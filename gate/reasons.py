@@ -2,16 +2,14 @@
 
 from typing import Literal
 
-from pydantic import computed_field
-
 from gate import thresholds
-from pilots.lib.validation import Document
+from gate.saved_wording import Explained
 from pilots.lib.wording import counted, percent
 
 AccuracyCode = Literal["upper_below_target", "point_estimate_decides", "inconclusive", "pass"]
 
 
-class Minimum(Document):
+class Minimum(Explained):
     """One of the rule's minimums, and the progress toward it."""
 
     code: Literal[
@@ -38,13 +36,11 @@ class Minimum(Document):
             "window_too_short": "Days from the first vote to the last",
         }[self.code]
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def message(self) -> str:
+    def explain(self) -> str:
         return f"{self.label}: {self.have:,}, and the gate needs {self.need:,}."
 
 
-class CoverageGap(Document):
+class CoverageGap(Explained):
     """`have` of the `prs` opened in the window are covered, and `need` of them must be."""
 
     code: Literal["no_prs_opened", "coverage_cards", "coverage_provenance", "collection_incomplete"]
@@ -52,9 +48,7 @@ class CoverageGap(Document):
     have: int
     need: int
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def message(self) -> str:
+    def explain(self) -> str:
         of = f"{self.have:,} of {counted(self.prs, 'pull request')}"
         needs = f"the gate needs {thresholds.COVERAGE_PERCENT}%, which is {self.need:,}"
         return {
@@ -68,16 +62,14 @@ class CoverageGap(Document):
         }[self.code]
 
 
-class AccuracyReason(Document):
+class AccuracyReason(Explained):
     code: AccuracyCode
     n: int
     accuracy: float
     lower: float
     upper: float
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def message(self) -> str:
+    def explain(self) -> str:
         found = f"{percent(self.accuracy)} of {self.n:,} eligible votes say accurate"
         lower, upper = percent(self.lower), percent(self.upper)
         target, floor = f"{thresholds.TARGET_PERCENT}%", f"{thresholds.LOWER_BOUND_PERCENT}%"
@@ -101,7 +93,7 @@ class AccuracyReason(Document):
         }[self.code]
 
 
-class DominantVoter(Document):
+class DominantVoter(Explained):
     code: Literal["dominant_voter"] = "dominant_voter"
     votes: int
     accuracy: float
@@ -109,9 +101,7 @@ class DominantVoter(Document):
     accuracy_without: float
     lower_without: float
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def message(self) -> str:
+    def explain(self) -> str:
         return (
             f"A PASS would rest on one voter's {self.votes:,} votes. With them, accuracy is "
             f"{percent(self.accuracy)} (at least {percent(self.lower)}); without them, "

@@ -3,14 +3,27 @@
 Each function returns them by name. A sentence is empty where it does not apply.
 """
 
+from typing import Any
+
 from gate import tables
-from gate.document import Gate
+from gate.document import REPORT_WORDING, Gate, Report
 from metrics.escaped import EscapedDefects
 from metrics.side import SYNC, Cost, PolicyMetrics, Verifier
 from pilots.lib.stats import MIN_CELL
 from pilots.lib.wording import counted, money, percent
 
 POLICY_STATUS = {True: "met", False: "missed", None: "open until the rest have a verdict"}
+
+
+@REPORT_WORDING.keep("figures")
+def about_figures(report: Report) -> dict[str, Any]:
+    """All of the sentences below, for the console."""
+    return about_votes(report) | {
+        "policy": about_policy(report.policy),
+        "verifier": about_verifier(report.verifier),
+        "cost": about_cost(report.cost),
+        "defects": about_defects(report.escaped_defects),
+    }
 
 
 def about_votes(report: Gate) -> dict[str, str]:

@@ -1,7 +1,8 @@
-from gate.document import Report
+from gate.document import REPORT_WORDING, Report
 from gate.markdown import review_time, side, verdict, votes
 
 
+@REPORT_WORDING.keep("markdown")
 def render(report: Report) -> str:
     sections = [
         verdict.render(report),

@@ -15,16 +15,6 @@ from pilots.lib.stats import MIN_CELL
 
 TARGET = f"{thresholds.TARGET_PERCENT}%"
 TONES = {Verdict.PASS: "good", Verdict.FAIL: "bad", Verdict.INSUFFICIENT_DATA: "wait"}
-HEADLINES = {
-    (Verdict.PASS, Step.LEAVE_ONE_OUT): "The bot is accurate enough",
-    (Verdict.FAIL, Step.EARLY_FAIL): "The bot is clearly not accurate enough",
-    (Verdict.FAIL, Step.COVERAGE): "Too many pull requests were not covered",
-    (Verdict.FAIL, Step.ACCURACY): "The bot is not accurate enough",
-    (Verdict.INSUFFICIENT_DATA, Step.MINIMUMS): "Too early to say",
-    (Verdict.INSUFFICIENT_DATA, Step.COVERAGE): "Coverage is not known yet",
-    (Verdict.INSUFFICIENT_DATA, Step.ACCURACY): "Too close to call",
-    (Verdict.INSUFFICIENT_DATA, Step.LEAVE_ONE_OUT): "Too much rests on one voter",
-}
 STEPS = {
     Step.EARLY_FAIL: (
         "Not clearly bad",
@@ -55,7 +45,7 @@ class GateView:
     def __init__(self, report: Gate) -> None:
         self.report = report
         self.tone = TONES[report.verdict]
-        self.headline = HEADLINES.get((report.verdict, report.decided_by), "")
+        self.headline = explanations.headline(report)
         self.notices = explanations.notices(report)
         self.warnings = explanations.warning_texts(report)
         self.forecast = explanations.forecast_texts(report)
@@ -87,12 +77,7 @@ class ReportView(GateView):
         self.days_unread = review_times.days_unread(times)
         self.policy_outcomes = tables.policy_outcomes(report.policy)
         self.defect_rates = tables.defect_rates(report.escaped_defects)
-        self.says = sentences.about_votes(report) | {
-            "policy": sentences.about_policy(report.policy),
-            "verifier": sentences.about_verifier(report.verifier),
-            "cost": sentences.about_cost(report.cost),
-            "defects": sentences.about_defects(report.escaped_defects),
-        }
+        self.says = sentences.about_figures(report)
 
     @property
     def steps(self) -> Iterator[RuleStep]:

@@ -40,7 +40,8 @@ def test_a_saved_report_stays_as_it_was(scope):
     before = build_report(scope)
     save_report(scope, saved_by="ada")
     pilot.load_pilot(200)
-    assert open_report(SavedReport.objects.get()) == before != build_report(scope)
+    assert open_report(SavedReport.objects.get()).as_json() == before.as_json()
+    assert before != build_report(scope)
 
 
 def purge(graft, installation, account):
@@ -53,7 +54,7 @@ def test_they_outlive_one_purge_without_that_teams_part(scope, graft):
     assert "acme-private-model" in json.dumps(SavedReport.objects.get().document)
     purge(graft, 1, "acme")
     saved = SavedReport.objects.get()
-    assert "acme" not in json.dumps(saved.document)
+    assert "acme" not in json.dumps([saved.document, saved.wording])
     assert [team.id for team in open_report(saved).installations] == [2]
     assert "A purge has removed the rows of 1 team" in render(open_report(saved))
     assert allow_list_text(AllowList.objects.get()) == "globex-lead:8\n9\n"

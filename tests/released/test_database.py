@@ -1,7 +1,9 @@
 """The release's database migrates, and opens whole."""
 
 import json
+import re
 from collections import defaultdict
+from html import unescape
 
 import pytest
 from django.apps import apps
@@ -136,3 +138,13 @@ def test_queued_work_and_schedules_name_code_that_exists():
     assert len(functions) >= 2
     assert all(callable(import_string(name)) for name in functions)
     assert {schedule.name for schedule in Schedule.objects.all()} <= job_kinds().keys()
+
+
+@pytest.mark.parametrize(("pk", "name"), SAVED.items())
+def test_a_saved_verdict_keeps_the_words_of_the_release(ann, pk, name):
+    verdict = released_text(f"report-{name}.md").partition("\n## ")[0]
+    assert ann.get(f"/admin/gate/savedreport/{pk}/report.md").text.startswith(verdict)
+    page = re.sub(r"</?code>", "`", unescape(ann.get(url_of(SavedReport.objects.get(pk=pk))).text))
+    sentences = re.findall(r"(?m)^- (?!.*the gate needs \d+\.$)(.+)", verdict)
+    assert len(sentences) >= 2
+    assert [sentence for sentence in sentences if sentence not in page] == []

@@ -30,7 +30,7 @@ class SavedReportAdmin(OwnPageAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[SavedReport]:
         rows: QuerySet[SavedReport] = super().get_queryset(request).prefetch_related("teams")
         heading = {"verdict": KT("document__verdict"), "pilot": KT("document__pilot")}
-        return rows.defer("document").annotate(**heading)
+        return rows.defer("document", "wording").annotate(**heading)
 
     def verdict(self, saved: Any) -> str:
         return tags.badge(tags.tone(saved.verdict), tags.words(saved.verdict))
