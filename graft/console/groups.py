@@ -18,7 +18,7 @@ COORDINATOR_PERMISSIONS = {
     "workinghours": _EDIT,
     "modelprice": _EDIT,
     "savedreport": ("add",),
-    "reviewtimerun": ("add",),
+    "reviewtimerun": ("add", "delete"),
     "job": ("add",),
     "installation": ("change",),
 }

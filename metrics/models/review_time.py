@@ -6,7 +6,7 @@ from typing import Self
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from metrics.review_time import schedule as schedules
@@ -14,6 +14,7 @@ from metrics.review_time.timing import PullState, StartBasis, Timing
 from pilots.lib.database import Choice, one_of
 from pilots.lib.errors import UsageError
 from pilots.lib.window import Window
+from pilots.lib.wording import counted
 from pilots.models import Installation, Repository
 from pilots.models.changes import AuthorKind
 
@@ -77,6 +78,14 @@ class ReviewTimeRunQuerySet(models.QuerySet["ReviewTimeRun"]):
     def finished(self) -> Self:
         return self.filter(finished_at__isnull=False)
 
+    def usable(self) -> Self:
+        """Finished runs, less each empty one (say, imported) that would displace a real one."""
+        has_prs = Q(aggregates__all__prs__gt=0)
+        real = ReviewTimeRun.objects.filter(
+            has_prs, repository=OuterRef("repository"), period=OuterRef("period")
+        )
+        return self.finished().filter(has_prs | ~Exists(real))
+
 
 class ReviewTimeRun(models.Model):
     """A measurement of the pull requests opened in a period. Reports use only finished runs."""
@@ -96,6 +105,11 @@ class ReviewTimeRun(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
     cursor = models.TextField(blank=True, help_text="Where an unfinished run goes on.")
     requests = models.PositiveIntegerField("requests to GitHub", default=0)
+    skipped = models.PositiveIntegerField(
+        "skipped pull requests",
+        default=0,
+        help_text="GitHub listed them but could not return them.",
+    )
     merged = models.PositiveIntegerField(
         "merged pull requests", default=0, help_text="Of those opened in the period."
     )
@@ -118,6 +132,12 @@ class ReviewTimeRun(models.Model):
     @property
     def window(self) -> Window:
         return Window(self.since, self.until)
+
+    @property
+    def hours_text(self) -> str:
+        """The working hours for a list, with the holidays as a count."""
+        week, _, holidays = self.schedule.partition(" except ")
+        return f"{week}, less {counted(len(holidays.split()), 'holiday')}" if holidays else week
 
     def days_read(self, window: Window) -> int:
         """Count the window's days that the run covers, up to the day on which it was taken."""

@@ -41,6 +41,8 @@ class Outcomes(Document):
     merged_without_review: int
     merged_without_approval: int
     still_open: int
+    approved_then_closed: int | None = None
+    """Approved, then closed unmerged. Null in figures stored by a version that did not count it."""
 
 
 class Figures(Outcomes):
@@ -135,6 +137,7 @@ def outcomes(sample: TimingSample) -> Outcomes:
         merged_without_review=unreviewed[PullState.MERGED],
         merged_without_approval=unapproved[PullState.MERGED],
         still_open=states[PullState.OPEN] + states[PullState.DRAFT],
+        approved_then_closed=states[PullState.CLOSED] - unapproved[PullState.CLOSED],
     )
 
 

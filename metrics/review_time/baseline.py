@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import timedelta
 from uuid import uuid4
 
@@ -17,14 +18,16 @@ from metrics.review_time.plan import BaselinePlan
 from metrics.review_time.schedule import Schedule, parse_schedule
 from metrics.review_time.timing import Timing
 from pilots.github.auth import InstallationClient, installation_client, token_client
-from pilots.github.errors import Missing, RateLimited, Unavailable
-from pilots.github.history import Batch, History, through_graphql, through_rest
+from pilots.github.client import Client
+from pilots.github.errors import GitHubError, Missing, RateLimited, Unavailable
+from pilots.github.history import Batch, History, has_pulls_against, through_graphql, through_rest
 from pilots.github.limits import IMPATIENT, PATIENT, Limits
 from pilots.jobs.kinds import Postponed, step_deadline
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import GraftError, NotFound, UsageError
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.window import Window
+from pilots.lib.wording import counted
 from pilots.models import Installation, Job, Repository
 from pilots.sync.provenance import author_kind
 
@@ -41,6 +44,7 @@ def take_run(
     """Measure and store a period, with its labelled incidents. A run that fails is deleted."""
     _require_readable(repository)
     with _app(repository, plan, max_wait) as client:
+        _check_branch(client, repository.full_name, plan.base)
         run = runs.begin_run(repository, plan, uuid4().hex)
         try:
             for batch in _store_pages(client, run):
@@ -53,6 +57,13 @@ def take_run(
 def queue_run(repository: Repository, plan: BaselinePlan) -> Job:
     """Queue the run as a job. The finished job's `result["run"]` is the run's id."""
     _require_readable(repository)
+    if plan.base not in ("", repository.default_branch):
+        # If GitHub fails to answer, queue it anyway: the job retries, and stores no empty run.
+        with (
+            suppress(GitHubError),
+            installation_client(repository.installation_id, IMPATIENT) as app,
+        ):
+            _check_branch(app, repository.full_name, plan.base)
     arguments = {"repository": repository.pk, **plan.as_arguments()}
     return start_job("baseline", repository.installation_id, arguments)
 
@@ -74,8 +85,10 @@ def run_baseline_job(job: Job) -> str:
             raise Postponed(timezone.now() + delay) from None
         runs.abandon_run(run)
         raise
-    job.result = {"run": run.pk, "prs": run.prs.count(), "requests": run.requests}
-    return f"measured {job.result['prs']:,} pull requests"
+    prs = run.prs.count()
+    job.result = {"run": run.pk, "prs": prs, "skipped": run.skipped, "requests": run.requests}
+    skipped = f", and skipped {run.skipped:,} that GitHub could not return" if run.skipped else ""
+    return f"measured {counted(prs, 'pull request')}{skipped}"
 
 
 def _wait_after_outage(job: Job, run: ReviewTimeRun) -> timedelta | None:
@@ -111,9 +124,10 @@ def dry_run(
     _require_readable(repository)
     schedule = schedule or runs.team_schedule(repository.installation_id)
     with _app(repository, plan, max_wait) as client:
+        _check_branch(client, repository.full_name, plan.base)
         batches = _read(client, repository, plan.window, plan.base)
-        timings = _time_all(batches, plan.window, schedule, progress)
-    return of_dry_run(repository.full_name, plan, schedule, timings, client.requests)
+        timings, skipped = _time_all(batches, plan.window, schedule, progress)
+    return of_dry_run(repository.full_name, plan, schedule, timings, skipped, client.requests)
 
 
 def dry_run_with_token(
@@ -138,16 +152,24 @@ def dry_run_with_token(
             client, full_name, plan.window, base=plan.base, skipped_authors=excluded
         )
         try:
-            timings = _time_all(batches, plan.window, schedule, progress)
+            _check_branch(client, full_name, plan.base)
+            timings, skipped = _time_all(batches, plan.window, schedule, progress)
         except Missing:
             raise NotFound(f"GitHub has no repository {full_name} for this token") from None
-    return of_dry_run(full_name, plan, schedule, timings, client.requests)
+    return of_dry_run(full_name, plan, schedule, timings, skipped, client.requests)
 
 
 def _require_readable(repository: Repository) -> None:
     Installation.objects.by_id(repository.installation_id).require_live()
     if repository.removed_at:
         raise UsageError(f"{repository} cannot be read: it was removed from the App")
+
+
+def _check_branch(client: Client, full_name: str, base: str) -> None:
+    if base and not has_pulls_against(client, full_name, base):
+        raise UsageError(
+            f"{full_name} has never had a pull request against {base}: check the branch's name"
+        )
 
 
 def _app(repository: Repository, plan: BaselinePlan, max_wait: timedelta) -> InstallationClient:
@@ -176,18 +198,21 @@ def _store_pages(client: InstallationClient, run: ReviewTimeRun) -> Iterator[Bat
                 opened_at=pull.created_at,
             )
         run.requests = client.requests
+        run.skipped += batch.skipped
         runs.add_page(run, _time(batch.pulls, schedule), batch.next_cursor)
         yield batch
 
 
 def _time_all(
     batches: Iterable[Batch], window: Window, schedule: Schedule | None, progress: Progress
-) -> list[Timing]:
-    timings = []
+) -> tuple[list[Timing], int]:
+    """Return the timings, and how many pull requests were skipped."""
+    timings, skipped = [], 0
     for batch in batches:
         timings += _time(batch.pulls, schedule)
+        skipped += batch.skipped
         progress(_days_read(batch, window), window.days)
-    return timings
+    return timings, skipped
 
 
 def _time(pulls: Iterable[History], schedule: Schedule | None) -> list[Timing]:

@@ -27,6 +27,8 @@ class Measurement(Document):
     base: str | None
     working_hours: str | None
     requests: int
+    skipped: int
+    """Pull requests that GitHub listed but could not return. They are in no figure."""
     aggregates: Aggregates
     prs: list[Timing]
 
@@ -52,6 +54,7 @@ def of_stored_run(run: ReviewTimeRun) -> Measurement:
         base=run.base or None,
         working_hours=run.schedule or None,
         requests=run.requests,
+        skipped=run.skipped,
         aggregates=Aggregates.model_validate(run.aggregates),
         prs=ReviewTimePR.objects.filter(run=run).order_by("number").timings(),
     )
@@ -62,6 +65,7 @@ def of_dry_run(
     plan: BaselinePlan,
     schedule: Schedule | None,
     timings: Sequence[Timing],
+    skipped: int,
     requests: int,
 ) -> Measurement:
     return Measurement(
@@ -73,6 +77,7 @@ def of_dry_run(
         base=plan.base or None,
         working_hours=str(schedule) if schedule else None,
         requests=requests,
+        skipped=skipped,
         aggregates=aggregate(timings),
         prs=sorted(timings, key=attrgetter("number")),
     )

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from metrics.models.review_time import Period
 from pilots.lib.errors import UsageError
-from pilots.lib.window import Window, parse_day
+from pilots.lib.window import Window, parse_day, today
 
 MAX_REQUESTS = 5000
 """The default: an hour of GitHub's smallest rate limit."""
@@ -23,6 +23,8 @@ class BaselinePlan:
     max_requests: int = MAX_REQUESTS
 
     def __post_init__(self) -> None:
+        if self.window.since > today():
+            raise UsageError(f"the period starts on {self.window.since}, which is in the future")
         if not re.fullmatch(r"[^\s\x00-\x1f\x7f\ud800-\udfff~^:?*\[\\]{0,200}", self.base):
             raise UsageError(f"{self.base[:40]!r} is not a branch name of up to 200 characters")
 

@@ -162,12 +162,13 @@ class RunEndRecord(RunPart):
     type: Literal["review_time_run_end"] = "review_time_run_end"
     finished_at: Time
     requests: Count = 0
+    skipped: Count = 0
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
         for record in records:
             run = ReviewTimeRun.objects.get(pk=ids[record.of_run])
-            run.requests = record.requests
+            run.requests, run.skipped = record.requests, record.skipped
             finish_run(run, record.finished_at)
 
     @classmethod

@@ -11,6 +11,7 @@ from metrics.review_time.aggregates import aggregate
 from metrics.review_time.plan import BaselinePlan
 from metrics.review_time.schedule import Schedule
 from metrics.review_time.timing import Timing
+from pilots.lib.errors import Aborted, NotFound, UsageError
 from pilots.models import Repository
 
 ABANDONED_AFTER = timedelta(days=7)
@@ -38,14 +39,25 @@ def begin_run(repository: Repository, plan: BaselinePlan, key: str) -> ReviewTim
 
 @transaction.atomic
 def add_page(run: ReviewTimeRun, timings: Sequence[Timing], next_cursor: str | None) -> None:
-    """Store a page and the next cursor together. The last page finishes the run."""
+    """Store a page and the next cursor together. The last page finishes the run, if not empty."""
     prs = [ReviewTimePR(run=run, **timing._asdict()) for timing in timings]
     ReviewTimePR.objects.bulk_create(prs, ignore_conflicts=True)
     if next_cursor:
         run.cursor = next_cursor
-        run.save(update_fields=["cursor", "requests"])
-    else:
+        run.save(update_fields=["cursor", "requests", "skipped"])
+    elif run.prs.exists():
         finish_run(run, timezone.now())
+    elif run.skipped:
+        raise Aborted(
+            f"GitHub could not return any of the period's pull requests ({run.skipped:,} listed), "
+            "so nothing was stored: try again later"
+        )
+    else:
+        against = f" against {run.base}" if run.base else ""
+        raise UsageError(
+            f"{run.repository} has no pull request opened{against} from {run.since} to before "
+            f"{run.until}, so nothing was stored: check the dates"
+        )
 
 
 def finish_run(run: ReviewTimeRun, at: datetime) -> None:
@@ -55,8 +67,14 @@ def finish_run(run: ReviewTimeRun, at: datetime) -> None:
     run.merged = aggregates.all.merged
     run.cursor = ""
     run.finished_at = at
-    run.save(update_fields=["aggregates", "merged", "cursor", "requests", "finished_at"])
+    run.save(update_fields=["aggregates", "merged", "cursor", "requests", "skipped", "finished_at"])
 
 
 def abandon_run(run: ReviewTimeRun) -> None:
     ReviewTimeRun.objects.filter(pk=run.pk, finished_at=None).delete()
+
+
+def delete_run(run_id: int) -> None:
+    """Delete a finished run. Saved reports keep their figures, and its incidents stay."""
+    if not ReviewTimeRun.objects.finished().filter(pk=run_id).delete()[0]:
+        raise NotFound(f"unknown baseline run {run_id}")

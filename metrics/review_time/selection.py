@@ -49,7 +49,7 @@ def runs_for_report(teams: Sequence[Installation], window: Window) -> list[Runs]
     the window is preferred: a later one may be the pilot itself, taken without `--period shadow`.
     """
     runs = (
-        ReviewTimeRun.objects.finished()
+        ReviewTimeRun.objects.usable()
         .filter(repository__installation__in=teams, since__lt=window.until)
         .select_related("repository")
         .defer("aggregates")

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from metrics.review_time.aggregates import Aggregates, Figures, Spread
 from metrics.review_time.measurement import Measurement
-from metrics.review_time.wording import TOO_FEW, cell, duration
+from metrics.review_time.wording import TOO_FEW, caveats, cell, duration
 from pilots.lib.markdown import table
 
 HEADER = ["", "All", "Agent", "Human"]
@@ -19,6 +19,7 @@ def summarise(run: Measurement) -> str:
         parts.append(table(HEADER, rows(run.aggregates, working=bool(run.working_hours))))
     else:
         parts.append(f"There are none. Check the dates{' and the branch' if base else ''}.")
+    parts += caveats(run.skipped, run.aggregates.all)
     if run.working_hours:
         parts.append(f"Working hours: {run.working_hours}")
     stored = f"Stored as {run.period} run {run.run}" if run.run else "Dry run: nothing was stored"

@@ -10,6 +10,8 @@ from urllib.parse import quote
 from pydantic import AliasChoices, AliasPath, Field
 
 from pilots.github.client import Client
+from pilots.github.errors import Missing, Unreadable
+from pilots.github.landing import CLOSER, merged_at
 from pilots.github.paging import PAGE_INFO, Connection, Node, NodePage, pages
 from pilots.github.pulls import COMMITS, LABELS, Commit, check_repository
 from pilots.github.values import ACCOUNT_FIELDS, Account, Actor, Value
@@ -65,6 +67,8 @@ class Batch(NamedTuple):
     """The oldest opening time read so far. Reading goes from newest to oldest."""
     next_cursor: str | None = None
     """The cursor from which `through_graphql` can resume. None on the last page."""
+    skipped: int = 0
+    """How many pull requests GitHub listed but could not return."""
 
 
 def _any_of(*paths: str) -> Any:
@@ -83,6 +87,8 @@ class _Item(Value):
     commit: str | None = _any_of("commit_id", "commit.oid")
     dismissed: int | str | None = _any_of("dismissed_review.review_id", "review.id")
     dismissed_state: str | None = _any_of("dismissed_review.state", "previousReviewState")
+    old_head: str | None = _any_of("beforeCommit.oid")
+    new_head: str | None = _any_of("afterCommit.oid")
 
 
 _KINDS = {
@@ -103,6 +109,7 @@ def _events(timeline: Iterable[Node]) -> list[Event]:
     items = [_Item.parse(entry) for entry in timeline]
     # Dismissing a review overwrites its state, so take the original from the dismissal event.
     before = {str(item.dismissed): item.dismissed_state for item in items if item.dismissed}
+    force_pushes = [item for item in items if item.old_head and item.new_head]
     events = []
     for item in items:
         kind = _KINDS.get(item.type or "")
@@ -110,8 +117,20 @@ def _events(timeline: Iterable[Node]) -> list[Event]:
         if kind is EventKind.REVIEWED and state == "approved":
             kind = EventKind.APPROVED
         if kind and item.at and state != "pending":
-            events.append(Event(kind, item.at, item.reviewer, item.commit))
+            commit = _reviewed_commit(item.commit, item.at, force_pushes)
+            events.append(Event(kind, item.at, item.reviewer, commit))
     return events
+
+
+def _reviewed_commit(commit: str | None, at: datetime, force_pushes: Sequence[_Item]) -> str | None:
+    """Trace a review's commit back through the force-pushes that came after the review.
+
+    GitHub moves an approval to the new head on a rebase, which would look like another round.
+    """
+    for push in reversed(force_pushes):
+        if push.at and push.at > at and push.new_head == commit:
+            commit = push.old_head
+    return commit
 
 
 # GraphQL
@@ -128,11 +147,13 @@ _TIMELINE = Connection(
     }}
     ... on ReviewDismissedEvent {{ previousReviewState review {{ id }} }}
     ... on ConvertToDraftEvent {{ createdAt }} ... on ReadyForReviewEvent {{ createdAt }}
-    ... on ClosedEvent {{ createdAt }} ... on ReopenedEvent {{ createdAt }}
+    ... on ClosedEvent {{ createdAt }} ... on ReopenedEvent {{ createdAt }} {CLOSER}
+    ... on HeadRefForcePushedEvent {{ createdAt beforeCommit {{ oid }} afterCommit {{ oid }} }}
     """,
     """itemTypes: [
         PULL_REQUEST_REVIEW, REVIEW_REQUESTED_EVENT, REVIEW_DISMISSED_EVENT,
-        CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT, CLOSED_EVENT, REOPENED_EVENT
+        CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT, CLOSED_EVENT, REOPENED_EVENT,
+        HEAD_REF_FORCE_PUSHED_EVENT
     ]""",
 )
 _HISTORY = f"""
@@ -171,11 +192,9 @@ def through_graphql(
             check_repository(page.data["repository"], repository_id)
             yield page
 
-    def oldest(page: NodePage) -> datetime:
-        return min(map(_opened_at, page.whole()), default=window.end)
-
     def is_too_new(page: NodePage) -> bool:
-        return bool(page.next_cursor) and oldest(page) >= window.end
+        last = page.nodes[-1] if page.nodes else None
+        return bool(page.next_cursor and last and _opened_at(last) >= window.end)
 
     full = walk(_HISTORY, PAGE_SIZE, after)
     first = next(full)
@@ -190,11 +209,37 @@ def through_graphql(
         full = chain([first], full)
 
     for page in full:
-        pulls = [_from_node(client, node) for node in page.whole() if _opened_at(node) in window]
-        reached = oldest(page)
-        yield Batch(pulls, reached, page.next_cursor if reached >= window.start else None)
-        if reached < window.start:
+        yield (batch := _read_page(client, page, window))
+        if not batch.next_cursor:
             return
+
+
+def _read_page(client: Client, page: NodePage, window: Window) -> Batch:
+    """Read the page's pull requests in the window, and count those that are null or incomplete."""
+    incomplete = {error.path[0] for error in page.errors}
+    pulls: list[History] = []
+    skipped, reached = 0, window.end
+    for index, node in enumerate(page.nodes):
+        if node is None:
+            skipped += 1  # It has no date, so only its neighbours can rule it out.
+        elif (opened_at := _opened_at(node)) >= window.end:
+            skipped = 0  # Any nulls so far were newer still.
+        elif (reached := opened_at) < window.start:
+            return Batch(pulls, reached, None, skipped)
+        elif index in incomplete:
+            skipped += 1
+        else:
+            try:
+                pulls.append(_from_node(client, node))
+            except Unreadable:
+                skipped += 1
+    return Batch(pulls, reached, page.next_cursor, skipped)
+
+
+def has_pulls_against(client: Client, full_name: str, base: str) -> bool:
+    """Whether any pull request has ever targeted this branch, which may since be deleted."""
+    params = {"state": "all", "base": base, "per_page": 1}
+    return bool(client.get(f"/repos/{quote(full_name)}/pulls", params))
 
 
 def _opened_at(pull: Node) -> datetime:
@@ -207,8 +252,13 @@ def _from_node(client: Client, node: Node) -> History:
 
 
 def _history(pull: Node, labels: list[Node], commits: list[Node], timeline: list[Node]) -> History:
-    names = [label["name"] for label in labels]
-    return History.parse(pull | {"labels": names, "commits": commits, "events": _events(timeline)})
+    details = {
+        "labels": [label["name"] for label in labels],
+        "commits": commits,
+        "events": _events(timeline),
+        "merged_at": merged_at(pull, timeline),
+    }
+    return History.parse(pull | details)
 
 
 # REST
@@ -237,7 +287,11 @@ def through_rest(
         seen.add(pull.number)
         # Use the repository's current name: a former one costs a redirect on each request.
         name = _BaseRepository.parse(item).full_name or full_name
-        timeline = list(client.pages(f"/repos/{quote(name)}/issues/{pull.number}/timeline"))
+        try:
+            timeline = list(client.pages(f"/repos/{quote(name)}/issues/{pull.number}/timeline"))
+        except Missing:
+            yield Batch([], pull.created_at, skipped=1)
+            continue
         commits = [entry for entry in timeline if entry.get("event") == "committed"]
         relevant = [entry for entry in timeline if entry.get("event") in _REST_EVENTS]
         yield Batch([_history(item, item.get("labels") or [], commits, relevant)], pull.created_at)

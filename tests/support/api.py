@@ -181,6 +181,7 @@ def calls(team):
         Call("list_baseline_runs", "read", query=of_team),
         Call("take_baseline_run", "write", body=named | DAYS),
         Call("get_baseline_run", "read", team.run),
+        Call("delete_baseline_run", "write", team.run),
         Call("get_working_hours", "read", team.id),
         Call("set_working_hours", "write", team.id, body=hours),
         Call("clear_working_hours", "write", team.id),

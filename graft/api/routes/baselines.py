@@ -16,7 +16,7 @@ from metrics.review_time import working_hours
 from metrics.review_time.baseline import queue_run
 from metrics.review_time.measurement import Measurement, of_stored_run
 from metrics.review_time.plan import MAX_REQUESTS, BaselinePlan
-from metrics.review_time.runs import team_schedule
+from metrics.review_time.runs import delete_run, team_schedule
 from metrics.review_time.schedule import EXAMPLE, parse_schedule
 from pilots.lib.validation import Document, Id, Name, Number
 from pilots.lib.window import Window
@@ -50,6 +50,7 @@ class RunSummary(Document):
     until: date
     base: str | None
     working_hours: str | None
+    skipped: int = Field(description="Pull requests that GitHub could not return.")
     finished_at: datetime | None
 
     @classmethod
@@ -64,6 +65,7 @@ class RunSummary(Document):
             until=run.until,
             base=run.base or None,
             working_hours=run.schedule or None,
+            skipped=run.skipped,
             finished_at=run.finished_at,
         )
 
@@ -118,6 +120,13 @@ def get_baseline_run(request: Request, id: Id) -> Measurement:
     """Get a run's figures, with each of its pull requests."""
     runs = request.auth.runs().select_related("repository")
     return of_stored_run(one(runs.filter(pk=id), f"baseline run {id}"))
+
+
+@routes.delete("/baseline-runs/{id}", auth=WRITE, response={204: None})
+def delete_baseline_run(request: Request, id: Id) -> Status[None]:
+    """Delete a run. Saved reports keep their figures."""
+    delete_run(one(request.auth.runs().filter(pk=id), f"baseline run {id}").pk)
+    return Status(204, None)
 
 
 @routes.get("/installations/{id}/working-hours", auth=READ, response=WorkingHoursDocument)

@@ -1,10 +1,10 @@
-"""Review-time runs: start one as a job, and compare shadow with baseline."""
+"""Review-time runs: start one as a job, compare shadow with baseline, and delete one."""
 
 from datetime import date, timedelta
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -21,8 +21,9 @@ from metrics.review_time.aggregates import Aggregates, by_author
 from metrics.review_time.baseline import queue_run
 from metrics.review_time.comparison import compare, target_status
 from metrics.review_time.plan import BaselinePlan
+from metrics.review_time.runs import delete_run
 from metrics.review_time.selection import Runs
-from metrics.review_time.wording import cell
+from metrics.review_time.wording import caveats, cell
 from pilots.lib.window import Window, today
 from pilots.models import Repository
 
@@ -45,7 +46,17 @@ class RunAdmin(OwnPageAdmin):
     about = "Review time before the pilot (baseline) and during it (shadow), by repository."
     when_empty = "No run yet. Take a baseline of each repository, and a shadow run later."
     add_label = "Measure review time"
-    list_display = ["repository", "kind", "since", "before", "prs", "median", "started_at"]
+    list_display = [
+        "repository",
+        "kind",
+        "since",
+        "before",
+        "branch",
+        "hours",
+        "prs",
+        "median",
+        "taken",
+    ]
     list_filter = [by_team("repository__installation"), "period"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -62,9 +73,22 @@ class RunAdmin(OwnPageAdmin):
     def before(self, run: ReviewTimeRun) -> date:
         return run.until
 
+    @admin.display(ordering="base")
+    def branch(self, run: ReviewTimeRun) -> str:
+        return run.base or "All"
+
+    @admin.display(description="working hours", ordering="schedule")
+    def hours(self, run: ReviewTimeRun) -> str:
+        return run.hours_text or "None"
+
+    @admin.display(ordering="started_at")
+    def taken(self, run: ReviewTimeRun) -> date:
+        return run.started_at.date()
+
     @admin.display(description="pull requests")
     def prs(self, run: ReviewTimeRun) -> str:
-        return f"{Aggregates.model_validate(run.aggregates).all.prs:,}"
+        skipped = f" ({run.skipped:,} skipped)" if run.skipped else ""
+        return f"{Aggregates.model_validate(run.aggregates).all.prs:,}{skipped}"
 
     @admin.display(description="median to approval")
     def median(self, run: ReviewTimeRun) -> str:
@@ -73,14 +97,14 @@ class RunAdmin(OwnPageAdmin):
 
     def show(self, request: HttpRequest, row: ReviewTimeRun) -> HttpResponse:
         pair = _pair(row)
-        figures = summary.rows(
-            Aggregates.model_validate(row.aggregates), working=bool(row.schedule)
-        )
+        aggregates = Aggregates.model_validate(row.aggregates)
+        figures = summary.rows(aggregates, working=bool(row.schedule))
         return page(
             request,
             "run",
             f"{row.repository}: {row.period}",
             run=row,
+            caveats=list(caveats(row.skipped, aggregates.all)),
             pair=pair,
             obstacle=pair.obstacle and OBSTACLES[pair.obstacle].replace(" in this window", ""),
             times=None if pair.obstacle else _compare(pair),
@@ -114,10 +138,34 @@ class RunAdmin(OwnPageAdmin):
             back=self.url("changelist"),
         )
 
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        require(request, "metrics.delete_reviewtimerun")
+        run, form = self.row(request, object_id), forms.Form(posted(request))
+        if form.is_valid():
+            with errors_on(form):
+                delete_run(run.pk)
+                record(request, run.repository.installation, f"Deleted {run.period} run {run.pk}.")
+                messages.success(request, "The run is deleted.")
+                return redirect(self.url("changelist"))
+        return page(
+            request,
+            "form",
+            "Delete this run",
+            form=form,
+            lead="Reports will use the repository’s other runs. Saved reports keep their figures.",
+            facts={"Run": run, "Branch": self.branch(run), "Pull requests": self.prs(run)},
+            submit="Delete",
+            danger=True,
+            back=url_of(run),
+        )
+
 
 def _pair(run: ReviewTimeRun) -> Runs:
     """Pair the run with the latest comparable run of the other period."""
-    others = run.repository.review_time_runs.exclude(finished_at=None).exclude(period=run.period)
+    others = ReviewTimeRun.objects.usable().filter(repository=run.repository_id)
+    others = others.exclude(period=run.period)
     pairs = [
         Runs(run.repository, *((run, other) if run.period == Period.BASELINE else (other, run)))
         for other in list(others.defer("aggregates")) or [None]  # type: ignore[list-item]

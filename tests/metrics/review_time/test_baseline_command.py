@@ -130,12 +130,13 @@ def test_a_long_wait_or_an_outage_exits_3_and_spares_the_earlier_run(github, api
 
 
 def test_a_rate_limit_within_max_wait_is_waited_out(github, api, baseline):
+    reviewed_pulls(api, 1)
     github.fail(secondary_limit(1200), when="pullRequests")
     assert baseline("--max-wait", "20m").code == 0
     assert github.waits == [1200]
 
 
-def test_a_pull_request_that_github_cannot_give_is_never_passed_over(github, api, baseline):
+def test_a_run_in_which_github_returns_no_pull_request_is_not_stored(github, api, baseline):
     partial = {
         "data": {
             "repository": {
@@ -188,8 +189,8 @@ def test_progress_is_the_days_read_so_far(github, api):
     assert seen == [(12, 31), (31, 31)]
 
 
-def test_an_empty_period_says_what_to_check(api, baseline):
-    assert "There are none. Check the dates and the branch." in baseline("--base", "mian").out
+def test_an_empty_dry_run_says_what_to_check(api, baseline):
+    assert "There are none. Check the dates." in baseline("--dry-run").out
 
 
 @pytest.mark.parametrize(
@@ -197,6 +198,7 @@ def test_an_empty_period_says_what_to_check(api, baseline):
     [
         (["--to", "2026-10-01"], "empty or reversed"),
         (["--from", "1 October"], "YYYY-MM-DD"),
+        (["--from", "2999-01-01", "--to", "2999-02-01"], "in the future"),
         (["--period", "later"], "--period"),
         (["--max-requests", "0"], "--max-requests"),
         (["--max-wait", "soon"], "--max-wait"),

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.github.published import schema_mistakes
-from tests.support.github.timelines import dismiss, make_ready, reopen, to_draft
+from tests.support.github.timelines import close_by, dismiss, make_ready, rebase, reopen, to_draft
 from tests.support.github.world import TEAM, moment
 from tests.support.review_times import reviewed_pulls
 
@@ -51,6 +51,34 @@ def test_a_dismissed_review_is_what_it_was_before(api, measure):
     for state in ("APPROVED", "CHANGES_REQUESTED"):
         dismiss(api.pull(at=at(0)).review(api.member("ann"), state, at(1)), at(2))
     assert column(measure(), "minutesToFirstApproval") == [60, None]
+
+
+def test_an_approval_that_rebases_moved_is_on_the_commit_that_it_was_given_on(api, baseline):
+    ann = api.member("ann")
+    same, fixed, rebased_first = pulls = [api.pull(at=at(0)) for _ in range(3)]
+    for pull in pulls:
+        pull.review(ann, "COMMENTED", at(1))
+    fixed.push("Fix it", at=at(2))
+    rebase(rebased_first, at(2))
+    for pull in pulls:
+        pull.review(ann, at=at(3))
+        rebase(pull, at(4))
+        rebase(pull, at(5))
+    assert len({review.commit_id for review in same.reviews}) == 2
+    assert column(baseline("--json").json()["prs"], "reviewRounds") == [1, 2, 2]
+
+
+def test_one_that_a_commit_closed_last_is_merged(api, measure):
+    landed, replaced, abandoned, reopened = (api.pull(at=at(0)) for _ in range(4))
+    close_by(landed, at(3))
+    close_by(replaced, at(3), "PullRequest")
+    for pull in (abandoned, reopened):
+        close_by(pull, at(1))
+        reopen(pull, at(2))
+    abandoned.close(at(3))
+    prs = measure()
+    assert column(prs, "state") == ["merged", "closed", "closed", "open"]
+    assert column(prs, "minutesToMerge") == [180, None, None, None]
 
 
 def test_a_pending_review_is_nothing(api, measure):

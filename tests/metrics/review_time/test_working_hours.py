@@ -56,7 +56,7 @@ def test_a_dry_run_takes_hours_of_its_own(hours, over_a_weekend, baseline, flags
     assert to_approval(baseline("--json", "--working-hours", BERLIN, *flags)) == (66 * 60, 120)
 
 
-def test_changing_the_hours_leaves_stored_runs_alone_and_says_so(hours, baseline):
+def test_changing_the_hours_leaves_stored_runs_alone_and_says_so(hours, over_a_weekend, baseline):
     hours("--set", BERLIN)
     baseline()
     assert hours().err == ""
