@@ -153,6 +153,20 @@ class AllowListUsed(Document):
     sha256: str
 
 
+class MissingData(Document):
+    """One kind of data that one team lacks, and what mends it."""
+
+    code: str
+    installation: int
+    account: str
+    message: str
+    remedy: str
+    job: str | None
+    """The kind of job that fetches it, if one can."""
+    job_since: date | None
+    """The day that the job must go back to, if it needs one."""
+
+
 class Heading(Saveable):
     """What the report is about, and its answer."""
 
@@ -165,6 +179,11 @@ class Heading(Saveable):
     verdict: Verdict
     decided_by: Step
     reasons: list[Reason]
+    provisional: bool
+    """Whether data is missing. The verdict is then INSUFFICIENT DATA."""
+    missing: list[MissingData]
+    complete_until: date | None
+    """The latest `until` for which no data is missing, if there is one."""
     warnings: list[WarningCode]
     forecast: Forecast | None
     minimums: list[Minimum]

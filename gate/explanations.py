@@ -1,5 +1,7 @@
 """The text of a report's notices, warnings and forecast, for the Markdown and the console."""
 
+from datetime import timedelta
+
 from gate.document import REPORT_WORDING, Gate, WarningCode
 from gate.models import TeamBy
 from gate.rule import Step, Verdict
@@ -12,6 +14,7 @@ HEADLINES = {
     (Verdict.FAIL, Step.EARLY_FAIL): "The bot is clearly not accurate enough",
     (Verdict.FAIL, Step.COVERAGE): "Too many pull requests were not covered",
     (Verdict.FAIL, Step.ACCURACY): "The bot is not accurate enough",
+    (Verdict.INSUFFICIENT_DATA, Step.COLLECTION): "Some data is not collected yet",
     (Verdict.INSUFFICIENT_DATA, Step.MINIMUMS): "Too early to say",
     (Verdict.INSUFFICIENT_DATA, Step.COVERAGE): "Coverage is not known yet",
     (Verdict.INSUFFICIENT_DATA, Step.ACCURACY): "Too close to call",
@@ -36,6 +39,8 @@ def summary(report: Gate) -> str:
             return "The pilot covered too few pull requests."
         case Verdict.FAIL, _:
             return "The bot's cards are not accurate enough."
+        case _, Step.COLLECTION:
+            return "Some data is not collected yet."
         case _, Step.MINIMUMS:
             so_far = f" So far {percent(votes.accuracy or 0)} of votes say accurate."
             figure = so_far if votes.n >= MIN_CELL else ""
@@ -51,6 +56,10 @@ def notices(report: Gate) -> list[str]:
         found.append("This is made-up data, from the demo.")
     if report.team_by == TeamBy.REPOSITORY:
         found.append("Each repository was counted as a team, in place of each installation.")
+    if report.provisional:
+        last = report.complete_until and report.complete_until - timedelta(1)
+        complete = f"The last complete day is {last}." if last else "No day is complete yet."
+        found.append(f"The figures are provisional. {complete}")
     if report.teams_purged:
         purged = counted(report.teams_purged, "team")
         found.append(f"A purge has removed the rows of {purged}. The totals still include them.")
@@ -90,18 +99,6 @@ def _warning(code: WarningCode, report: Gate) -> str:
             return (
                 "Some votes are thumbs on a watched bot's comments. Make sure that the teams use "
                 "them to mean accurate, and not useful."
-            )
-        case "votes_awaiting_sync":
-            return (
-                f"Not counted yet: {counted(report.votes_awaiting_sync, 'vote')} on pull requests "
-                "that the console has still to read."
-            )
-        case "sync_behind":
-            return "A team has no complete sync since the window's end, so votes may be missing."
-        case "sync_too_recent":
-            return (
-                "The sync has not reached back to the window's start, so early votes may be "
-                f"missing. Run `graft pilot sync --since {report.since}`."
             )
         case _:
             raise ValueError(f"{code} is retired: only a saved report has it, with its own text")

@@ -109,4 +109,13 @@ class DominantVoter(Explained):
         )
 
 
-Reason = Minimum | CoverageGap | AccuracyReason | DominantVoter
+class IncompleteData(Explained):
+    """The report's `missing` list says what is not collected."""
+
+    code: Literal["collection_incomplete"] = "collection_incomplete"
+
+    def explain(self) -> str:
+        return "What is missing could change the result, so there is no verdict yet."
+
+
+Reason = Minimum | CoverageGap | AccuracyReason | DominantVoter | IncompleteData

@@ -1,6 +1,7 @@
 """Builds the gate report."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date, timedelta
 
 from gate import confidence, rule
@@ -14,6 +15,7 @@ from gate.breakdowns import (
     repository_samples,
     team_samples,
 )
+from gate.collection import collect, completeness_of, missing_data
 from gate.document import (
     AllowListUsed,
     CardAccuracy,
@@ -31,23 +33,40 @@ from gate.models import TeamBy
 from gate.rule import Score, Totals, Verdict
 from gate.scope import Scope
 from gate.tally import Cell, Tally, regroup, tally_coverage, tally_votes
-from gate.warnings import about_collection, about_the_votes
+from gate.warnings import about_the_scope, about_the_votes
 from metrics.review_time.comparison import compare_review_time
 from metrics.side import side_metrics
 from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.stats import share
-from pilots.lib.window import today
+from pilots.lib.window import Window, today
 from pilots.models.cards import VoteSource
 
 
 def build_report(scope: Scope) -> Report:
-    """The verdict with every side metric, all from one state of the database."""
+    """The verdict with every side metric, all from one state of the database.
+
+    If data is missing, the jobs that fetch it are queued.
+    """
     with snapshot():
-        return Report(
+        report = Report(
             **dict(judge(scope)),
             **dict(side_metrics(scope.teams, scope.window)),
             review_time=compare_review_time(scope.teams, scope.window),
         )
+    collect(report.missing)
+    return report
+
+
+def judge_complete_days(scope: Scope) -> Gate:
+    """The verdict up to the scope's last complete day, and queue the jobs that fetch the rest.
+
+    With no complete day, it is the provisional one for the whole window.
+    """
+    with snapshot():
+        gaps, until = completeness_of(scope, repositories_of(scope).values())
+        gate = judge(replace(scope, window=Window(scope.window.since, until)) if until else scope)
+    collect(missing_data(gaps))
+    return gate
 
 
 def judge(scope: Scope) -> Gate:
@@ -55,6 +74,7 @@ def judge(scope: Scope) -> Gate:
     with snapshot():
         plan_for_full_scans()
         repositories = repositories_of(scope)
+        gaps, complete_until = completeness_of(scope, repositories.values())
         tally = tally_votes(scope)
         coverage = tally_coverage(scope)
         displayed = displayed_cards(scope).count()
@@ -64,7 +84,7 @@ def judge(scope: Scope) -> Gate:
     overall = overall_sample(tally)
     team_votes = _team_votes(tally.by["day"], scope, repositories)
     totals = Totals(voters, team_votes, overall.prs, overall.days, coverage)
-    decision = rule.decide(totals)
+    decision = rule.INCOMPLETE if gaps else rule.decide(totals)
     effective_n = confidence.effective_sample_size(tally.pull_requests) if score.n else None
     lower, upper = confidence.clustered_interval(score, effective_n) if effective_n else [None] * 2
     sources = tally.scores("source")
@@ -78,13 +98,16 @@ def judge(scope: Scope) -> Gate:
         verdict=decision.verdict,
         decided_by=decision.step,
         reasons=list(decision.reasons),
+        provisional=bool(gaps),
+        missing=missing_data(gaps),
+        complete_until=complete_until,
         warnings=[
             *about_the_votes(tally, totals, decision, effective_n),
-            *about_collection(scope, tally, repositories),
+            *about_the_scope(scope),
         ],
         forecast=(
             forecast(totals, _pace(tally, scope, repositories), could_split=len(repositories) > 1)
-            if decision.verdict == Verdict.INSUFFICIENT_DATA
+            if decision.verdict == Verdict.INSUFFICIENT_DATA and not gaps
             else None
         ),
         minimums=rule.minimums(totals),

@@ -6,7 +6,15 @@ from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
 from gate import thresholds
-from gate.reasons import AccuracyCode, AccuracyReason, CoverageGap, DominantVoter, Minimum, Reason
+from gate.reasons import (
+    AccuracyCode,
+    AccuracyReason,
+    CoverageGap,
+    DominantVoter,
+    IncompleteData,
+    Minimum,
+    Reason,
+)
 from pilots.lib.stats import Interval, wilson
 
 
@@ -21,8 +29,9 @@ class Verdict(StrEnum):
 
 
 class Step(StrEnum):
-    """The rule's steps, in order."""
+    """The rule's steps, in order. They are preceded by the check that the data is complete."""
 
+    COLLECTION = "collection"
     EARLY_FAIL = "early_fail"
     MINIMUMS = "minimums"
     COVERAGE = "coverage"
@@ -87,6 +96,10 @@ class Decision(NamedTuple):
     verdict: Verdict
     step: Step
     reasons: Sequence[Reason]
+
+
+INCOMPLETE = Decision(Verdict.INSUFFICIENT_DATA, Step.COLLECTION, [IncompleteData()])
+"""The decision while data is missing, which could turn a FAIL as well as a PASS."""
 
 
 def decide(totals: Totals) -> Decision:

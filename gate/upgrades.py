@@ -5,14 +5,16 @@ A document's version is the number of upgrades that existed when it was saved.
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 Json = dict[str, Any]
 Upgrade = Callable[[Json], None]
 """Edits a document in place."""
 
 
-class AddedKey(NamedTuple):
+@dataclass(frozen=True)
+class AddedKey:
     """A new key, and its value in documents saved before it existed: None if that is unknown."""
 
     path: str
@@ -44,4 +46,7 @@ def upgrade(document: Json, version: int, upgrades: Sequence[Upgrade]) -> Json:
 REPORT_UPGRADES: list[Upgrade] = [
     # Append a line for each key that the report gains, such as `AddedKey("forecast.odds", None)`.
     # Never remove or reorder lines: saved reports count them.
+    AddedKey("provisional", False),
+    AddedKey("missing", []),
+    AddedKey("completeUntil", None),
 ]

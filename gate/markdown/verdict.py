@@ -17,6 +17,11 @@ def render(report: Gate) -> str:
         summary(report),
         _bullets(reason.message for reason in report.reasons),
     ]
+    if report.missing:
+        gaps = (
+            f"{escape(gap.account)}: {escape(gap.message)} {gap.remedy}" for gap in report.missing
+        )
+        blocks += ["Missing:", _bullets(gaps)]
     if report.forecast:
         blocks += ["How much longer:", _bullets(forecast_texts(report))]
     if report.warnings:

@@ -5,15 +5,17 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from gate import explanations, review_times, sentences, tables, thresholds
-from gate.document import Accuracy, Gate, Report
+from gate.document import Accuracy, Gate, MissingData, Report
 from gate.eligibility import Eligibility
 from gate.rule import Step, Verdict
 from graft.console import charts
 from graft.console.review_time import ReviewTimeView
 from metrics.review_time.wording import TOO_FEW
+from pilots.completeness.catch_up import is_automatic
 from pilots.lib.stats import MIN_CELL
 
 TARGET = f"{thresholds.TARGET_PERCENT}%"
+QUEUED = "The console is collecting this."
 TONES = {Verdict.PASS: "good", Verdict.FAIL: "bad", Verdict.INSUFFICIENT_DATA: "wait"}
 STEPS = {
     Step.EARLY_FAIL: (
@@ -56,6 +58,14 @@ class GateView:
         return self.report.until - timedelta(1)
 
     @property
+    def missing(self) -> list[tuple[MissingData, str]]:
+        """Each gap with its remedy. Where the console has queued the job, it says that instead."""
+        return [
+            (gap, QUEUED if is_automatic(gap.job, gap.job_since) else gap.remedy)
+            for gap in self.report.missing
+        ]
+
+    @property
     def lacks_minimums(self) -> bool:
         return self.report.decided_by == Step.MINIMUMS
 
@@ -81,11 +91,13 @@ class ReportView(GateView):
 
     @property
     def steps(self) -> Iterator[RuleStep]:
-        state = "passed"
-        for step in Step:
+        state = "unreached" if self.report.provisional else "passed"
+        for step in STEPS:
             if step == self.report.decided_by:
                 yield RuleStep(*STEPS[step], "decided")
                 state = "unreached"
+            elif state == "unreached":
+                yield RuleStep(*STEPS[step], state)
             elif step == Step.EARLY_FAIL and self.report.accuracy.n < thresholds.EARLY_FAIL_VOTES:
                 yield RuleStep(*STEPS[step], "skipped")
             else:

@@ -155,12 +155,11 @@ def refused_role_checks(needed: Needed) -> Iterator[Gap]:
         if found := [row for row in found if row[1] not in needed.allowed.get(team.pk, ())]:
             voters = counted(len({user for _, user, _ in found}), "reviewer")
             held = counted(sum(count for *_, count in found), "vote")
-            fact = f"GitHub refused to tell the role of {voters}, who cast {held}."
-            gap = _mended_by("sync", "roles_unknown", team, min(found)[0], fact)
-            yield gap._replace(
-                remedy=f"{gap.remedy} If GitHub keeps refusing, check the App's access to the "
-                "repository, or put those reviewers on the allow-list."
+            fact = (
+                f"GitHub refused to tell the role of {voters}, who cast {held}. Those count once "
+                "it answers, or once the reviewers are on the allow-list."
             )
+            yield _mended_by("sync", "roles_unknown", team, min(found)[0], fact)
 
 
 def _is_readable(team: Installation) -> bool:

@@ -87,7 +87,7 @@ def test_a_vote_waits_until_the_author_is_known(report):
     load(unread(2), card(2), vote(2, user_id=AUTHOR, source="button"))
     waiting = report(allowed=[AUTHOR])
     assert (waiting.accuracy.n, waiting.votes_awaiting_sync) == (0, 1)
-    assert waiting.warnings == ["votes_awaiting_sync"]
+    assert [gap.code for gap in waiting.missing] == ["votes_awaiting_sync"]
     load(change(2))
     assert report(allowed=[AUTHOR]).dropped_votes.author == 1
 

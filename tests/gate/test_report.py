@@ -6,8 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from gate.markdown.report import render
 from gate.models import TeamBy
-from pilots.models import Installation
-from pilots.sync.listing import rewind_listings
+from pilots.models import Installation, Repository
 from tests.support import pilot
 from tests.support.pilot import load_pilot, voted_pull_requests
 from tests.support.rows import card, change, display, installation, load, repository, reviewer, vote
@@ -97,24 +96,31 @@ def test_it_says_when_votes_are_on_a_watched_bot(report):
     assert "watched_votes" in report().warnings
 
 
-def test_it_warns_when_a_sync_is_behind_the_window(report):
+def missing(report):
+    assert report.warnings == []
+    return [gap.code for gap in report.missing]
+
+
+def test_a_sync_behind_the_window_withholds_the_verdict(report):
     load_pilot()
     Installation.objects.filter(pk=2).update(synced_at=datetime(2020, 1, 1, tzinfo=UTC))
-    assert report().warnings == ["sync_behind"]
+    assert (report().verdict, missing(report())) == ("INSUFFICIENT_DATA", ["sync_behind"])
 
 
-def test_it_warns_when_a_team_on_github_has_never_finished_a_sync(report):
+def test_a_team_on_github_needs_a_finished_sync(report):
     load_pilot()
-    assert report().warnings == []
+    assert missing(report()) == []
     Installation.objects.filter(pk=2).update(permissions={"metadata": "read"})
-    assert report().warnings == ["sync_behind"]
+    assert missing(report()) == ["sync_behind"]
 
 
-@pytest.mark.parametrize(("day", "warnings"), [(1, []), (2, ["sync_too_recent"])])
-def test_it_warns_when_no_sync_has_reached_the_windows_start(report, day, warnings):
+@pytest.mark.parametrize(("day", "codes"), [(1, []), (2, ["sync_too_recent"])])
+def test_a_sync_must_reach_the_windows_start(report, day, codes):
     load_pilot()
-    rewind_listings(Installation.objects.get(pk=2), datetime(2026, 11, day, tzinfo=UTC))
-    assert report().warnings == warnings
+    later, horizon = datetime(2026, 12, 1, tzinfo=UTC), datetime(2026, 11, day, tzinfo=UTC)
+    Installation.objects.filter(pk=2).update(synced_at=later)
+    Repository.objects.update(synced_through=later, listing={"horizon": horizon.isoformat()})
+    assert missing(report()) == codes
 
 
 def test_accuracy_is_broken_down_each_way(report):

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from gate.models import Pilot
-from gate.report import judge
+from gate.report import judge_complete_days
 from gate.scope import resolve_scope
 from graft.console import navigation
 from graft.console.buttons import with_buttons
@@ -79,8 +79,9 @@ def _summarise(pilot: Pilot) -> PilotSummary:
     if pilot.since >= today():
         return PilotSummary(pilot)
     try:
-        view = GateView(judge(resolve_scope(pilot=pilot.name)))
-        return PilotSummary(pilot, view, QueryDict(urlencode({"pilot": pilot.name})))
+        gate = judge_complete_days(resolve_scope(pilot=pilot.name))
+        query = {"pilot": pilot.name} | ({"until": str(gate.until)} if gate.until < today() else {})
+        return PilotSummary(pilot, GateView(gate), QueryDict(urlencode(query)))
     except GraftError as error:
         return PilotSummary(pilot, problem=sentence(error))
 
