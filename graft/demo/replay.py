@@ -1,7 +1,6 @@
 """A made-up parcel service and five made-up incidents, to replay with one command."""
 
 import re
-import tempfile
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,7 +14,7 @@ from incidents.replay.models import ReplayRun
 from incidents.replay.pack import BUNDLE, KNOWN_CAUSE, REVISION, open_pack
 from incidents.replay.recording import record_replay
 from incidents.replay.report import CauseClass, CitedFile, InvestigationReport, Outcome
-from incidents.replay.repository import open_repository
+from incidents.replay.repositories import open_repositories
 from incidents.replay.run import ReplayPlan, replay_pack
 from incidents.replay.workspace import Workspace
 from pilots.lib.files import write_files
@@ -137,7 +136,7 @@ def write_replay_demo(folder: Path) -> Path:
 def record_replay_demo(folder: Path) -> list[ReplayRun]:
     """Replay the pack with a naive investigator and with `evidence`, and record each once."""
     pack = open_pack(write_replay_demo(folder))
-    repository = open_repository(folder / "repository")
+    repositories = open_repositories([folder / "repository"])
     investigators: dict[str, Investigator] = {
         "Made up: blame the last frame": _LastFrame(),
         "Made up: weigh the evidence": EvidenceInvestigator(),
@@ -145,11 +144,10 @@ def record_replay_demo(folder: Path) -> list[ReplayRun]:
     runs = []
     for label, investigator in investigators.items():
         if not (run := ReplayRun.objects.filter(pack=PACK, label=label).first()):
-            with tempfile.TemporaryDirectory() as out:
-                replay, _ = replay_pack(ReplayPlan(pack, repository, investigator), Path(out))
+            replay, out = replay_pack(ReplayPlan(pack, repositories, investigator))
             if replay.interrupted:
                 raise KeyboardInterrupt
-            run = record_replay(replay, label)
+            run = record_replay(replay, out, label)
         runs.append(run)
     return runs
 

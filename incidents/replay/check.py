@@ -10,7 +10,9 @@ from incidents.replay.folders import require_apart
 from incidents.replay.known_cause import KnownCause, read_known_cause
 from incidents.replay.pack import Pack, PackIncident
 from incidents.replay.report import CauseClass, Outcome
+from incidents.replay.repositories import Repositories
 from incidents.replay.repository import GitRepository
+from incidents.replay.revision import locate_revision
 from incidents.replay.score import UNDECIDED
 from pilots.lib.errors import GraftError
 from pilots.lib.terminal import one_line
@@ -29,12 +31,12 @@ class IncidentCheck(Document):
     """Warnings: the incident runs, but its score may mislead."""
 
 
-def check_pack(pack: Pack, repository: GitRepository) -> list[IncidentCheck]:
-    require_apart(pack, repository)
-    return [check_incident(incident, repository) for incident in pack.incidents]
+def check_pack(pack: Pack, repositories: Repositories) -> list[IncidentCheck]:
+    require_apart(pack, repositories)
+    return [check_incident(incident, repositories) for incident in pack.incidents]
 
 
-def check_incident(incident: PackIncident, repository: GitRepository) -> IncidentCheck:
+def check_incident(incident: PackIncident, repositories: Repositories) -> IncidentCheck:
     problems: list[str] = []
     notes: list[str] = []
 
@@ -49,21 +51,23 @@ def check_incident(incident: PackIncident, repository: GitRepository) -> Inciden
         incident.require_complete()
         commit = None
         with step():
-            revision = incident.read_revision()
-            commit = repository.resolve(revision)
-            notes += _revision_notes(revision, repository)
+            repository, commit = locate_revision(incident, repositories)
+            notes += _revision_notes(incident.read_revision(), repository)
         with step():
             notes += _bundle_notes(list_bundle(incident.bundle))
         known = read_known_cause(incident)
         notes += _wording_notes(known)
         if commit:
             notes += _path_notes(known, commit, repository)
-    return IncidentCheck(name=incident.name, problems=problems, notes=list(map(one_line, notes)))
+            if known.fix:
+                repositories.require_unfixed(commit, known.fix)
+    return IncidentCheck(
+        name=incident.name, problems=list(dict.fromkeys(problems)), notes=list(map(one_line, notes))
+    )
 
 
 def _revision_notes(revision: str, repository: GitRepository) -> Iterator[str]:
-    ref = repository.git("rev-parse", "--verify", "--symbolic-full-name", revision)
-    if ref and not ref.startswith("refs/tags/"):
+    if repository.is_branch(revision):
         yield f"revision {revision} is a branch, which may have moved on to hold the fix"
 
 

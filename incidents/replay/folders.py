@@ -8,31 +8,34 @@ from pathlib import Path
 
 from incidents.replay.pack import Pack
 from incidents.replay.render import PILOT_JSON, PILOT_MD
-from incidents.replay.repository import GitRepository, is_inside
+from incidents.replay.repositories import Repositories
+from incidents.replay.repository import is_inside
 from pilots.lib.errors import UsageError
 
 
-def require_apart(pack: Pack, repository: GitRepository) -> None:
-    if repository.holds(pack.folder):
+def require_apart(pack: Pack, repositories: Repositories) -> None:
+    if repositories.holds(pack.folder):
         raise UsageError(
             "the pack is inside the repository, where a revision could carry its answers "
             "into the clone: move it out"
         )
     for incident in pack.incidents:
-        if repository.holds(incident.folder):
+        if repositories.holds(incident.folder):
             raise UsageError(f"{incident.name} in the pack leads into the repository: move it out")
         if incident.name in (PILOT_MD, PILOT_JSON):
             raise UsageError(f"an incident cannot be called {incident.name}")
     temporary = Path(tempfile.gettempdir())
-    if repository.holds(temporary) or is_inside(temporary, pack.folder):
+    if repositories.holds(temporary) or is_inside(temporary, pack.folder):
         raise UsageError("clones would be made inside the pack or the repository: change TMPDIR")
 
 
-def make_out_folder(out: Path | None, pack: Pack, repository: GitRepository, now: datetime) -> Path:
+def make_out_folder(
+    out: Path | None, pack: Pack, repositories: Repositories, now: datetime
+) -> Path:
     """Check and create the results folder, so that a bad `--out` fails before any work."""
     folder = Path(os.path.realpath(out or _unused_default(pack, now)))
     for each in (folder, *(folder / incident.name for incident in pack.incidents)):
-        if repository.holds(each):
+        if repositories.holds(each):
             raise UsageError(f"--out must be outside the repository, and {each} is inside it")
         if is_inside(each, pack.folder) and not _in_dot_folder(each, pack):
             raise UsageError(

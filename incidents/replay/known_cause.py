@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from incidents.replay.pack import KNOWN_CAUSE, PackIncident
+from incidents.replay.pack import KNOWN_CAUSE, PackIncident, parse_revision
 from incidents.replay.report import (
     AS_LIST,
     MAX_FILES,
@@ -29,6 +29,13 @@ def _compiles(pattern: str) -> str:
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"has {pattern[:40]!r}, which is no regular expression: {error}") from None
     return pattern
+
+
+def _names_commit(text: str) -> str:
+    try:
+        return parse_revision(text)
+    except UsageError:
+        raise ValueError("must be a commit id or a tag") from None
 
 
 Paths = Annotated[list[RepositoryPath], Field(max_length=MAX_ITEMS), AS_LIST]
@@ -79,6 +86,7 @@ class KnownCause(_Section):
     never_cites: Paths = []
     says_insufficient: Annotated[SaysInsufficient | None, BeforeValidator(_present)] = None
     no_action: Annotated[NoAction | None, BeforeValidator(_present)] = None
+    fix: Annotated[str, AfterValidator(_names_commit)] | None = None
 
     @model_validator(mode="after")
     def _can_be_matched(self) -> Self:

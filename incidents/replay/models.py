@@ -1,8 +1,9 @@
-"""Recorded replays: statuses and counts, never a cause, a reason or a path."""
+"""Recorded replays: statuses, kinds of miss and counts, and nothing that gives an answer away."""
 
 from django.db import models
 
-from incidents.replay.status import Status, describe_status
+from incidents.replay.chance import BaselineScore, best_baseline
+from incidents.replay.status import MissKind, Status, describe_status
 from pilots.lib.database import one_of
 from pilots.lib.stats import Interval, wilson
 
@@ -20,6 +21,14 @@ class ReplayRun(models.Model):
     no_report = models.PositiveIntegerField()
     not_run = models.PositiveIntegerField()
     outcome_only = models.PositiveIntegerField("scored on outcome only")
+    sandboxed = models.BooleanField(null=True, help_text="Empty if no command was run.")
+    # The rest is empty for a run that release 0.1.0 recorded.
+    with_files = models.PositiveIntegerField("incidents that cite a file", null=True)
+    first_file_right = models.PositiveIntegerField("right at the first file", null=True)
+    confidently_wrong = models.PositiveIntegerField(null=True)
+    abstained = models.PositiveIntegerField(null=True)
+    baselines = models.JSONField(default=list)
+    results_path = models.TextField(blank=True, help_text="On the machine that ran the replay.")
 
     class Meta:
         ordering = ["-started_at", "-id"]
@@ -38,6 +47,14 @@ class ReplayRun(models.Model):
     def interval(self) -> Interval:
         return wilson(self.matched, self.total)
 
+    @property
+    def baseline_scores(self) -> list[BaselineScore]:
+        return list(map(BaselineScore.model_validate, self.baselines))
+
+    @property
+    def best_baseline(self) -> BaselineScore | None:
+        return best_baseline(self.baseline_scores)
+
 
 class ReplayResult(models.Model):
     """One incident's result in one run."""
@@ -48,6 +65,9 @@ class ReplayResult(models.Model):
     outcome_only = models.BooleanField("scored on outcome only", default=False)
     attempts = models.PositiveSmallIntegerField(default=1)
     matches = models.PositiveSmallIntegerField()
+    miss_kinds = models.JSONField(default=list)
+    seconds = models.FloatField(null=True)
+    tokens = models.PositiveBigIntegerField(null=True)
 
     class Meta:
         ordering = ["name"]
@@ -58,6 +78,10 @@ class ReplayResult(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name}: {self.status_text}"
+
+    @property
+    def miss_labels(self) -> list[str]:
+        return [MissKind(kind).label for kind in self.miss_kinds]
 
     @property
     def status_text(self) -> str:

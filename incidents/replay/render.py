@@ -35,6 +35,12 @@ def write_replay(replay: Replay, out: Path) -> None:
                 path.unlink()
 
 
+def result_paths(out: Path) -> list[Path]:
+    """What `write_replay` has left in a folder, which may hold other things too."""
+    folders = {path.parent for name in _INCIDENT_FILES[1:] for path in out.glob(f"*/{name}")}
+    return [out / PILOT_MD, out / PILOT_JSON, *folders]
+
+
 def replay_markdown(replay: Replay) -> str:
     summary = replay.summary
     blocks = [
@@ -42,9 +48,11 @@ def replay_markdown(replay: Replay) -> str:
         summary.line,
         f"Match rate {summary.matched / summary.total:.0%}. "
         f"Its 95% Wilson interval is {summary.lower * 100:.0f} to {summary.upper:.0%}.",
+        *replay.remarks,
         f"Investigator: {escape(replay.investigator)}"
         f" ({'hosted' if replay.hosted else 'on this machine'}"
-        f"{', masked' if replay.masked else ''}). Started {replay.started_at:%Y-%m-%d %H:%M} UTC.",
+        f"{', masked' if replay.masked else ''}{', sandboxed' if replay.sandboxed else ''}). "
+        f"Started {replay.started_at:%Y-%m-%d %H:%M} UTC.",
     ]
     if replay.interrupted:
         blocks.append("**The run was interrupted.** What it did not finish counts as not run.")
@@ -53,13 +61,31 @@ def replay_markdown(replay: Replay) -> str:
             f"Each incident was investigated {replay.repeat} times, and matched only if every "
             f"attempt did. Matched only sometimes: {summary.sometimes}."
         )
-    rows = [[escape(r.name), r.status_text, escape(r.reason or "")] for r in replay.incidents]
-    blocks.append(table(["Incident", "Status", "Reason"], rows))
+    blocks += [_incidents_table(replay), _baselines_table(replay)]
     for result in replay.incidents:
         if result.known_cause or result.report:
             blocks += [f"## {escape(result.name)}: {result.status_text}", _side_by_side(result)]
             blocks += [f"Note: {escape(note)}." for note in result.notes]
     return _document(blocks)
+
+
+def _incidents_table(replay: Replay) -> str:
+    rows = [
+        [
+            escape(result.name),
+            result.status_text,
+            "" if result.seconds is None else f"{result.seconds:,.1f}",
+            "" if result.tokens is None else f"{result.tokens:,}",
+            escape(result.reason or ""),
+        ]
+        for result in replay.incidents
+    ]
+    return table(["Incident", "Status", "Seconds", "Tokens", "Reason"], rows)
+
+
+def _baselines_table(replay: Replay) -> str:
+    rows = [[each.name, each.matched, each.wins, each.losses] for each in replay.baselines]
+    return table(["Blind baseline", "Matched", "Investigator won", "Investigator lost"], rows)
 
 
 def _side_by_side(result: IncidentResult) -> str:

@@ -15,6 +15,8 @@ from pydantic import (
 
 MAX_FILES = 10
 """The most files that a report may name."""
+SPARE_FILES = 2
+"""How many wrong files may come before the right ones, in a report that still matches."""
 MAX_SETTLES = 20
 MAX_TEXT = 20_000
 

@@ -17,24 +17,58 @@ class GitRepository:
     """Every folder that belongs to it: its work trees and `common_dir`."""
     object_format: str
 
-    def git(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
+    def git(self, *arguments: str, stdin: str = "", ok: tuple[int, ...] = (0,)) -> str:
         # Ignore git's grafts file, which could make a later commit look like an ancestor.
         environment = git_environment() | {"GIT_GRAFT_FILE": os.devnull}
-        output = git_bytes(self.git_dir, "--git-dir=.", *arguments, ok=ok, environment=environment)
+        output = git_bytes(
+            self.git_dir,
+            "--git-dir=.",
+            *arguments,
+            stdin=os.fsencode(stdin),
+            ok=ok,
+            environment=environment,
+        )
         return os.fsdecode(output).removesuffix("\n")
 
     def holds(self, path: Path) -> bool:
         return any(is_inside(path, folder) for folder in self.folders)
 
-    def resolve(self, revision: str) -> str:
-        """Return the commit id of a revision that has passed `parse_revision`."""
+    def find(self, revision: str) -> str | None:
+        """Return the commit id of a revision that has passed `parse_revision`, if it is here."""
         try:
             return self.git("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
         except GitError:
-            pattern = f"refs/remotes/*/{revision}"
-            remote = self.git("for-each-ref", "--count=1", "--format=%(refname:short)", pattern)
-            hint = remote and f", though {remote} is"
-            raise UsageError(f"revision {revision} is not in the repository{hint}") from None
+            return None
+
+    def remote_branch(self, name: str) -> str:
+        """Return a remote's branch of this name, such as `origin/name`, or an empty string."""
+        pattern = f"refs/remotes/*/{name}"
+        return self.git("for-each-ref", "--count=1", "--format=%(refname:short)", pattern)
+
+    def is_branch(self, revision: str) -> bool:
+        ref = self.git("rev-parse", "--verify", "--symbolic-full-name", revision)
+        return bool(ref) and not ref.startswith("refs/tags/")
+
+    def includes(self, commit: str, change: str) -> bool:
+        """Whether the history of `commit` holds `change`, or a cherry-picked copy of it."""
+        options = ["--right-only", "--no-merges", "--cherry-mark"]
+        # Each commit that only `change` has, marked = if `commit` has a copy and otherwise +.
+        ahead = self.git("rev-list", *options, f"{commit}...{change}", "--").split()
+        return f"={change}" in ahead or all(each.startswith("=") for each in ahead)
+
+    def local_sources(self) -> list[Path]:
+        """The repositories on this machine that it borrows objects from, or has as remotes."""
+        alternates = self.git("count-objects", "--verbose").split("\n")
+        urls = self.git("config", "--get-regexp", r"^remote\..*\.url$", ok=(0, 1)).split("\n")
+        places = [line.partition(" ")[2] for line in alternates if line.startswith("alternate: ")]
+        places += [line.partition(" ")[2].removeprefix("file://") for line in urls if line]
+        paths = [self.folders[0] / place for place in places]
+        return [
+            folder
+            for path in paths
+            if os.path.isdir(path)  # noqa: PTH112 (`Path.is_dir` raises for a long URL)
+            for folder in _folders_of_repository_at(path)
+        ]
 
     @property
     def is_partial(self) -> bool:
@@ -113,6 +147,13 @@ def open_repository(path: Path) -> GitRepository:
     trees += [line.removeprefix("worktree ") for line in listing if line.startswith("worktree ")]
     folders = dict.fromkeys(Path(folder).resolve() for folder in (*trees, common_dir))
     return GitRepository(Path(git_dir), Path(common_dir), tuple(folders), object_format)
+
+
+def _folders_of_repository_at(path: Path) -> tuple[Path, ...]:
+    try:
+        return open_repository(path).folders
+    except UsageError:
+        return (path,)
 
 
 def is_inside(path: Path, folder: Path) -> bool:

@@ -7,19 +7,34 @@ from typing import Self
 
 from pydantic import Field, computed_field
 
+from incidents.replay.baselines import BASELINES
 from incidents.replay.bundle import GivenFile
+from incidents.replay.chance import BaselineScore, best_baseline
 from incidents.replay.known_cause import KnownCause
 from incidents.replay.report import InvestigationReport
-from incidents.replay.status import Status, describe_status
+from incidents.replay.status import MissKind, Status, describe_status
 from pilots.lib.stats import wilson
 from pilots.lib.validation import Document
+
+NO_SANDBOX = "The command ran with no sandbox, so it could have read the answers."
 
 
 class IncidentResult(Document):
     name: str
     status: Status
     reason: str | None = None
+    miss_kinds: list[MissKind] = []
     outcome_only: bool = False
+    first_file_right: bool | None = None
+    """Whether every attempt put a cited file first. None if the known cause cites no file."""
+    confidently_wrong: bool = False
+    """Whether an attempt named a cause, and missed."""
+    abstained: bool = False
+    """Whether an attempt said INSUFFICIENT_EVIDENCE or ESCALATED, rightly or not."""
+    matched_by_baselines: list[str] = []
+    seconds: float | None = None
+    """The investigator's time, over all attempts."""
+    tokens: int | None = None
     revision: str | None = None
     commit: str | None = None
     attempts: int = 0
@@ -50,6 +65,12 @@ class Summary(Document):
     outcome_only: int
     sometimes: int
     """Incidents that some attempts matched, and not all."""
+    # These four are None in a `pilot.json` of release 0.1.0.
+    with_files: int | None = None
+    """Scored incidents whose known cause cites a file, which `first_file_right` is out of."""
+    first_file_right: int | None = None
+    confidently_wrong: int | None = None
+    abstained: int | None = None
     lower: float
     upper: float
 
@@ -65,6 +86,10 @@ class Summary(Document):
             not_run=counts[Status.NOT_RUN],
             outcome_only=sum(result.outcome_only for result in results),
             sometimes=sum(0 < result.matches < result.attempts for result in results),
+            with_files=sum(result.first_file_right is not None for result in results),
+            first_file_right=sum(bool(result.first_file_right) for result in results),
+            confidently_wrong=sum(result.confidently_wrong for result in results),
+            abstained=sum(result.abstained for result in results),
             lower=interval.lower,
             upper=interval.upper,
         )
@@ -89,6 +114,36 @@ class Replay(Document):
     repeat: int
     hosted: bool
     masked: bool
+    sandboxed: bool | None = None
+    """Whether the command ran in a sandbox. None for an investigator that runs no command."""
     interrupted: bool
     summary: Summary
+    baselines: list[BaselineScore] = []
     incidents: list[IncidentResult]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def beats_baselines(self) -> bool:
+        best = best_baseline(self.baselines)
+        return best is not None and best.is_beaten
+
+    @property
+    def remarks(self) -> list[str]:
+        """The sentences that go beside the match rate."""
+        summary, best = self.summary, best_baseline(self.baselines)
+        return [
+            f"Right at the first file: {summary.first_file_right} of {summary.with_files}. "
+            f"Confidently wrong: {summary.confidently_wrong}. Abstained: {summary.abstained}.",
+            *([best.verdict] if best else []),
+            *([NO_SANDBOX] if self.sandboxed is False else []),
+        ]
+
+
+def score_baselines(results: list[IncidentResult]) -> list[BaselineScore]:
+    matched = {result.name for result in results if result.status is Status.MATCHED}
+    scores = []
+    for name in BASELINES:
+        guessed = {result.name for result in results if name in result.matched_by_baselines}
+        wins, losses = len(matched - guessed), len(guessed - matched)
+        scores.append(BaselineScore(name=name, matched=len(guessed), wins=wins, losses=losses))
+    return scores

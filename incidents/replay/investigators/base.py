@@ -7,7 +7,7 @@ from typing import Protocol
 from pydantic import ValidationError
 
 from incidents.replay.deadline import Deadline
-from incidents.replay.report import MAX_FILES, InvestigationReport
+from incidents.replay.report import MAX_FILES, SPARE_FILES, InvestigationReport
 from incidents.replay.workspace import EVIDENCE_FOLDER, Workspace
 from pilots.lib.validation import explain
 
@@ -27,7 +27,9 @@ ESCALATED when a person must decide.
 - cause (required): what happened, quoting the lines that you relied on.
 - class: code, config, data, infrastructure, external or ambiguous.
 - files: up to {MAX_FILES} of {{"path", "line", "why"}}, most suspect first, relative to the \
-repository's top. Name only files at fault, not those that the error passed through.
+repository's top. Name only files at fault, not those that the error passed through. Only your \
+first files can earn credit: as many as are at fault, plus {SPARE_FILES}. An innocent file can \
+count against you wherever it stands in the list.
 - settles: when the evidence is insufficient, a list of what would settle it.
 - no_action: when nothing needs doing, the reason.
 """

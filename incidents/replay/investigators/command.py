@@ -1,12 +1,15 @@
 """The `command` investigator: any agent's command line, run in the clone."""
 
+import errno
 import os
 import re
 import select
 import shlex
 import shutil
 import signal
+import stat
 import subprocess
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
@@ -16,9 +19,10 @@ from incidents.replay.deadline import Deadline, OutOfTime
 from incidents.replay.investigators.base import TASK, Ask, NoReport, Trace, parse_report
 from incidents.replay.report import InvestigationReport
 from incidents.replay.repository import is_inside
+from incidents.replay.sandbox.rules import Sandbox
 from incidents.replay.workspace import REPORT_FILE, Workspace
 from pilots.lib.errors import UsageError
-from pilots.lib.files import read_text
+from pilots.lib.files import decode
 
 MAX_REPORT_BYTES = 1024 * 1024
 _PIPE_BYTES = 1024 * 1024
@@ -32,21 +36,29 @@ class CommandInvestigator:
     external = True
 
     def __init__(
-        self, command: str, *, passed: Sequence[str], is_local: bool, hidden: Sequence[Path]
+        self,
+        command: str,
+        *,
+        passed: Sequence[str],
+        is_local: bool,
+        unnamed: Sequence[Path],
+        sandbox: Sandbox | None,
     ) -> None:
-        """`passed` names the variables to pass on. None may name one of the `hidden` folders."""
-        self.command = _located(command.strip())
+        """`passed` names the variables to pass on. None may name one of the `unnamed` folders."""
+        self.command, self.program = _located(command.strip())
+        self.scripts = _scripts_in(self.command)
+        self.sandbox = sandbox
         self.leaves_machine = None if is_local else "no --command-is-local"
         path = [
             entry
             for entry in os.get_exec_path()
-            if Path(entry).is_absolute() and not any(is_inside(Path(entry), f) for f in hidden)
+            if Path(entry).is_absolute() and not any(is_inside(Path(entry), f) for f in unnamed)
         ]
         self.variables = {"PATH": os.pathsep.join(path), "LANG": os.environ.get("LANG", "C.UTF-8")}
         for name in passed:
             if name not in os.environ:
                 raise UsageError(f"--command-env {name.partition('=')[0]}: no such variable is set")
-            if any(re.search(rf"{re.escape(str(f))}(?![\w.-])", os.environ[name]) for f in hidden):
+            if any(re.search(rf"{re.escape(str(f))}(?![\w.-])", os.environ[name]) for f in unnamed):
                 raise UsageError(f"--command-env {name} would show where the pack or repository is")
             self.variables[name] = os.environ[name]
 
@@ -62,8 +74,11 @@ class CommandInvestigator:
         prompt = f"{TASK}\nWrite the report to {report}, as one JSON object.\n"
         if retry_reason:
             prompt += f"\nThis is the second and last request. After the first, {retry_reason}\n"
-        prompt_path = workspace.scratch / "prompt.txt"
-        prompt_path.write_text(prompt, encoding="utf-8", errors="replace")
+        # A new file for each request: the command may have left a link at any name that it knows.
+        descriptor, name = tempfile.mkstemp(".txt", "prompt-", workspace.folder)
+        prompt_path = Path(name)
+        with os.fdopen(descriptor, "w", encoding="utf-8", errors="replace") as file:
+            file.write(prompt)
         environment = {
             "HOME": str(workspace.scratch),
             "TMPDIR": str(workspace.scratch),
@@ -72,15 +87,16 @@ class CommandInvestigator:
             "GRAFT_REPORT_PATH": str(report),
             "GRAFT_PROMPT_PATH": str(prompt_path),
         } | ({"GRAFT_RETRY_REASON": retry_reason.replace("\0", "")} if retry_reason else {})
+        if self.sandbox and (modules := self.sandbox.python_path(self.scripts, workspace)):
+            passed = environment.get("PYTHONPATH")
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(modules), passed]))
 
         code, last_line = self._run(workspace, prompt_path, environment, deadline, trace)
-        if report.is_file():
-            try:
-                text = read_text(report, max_bytes=MAX_REPORT_BYTES, name="the report")
-            except UsageError as error:
-                raise NoReport(str(error)) from None
-            if text.strip() or code not in _CANNOT_RUN:
-                return parse_report(text)
+        text = _read_report(report)
+        if text is not None and (text.strip() or code not in _CANNOT_RUN):
+            return parse_report(text)
+        if self.sandbox and "permission denied" in last_line.lower():
+            last_line += " (the command is sandboxed: see --command-write)"
         if code in _CANNOT_RUN:
             raise UsageError(f"the command could not start: {last_line}")
         ending = f"was ended by signal {-code}" if code < 0 else f"exited with {code}"
@@ -98,9 +114,12 @@ class CommandInvestigator:
     ) -> tuple[int, str]:
         """Run the command, then kill its process group. Returns its exit code and last line."""
         with (
+            self.sandbox.confine(workspace, self.program)
+            if self.sandbox
+            else nullcontext() as enter,
             prompt.open("rb") as stdin,
             subprocess.Popen(
-                self.command,
+                _in_shells_place(self.command),
                 shell=True,
                 cwd=workspace.clone,
                 env=environment,
@@ -108,6 +127,7 @@ class CommandInvestigator:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
+                preexec_fn=enter,
             ) as process,
         ):
             last_line = ""
@@ -119,6 +139,30 @@ class CommandInvestigator:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
         return process.returncode, last_line
+
+
+def _read_report(path: Path) -> str | None:
+    """Read the report, if there is one. Refuses a link, which could lead to the answer."""
+    try:
+        # O_NONBLOCK, or a named pipe in the report's place would block for ever.
+        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        fault = "it is a link" if error.errno == errno.ELOOP else error.strerror
+        raise NoReport(f"cannot read the report: {fault}") from None
+    try:
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            raise NoReport("cannot read the report: it is not a plain file")
+        content = os.read(descriptor, MAX_REPORT_BYTES + 1)
+    finally:
+        os.close(descriptor)
+    if len(content) > MAX_REPORT_BYTES:
+        raise NoReport(f"the report is over the limit of {MAX_REPORT_BYTES // 1024:,} KiB")
+    try:
+        return decode(content, "the report")
+    except UsageError as error:
+        raise NoReport(str(error)) from None
 
 
 def _output_lines(process: subprocess.Popen[bytes], deadline: Deadline) -> Iterator[str]:
@@ -140,13 +184,30 @@ def _output_lines(process: subprocess.Popen[bytes], deadline: Deadline) -> Itera
                 process.wait(deadline.remaining)
 
 
-def _located(command: str) -> str:
-    """Make a leading `./agent` absolute, since the command runs in another folder."""
+def _in_shells_place(command: str) -> str:
+    """Exec a lone program, since only the first process in the sandbox can read /proc/self."""
+    is_lone_program = shutil.which(command.split()[0]) and not re.search(r"[;&|\n]", command)
+    return f"exec {command}" if is_lone_program else command
+
+
+def _scripts_in(command: str) -> list[Path]:
+    """The files that the command names by a full path."""
+    try:
+        words = shlex.split(command)
+    except ValueError:  # a here-document may hold a lone quote
+        return []
+    paths = (word for word in words if word.startswith("/"))
+    return [Path(path).resolve() for path in paths if os.access(path, os.R_OK)]
+
+
+def _located(command: str) -> tuple[str, Path | None]:
+    """Make a leading `./agent` absolute, as the command runs elsewhere. Also returns its file."""
     if not command:
         raise UsageError("--investigator command needs --command")
     program = command.split()[0]
     if "/" not in program or not re.fullmatch(r"[\w./+-]+", program):
-        return command
+        return command, None
     if not shutil.which(program):
         raise UsageError(f"--command: {program} is not a program that can be run")
-    return shlex.quote(str(Path(program).absolute())) + command.removeprefix(program)
+    path = Path(program).absolute()
+    return shlex.quote(str(path)) + command.removeprefix(program), path.resolve()

@@ -1,12 +1,14 @@
 """Build the investigator that the command-line options ask for."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from incidents.replay.investigators.base import Investigator
 from incidents.replay.investigators.command import CommandInvestigator
 from incidents.replay.investigators.endpoint import parse_endpoint
+from incidents.replay.sandbox.rules import Sandbox
 from pilots.lib.errors import UsageError
 
 _OWNERS = {
@@ -15,6 +17,7 @@ _OWNERS = {
     "command": "command",
     "command_env": "command",
     "command_is_local": "command",
+    "command_write": "command",
 }
 
 
@@ -28,12 +31,24 @@ class InvestigatorOptions:
     command: str = ""
     command_env: Sequence[str] = ()
     command_is_local: bool = False
+    command_write: Sequence[Path] = ()
+    no_sandbox: bool = False
+
+    @property
+    def sandboxed(self) -> bool | None:
+        return not self.no_sandbox if self.command else None
+
+    @property
+    def writable(self) -> list[Path]:
+        """The command's own folders, beyond its clone. An agent refreshes its login in `HOME`."""
+        passed = (os.environ.get(name) for name in ("HOME", "TMPDIR") if name in self.command_env)
+        return [*self.command_write, *(Path(folder) for folder in passed if folder)]
 
 
 def choose_investigator(
-    choice: InvestigatorOptions, *, api_key: str, hidden: Sequence[Path]
+    choice: InvestigatorOptions, *, api_key: str, unnamed: Sequence[Path], hidden: Iterable[Path]
 ) -> Investigator:
-    """`hidden` holds the folders whose paths the investigator must not learn."""
+    """A command is not told the paths in `unnamed`, and its sandbox cannot read `hidden`."""
     name = choice.name or ("model" if choice.model else "command" if choice.command else "evidence")
     for option, owner in _OWNERS.items():
         if getattr(choice, option) and owner != name:
@@ -44,7 +59,8 @@ def choose_investigator(
             choice.command,
             passed=choice.command_env,
             is_local=choice.command_is_local,
-            hidden=hidden,
+            unnamed=unnamed,
+            sandbox=Sandbox(hidden, choice.writable) if choice.sandboxed else None,
         )
     if name == "evidence":
         from incidents.replay.investigators.evidence.adapter import EvidenceInvestigator

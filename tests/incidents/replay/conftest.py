@@ -27,12 +27,23 @@ def clones(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def replay(graft, service, pack, clones):
+def outbox(tmp_path):
+    """A folder that `replay` lets the command write to, to show what it saw."""
+    folder = tmp_path / "outbox"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def replay(graft, service, pack, clones, outbox):
     """Replay `pack` with a local command, which by default files the right report."""
 
     def run(*arguments, command=None):
         local = ["--command", command or filing(RIGHT), "--command-is-local"]
-        return graft("graft_pilot_run", pack, "--repository", service, *local, *arguments)
+        repository = [] if "--repository" in arguments else ["--repository", service]
+        return graft(
+            "graft_pilot_run", pack, *repository, *local, "--command-write", outbox, *arguments
+        )
 
     return run
 

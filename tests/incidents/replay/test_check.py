@@ -3,10 +3,10 @@ import pytest
 from tests.support.replay import KNOWN, NAME, add_incident
 
 
-def test_a_sound_pack_passes_and_nothing_is_run(replay, pack, tmp_path):
-    result = replay("--check", command=f"touch {tmp_path}/ran")
+def test_a_sound_pack_passes_and_nothing_is_run(replay, pack, outbox):
+    result = replay("--check", command=f"touch {outbox}/ran")
     assert (result.code, result.out) == (0, f"{NAME}: ok\n")
-    assert not (tmp_path / "ran").exists()
+    assert not (outbox / "ran").exists()
     assert not (pack / ".pilot").exists()
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from incidents.replay.folders import make_out_folder
 from incidents.replay.pack import open_pack
-from incidents.replay.repository import open_repository
+from incidents.replay.repositories import open_repositories
 from tests.support.replay import NAME, add_incident
 
 
@@ -45,7 +45,7 @@ def test_an_out_that_cannot_be_written_exits_2_before_any_work(replay, tmp_path)
 
 
 def test_two_runs_in_one_second_keep_their_own_results(pack, service):
-    arguments = open_pack(pack), open_repository(service), datetime(2026, 1, 2, tzinfo=UTC)
+    arguments = open_pack(pack), open_repositories([service]), datetime(2026, 1, 2, tzinfo=UTC)
     names = [make_out_folder(None, *arguments).name for _ in range(2)]
     assert names == ["20260102-000000", "20260102-000000-2"]
 

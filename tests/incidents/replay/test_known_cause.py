@@ -25,6 +25,7 @@ def test_every_key_is_read():
         "never_cites": ["d"],
         "says_insufficient": {"settles": ["e"]},
         "no_action": {"reason": ["f"]},
+        "fix": None,
     }
 
 

@@ -36,16 +36,17 @@ def test_without_consent_and_masking_nothing_starts(
     assert not (pack / ".pilot").exists()
 
 
-def test_a_hosted_command_gets_masked_evidence(hosted_command, pack, settings, tmp_path):
+def test_a_hosted_command_gets_masked_evidence(hosted_command, pack, settings, tmp_path, outbox):
     settings.GRAFT_INCIDENT_MASK = True
     write(tmp_path, IDENTIFIERS)
     add_incident(pack, bundle={"app.log": "Initech at 192.0.2.1\n", "shot.png": b"\0"})
     report = filing(RIGHT | {"cause": "[[CUSTOMER_1]] did it"})
     result = hosted_command(
         *("--hosted", "--identifiers", tmp_path / "identifiers.json", "--format", "json"),
-        command=f'cat "$GRAFT_BUNDLE_PATH"/* > {tmp_path}/seen; {report}',
+        *("--command-write", outbox),
+        command=f'cat "$GRAFT_BUNDLE_PATH"/* > {outbox}/seen; {report}',
     )
-    assert (tmp_path / "seen").read_text() == "[[CUSTOMER_1]] at [[IP_1]]\n"
+    assert (outbox / "seen").read_text() == "[[CUSTOMER_1]] at [[IP_1]]\n"
     assert "withheld shot.png" in result.err
     assert (result.json()["hosted"], result.json()["masked"]) == (True, True)
     assert result.json()["incidents"][0]["report"]["cause"] == "Initech did it"

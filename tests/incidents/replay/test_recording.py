@@ -14,15 +14,31 @@ def test_nothing_is_stored_unless_asked(replay, django_assert_num_queries):
         assert replay().code == 0
 
 
-def test_statuses_and_counts_are_stored_and_no_cause(replay, pack):
+def test_statuses_and_counts_are_stored_and_no_cause(replay, pack, tmp_path):
     add_incident(pack, "unknown", revision="v9")
-    assert replay("--record", "--label", "First try", "--fail-under", 90).code == 1
+    assert (
+        replay(
+            "--record", "--label", "First try", "--fail-under", 90, "--out", tmp_path / "out"
+        ).code
+        == 1
+    )
     run = ReplayRun.objects.get()
     assert (run.label, run.pack, run.investigator) == ("First try", "pack", "command")
     assert (run.total, run.matched, run.not_run, run.match_rate) == (2, 1, 1, 0.5)
     assert list(map(str, run.results.all())) == [f"{NAME}: matched", "unknown: not run"]
+    assert [result.miss_kinds for result in run.results.all()] == [[], ["bad_incident"]]
+    assert (run.results_path, run.sandboxed) == (str(tmp_path / "out/pilot.md"), True)
+    assert (run.first_file_right, run.with_files, run.best_baseline.matched) == (1, 1, 1)
     stored = serializers.serialize("json", [run, *ReplayResult.objects.all()])
     assert not [text for text in (CAUSE, "money.py", "rounds", str(pack)) if text in stored]
+
+
+def test_the_kind_of_miss_is_stored_and_not_what_was_expected(replay):
+    replay("--record", command=filing(WRONG))
+    result = ReplayResult.objects.get()
+    assert result.miss_kinds == ["wrong_outcome", "wrong_class", "file_missing"]
+    stored = serializers.serialize("json", [result, result.run])
+    assert not [text for text in ("DIAGNOSED", "money.py", '"code"') if text in stored]
 
 
 def test_runs_are_compared_by_incident(replay, pack, django_assert_num_queries):

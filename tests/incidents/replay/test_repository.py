@@ -1,5 +1,6 @@
 import pytest
 
+from incidents.replay.repositories import open_repositories
 from incidents.replay.repository import open_repository
 from pilots.lib.errors import UsageError
 from tests.support.replay import FIX, commit, files_under, git, make_repository, write
@@ -7,7 +8,7 @@ from tests.support.replay import FIX, commit, files_under, git, make_repository,
 
 def cloned(source, target, revision="v2"):
     repository = open_repository(source)
-    repository.clone(repository.resolve(revision), target)
+    repository.clone(repository.find(revision), target)
     git(target, "fsck", "--full", "--strict")
     return target
 
@@ -52,18 +53,18 @@ def test_the_repository_is_only_read(service, tmp_path):
 def test_a_revision_is_an_id_a_tag_or_a_branch(service):
     repository, commit_id = open_repository(service), git(service, "rev-parse", "v2^{}")
     names = [commit_id, commit_id[:8].upper(), "v2", "release/2"]
-    assert {repository.resolve(name) for name in names} == {commit_id}
+    assert {repository.find(name) for name in names} == {commit_id}
 
 
 def test_an_id_that_is_no_commit_is_not_a_revision(service):
     for name in (git(service, "rev-parse", "v2^{tree}"), "0" * 40):
         with pytest.raises(UsageError, match="is not in the repository"):
-            open_repository(service).resolve(name)
+            open_repositories([service]).locate(name)
 
 
 def test_a_branch_that_only_a_remote_has_is_pointed_out(service):
     with pytest.raises(UsageError, match=f"not in the repository, though origin/{FIX} is$"):
-        open_repository(service).resolve(FIX)
+        open_repositories([service]).locate(FIX)
 
 
 @pytest.mark.parametrize("option", ["--bare", "--shared", "--depth=1"])

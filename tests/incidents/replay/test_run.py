@@ -149,7 +149,7 @@ def test_a_match_that_may_mislead_says_why(replay, pack, tmp_path):
 def test_the_known_cause_is_read_after_the_investigation(incident_result, pack):
     add_incident(pack, known="not yet: [")
     path = pack / NAME / "known-cause.yaml"
-    result = incident_result(command=f"printf '{KNOWN}' > {path}; {filing(RIGHT)}")
+    result = incident_result("--no-sandbox", command=f"printf '{KNOWN}' > {path}; {filing(RIGHT)}")
     assert result["status"] == "matched"
 
 
@@ -160,8 +160,8 @@ def test_a_pattern_that_never_ends_stops_only_its_incident(incident_result, pack
     assert result["reason"] == "known-cause.yaml: a pattern takes too long to match"
 
 
-def test_repeating_shows_what_matches_only_sometimes(replay, tmp_path):
-    once = tmp_path / "once"
+def test_repeating_shows_what_matches_only_sometimes(replay, tmp_path, outbox):
+    once = outbox / "once"
     command = f"if mkdir {once}; then {filing(WRONG)}; else {filing(RIGHT)}; fi"
     report = replay("--repeat", 3, "--format", "json", "--out", tmp_path / "o", command=command)
     (result,) = report.json()["incidents"]

@@ -15,7 +15,8 @@ def score(known, report):
     base = {"cause": "words", "outcome": "DIAGNOSED"}
     files = [{"path": path} for path in report.get("files", [])]
     filed = InvestigationReport.model_validate(base | report | {"files": files})
-    return "; ".join(disagreements(filed, KnownCause.model_validate(base | known)))
+    misses = disagreements(filed, KnownCause.model_validate(base | known))
+    return "; ".join(miss.reason for miss in misses)
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,10 @@ def score(known, report):
         ({}, {"class": "data", "files": ["a"]}),
         ({"cites": ["a", "b/c"]}, {"files": ["./b/c", "x", "a"]}),
         ({"cites_any": ["a", "b"]}, {"files": ["b"]}),
+        ({"cites": ["a"]}, {"files": "xyaz"}),
+        ({"cites": ["a"]}, {"files": "xxxya"}),
+        ({"cites": ["a", "b"]}, {"files": "xyabz"}),
+        ({"cites_any": ["a", "b"]}, {"files": "xyab"}),
         ({"never_cites": ["a"]}, {"cause": "It is not a.", "files": ["src/a"]}),
         (THIN | SETTLES, THIN | {"settles": ["More logs", "A Heap Dump of the worker"]}),
         ({"outcome": "ESCALATED"} | SETTLES, {"outcome": "ESCALATED", "settles": ["stderr"]}),
@@ -46,6 +51,11 @@ def test_a_report_that_agrees_on_all_that_is_named_matches(known, report):
         ({"cites": ["a.py"]}, {"cause": "See a.py"}, "the report does not cite a.py"),
         ({"cites_any": ["a", "b"]}, {"files": ["c"]}, "the report cites none of a, b"),
         ({"never_cites": ["a"]}, {"files": ["b", "a"]}, "the report cites a, which it must not"),
+        ({"cites": ["a"]}, {"files": "xyza"}, "cites a, but not in its first 3 files"),
+        ({"cites": ["a", "a"]}, {"files": "xyza"}, "cites a, but not in its first 3 files"),
+        ({"cites": ["a", "b"]}, {"files": "axyzb"}, "cites b, but not in its first 4 files"),
+        ({"cites_any": ["a", "b", "c"]}, {"files": "xyza"}, "but not in its first 3 files"),
+        ({"cites": ["a"], "never_cites": ["n"]}, {"files": "abcdefghin"}, "which it must not"),
         (SETTLES, {"settles": ["stderr"]}, "does not say that the evidence was insufficient"),
         (THIN | SETTLES, THIN | {"cause": "> stderr"}, "settle it: heap ?dump or stderr"),
         (NO_ACTION, {"cause": "maintenance"}, "why nothing needed doing: maintenance"),

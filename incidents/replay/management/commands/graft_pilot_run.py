@@ -3,7 +3,7 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from decimal import Decimal
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 from django.conf import settings
@@ -11,13 +11,15 @@ from django.core.management.base import CommandParser
 
 from incidents.replay.check import check_pack
 from incidents.replay.investigators.options import InvestigatorOptions, choose_investigator
+from incidents.replay.management.arguments import add_repositories, path_argument
 from incidents.replay.masking import IDENTIFIERS, read_identifiers
 from incidents.replay.pack import Pack, open_pack
 from incidents.replay.privacy import Privacy
 from incidents.replay.recording import record_replay
 from incidents.replay.render import PILOT_MD
-from incidents.replay.repository import GitRepository, open_repository
+from incidents.replay.repositories import Repositories, open_repositories
 from incidents.replay.run import DEFAULT_TIMEOUT, ReplayPlan, replay_pack
+from incidents.replay.sandbox.hidden import hidden_paths
 from pilots.lib.command import Error, GraftCommand, argument, require_current_schema
 from pilots.lib.errors import CheckFailed, UsageError
 
@@ -31,15 +33,14 @@ class Command(GraftCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
-        add("pack", type=_path, metavar="PACK", help="a folder with one folder for each incident")
         add(
-            "--repository",
-            type=_path,
-            default=Path(),
-            metavar="PATH",
-            help="where the revisions are (default: the repository that you are in)",
+            "pack",
+            type=path_argument,
+            metavar="PACK",
+            help="a folder with one folder for each incident",
         )
-        add("--out", type=_path, metavar="PATH", help="default: PACK/.pilot/<time>/")
+        add_repositories(parser)
+        add("--out", type=path_argument, metavar="PATH", help="default: PACK/.pilot/<time>/")
         add("--format", type=str.lower, choices=["text", "json"], default="text")
         add(
             "--fail-under",
@@ -77,19 +78,32 @@ class Command(GraftCommand):
             help="pass this variable on to the command; repeat it for more",
         )
         add("--command-is-local", action="store_true", help="the command sends nothing away")
+        add(
+            "--command-write",
+            type=path_argument,
+            action="append",
+            default=[],
+            metavar="PATH",
+            help="let the sandboxed command write here too; repeat it for more",
+        )
+        add(
+            "--no-sandbox",
+            action="store_true",
+            help="let the command read and write all that you can",
+        )
         add("--hosted", action="store_true", help="let masked evidence leave this machine")
         add(
             "--identifiers",
-            type=_path,
+            type=path_argument,
             metavar="PATH",
             help=f"your own values to mask (default: PACK/{IDENTIFIERS})",
         )
 
     def handle(self, **options: Any) -> None:
-        repository = open_repository(options["repository"])
+        repositories = open_repositories(options["repository"])
         pack = open_pack(options["pack"])
         if options["check"]:
-            self._check(pack, repository, as_json=options["format"] == "json")
+            self._check(pack, repositories, as_json=options["format"] == "json")
             return
         if options["record"]:
             require_current_schema()
@@ -97,23 +111,25 @@ class Command(GraftCommand):
             raise UsageError("--label goes with --record")
 
         with _stop_signals_interrupt():
-            replay, folder = replay_pack(self._plan(pack, repository, options), options["out"])
+            replay, folder = replay_pack(self._plan(pack, repositories, options), options["out"])
         summary = replay.summary
         if options["format"] == "json":
             self.write_json(replay.model_dump(mode="json"))
         else:
             self.stdout.write(f"{folder / PILOT_MD}\n{summary.line}")
+        for remark in replay.remarks:
+            self._trace(remark)
         if replay.interrupted:
             raise Error("interrupted; the results so far are written", 128 + signal.SIGINT)
         if options["record"]:
-            record_replay(replay, options["label"])
+            record_replay(replay, folder, options["label"])
         if (bar := options["fail_under"]) is not None and summary.is_under(bar):
             raise CheckFailed(
                 f"{summary.matched} of {summary.total} matched "
                 f"({summary.matched / summary.total:.1%}), which is under --fail-under {bar}"
             )
 
-    def _plan(self, pack: Pack, repository: GitRepository, options: dict[str, Any]) -> ReplayPlan:
+    def _plan(self, pack: Pack, repositories: Repositories, options: dict[str, Any]) -> ReplayPlan:
         choice = InvestigatorOptions(
             name=options["investigator"],
             model=options["model"],
@@ -121,9 +137,15 @@ class Command(GraftCommand):
             command=options["command"],
             command_env=options["command_env"],
             command_is_local=options["command_is_local"],
+            command_write=options["command_write"],
+            no_sandbox=options["no_sandbox"],
         )
+        named = filter(None, (options["out"], options["identifiers"]))
         investigator = choose_investigator(
-            choice, api_key=settings.GRAFT_MODEL_API_KEY, hidden=[pack.folder, *repository.folders]
+            choice,
+            api_key=settings.GRAFT_MODEL_API_KEY,
+            unnamed=[pack.folder, *repositories.folders],
+            hidden=chain(hidden_paths(pack, repositories), named),
         )
         path = options["identifiers"] or pack.folder / IDENTIFIERS
         wanted = options["identifiers"] or (investigator.external and path.exists())
@@ -133,14 +155,23 @@ class Command(GraftCommand):
             identifiers=read_identifiers(path) if wanted else {},
         )
         timeout, repeat = float(options["timeout"]), options["repeat"]
-        return ReplayPlan(pack, repository, investigator, privacy, timeout, repeat, self._trace)
+        return ReplayPlan(
+            pack,
+            repositories,
+            investigator,
+            privacy,
+            timeout,
+            repeat,
+            self._trace,
+            choice.sandboxed,
+        )
 
     def _trace(self, line: str) -> None:
         with suppress(OSError):  # a closed terminal must not cost the results
             self.stderr.write(line, style_func=str)
 
-    def _check(self, pack: Pack, repository: GitRepository, *, as_json: bool) -> None:
-        checks = check_pack(pack, repository)
+    def _check(self, pack: Pack, repositories: Repositories, *, as_json: bool) -> None:
+        checks = check_pack(pack, repositories)
         if as_json:
             self.write_json({"incidents": [check.model_dump() for check in checks]})
         else:
@@ -176,15 +207,6 @@ def _number(lowest: Decimal | int, highest: int, *, suffix: str) -> Callable[[st
         raise UsageError(f"must be a number from {lowest} to {highest}")
 
     return parse
-
-
-@argument
-def _path(text: str) -> Path:
-    """Parse a path and expand `~`, which a shell leaves alone in `--out=~/results`."""
-    try:
-        return Path(text).expanduser()
-    except RuntimeError:
-        raise UsageError(f"no home folder is known for {text}") from None
 
 
 @argument

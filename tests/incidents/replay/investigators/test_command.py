@@ -22,15 +22,15 @@ pathlib.Path({target!r}).write_text("\\n".join(seen))
 """
 
 
-def test_a_search_finds_no_trace_of_the_answer(replay, service, pack, tmp_path, monkeypatch):
+def test_a_search_finds_no_trace_of_the_answer(replay, service, pack, outbox, monkeypatch):
     monkeypatch.chdir(service)
     monkeypatch.setenv("OLDPWD", str(pack))
     monkeypatch.setenv("PWD", str(service))
     monkeypatch.setenv("PATH", f"{service}/.venv/bin:{pack}:{os.environ['PATH']}")
     (pack / NAME / "bundle/latest.log").symlink_to(pack / NAME / "bundle/app.log")
-    replay(command=python(SEARCH.format(target=str(tmp_path / "seen"))))
+    replay(command=python(SEARCH.format(target=str(outbox / "seen"))))
 
-    seen = (tmp_path / "seen").read_text()
+    seen = (outbox / "seen").read_text()
     later = git(service, "rev-parse", "main", "main^{tree}", "main:src/money.py", "v2").split()
     hidden = [FIX, CAUSE, NAME, str(pack), str(service), *later]
     assert [text for text in hidden if text in seen] == []
@@ -38,12 +38,12 @@ def test_a_search_finds_no_trace_of_the_answer(replay, service, pack, tmp_path, 
     assert [text for text in given if text not in seen] == []
 
 
-def test_only_named_variables_are_passed_on(replay, monkeypatch, tmp_path):
+def test_only_named_variables_are_passed_on(replay, monkeypatch, outbox):
     monkeypatch.setenv("AGENT_KEY", "passed")
     monkeypatch.setenv("OTHER_KEY", "kept")
-    replay("--command-env", "AGENT_KEY", command=f"env > {tmp_path}/env")
-    assert "AGENT_KEY=passed" in (tmp_path / "env").read_text()
-    assert "OTHER_KEY" not in (tmp_path / "env").read_text()
+    replay("--command-env", "AGENT_KEY", command=f"env > {outbox}/env")
+    assert "AGENT_KEY=passed" in (outbox / "env").read_text()
+    assert "OTHER_KEY" not in (outbox / "env").read_text()
 
 
 def test_a_variable_that_is_unset_or_names_the_pack_exits_2(replay, monkeypatch, pack):
@@ -59,15 +59,15 @@ def test_nothing_is_remembered_between_incidents(replay, pack):
     assert "2 of 2 incidents matched" in result.out
 
 
-def test_the_second_request_says_what_was_wrong(incident_result, tmp_path):
-    second = f'cat > {tmp_path}/prompt; echo "$GRAFT_RETRY_REASON" > {tmp_path}/reason'
+def test_the_second_request_says_what_was_wrong(incident_result, outbox):
+    second = f'cat > {outbox}/prompt; echo "$GRAFT_RETRY_REASON" > {outbox}/reason'
     result = incident_result(
         command=f'if [ -z "$GRAFT_RETRY_REASON" ]; then {filing({"outcome": "ESCALATED"})}; '
         f"else {second}; {filing(RIGHT)}; fi"
     )
     assert result["status"] == "matched"
-    assert (tmp_path / "reason").read_text() == "the report is not valid: cause is required\n"
-    assert "cause is required" in (tmp_path / "prompt").read_text()
+    assert (outbox / "reason").read_text() == "the report is not valid: cause is required\n"
+    assert "cause is required" in (outbox / "prompt").read_text()
 
 
 @pytest.mark.parametrize(
@@ -82,11 +82,11 @@ def test_the_second_request_says_what_was_wrong(incident_result, tmp_path):
     ],
     ids=range(6),
 )
-def test_there_is_one_second_request_and_no_third(incident_result, tmp_path, command, reason):
-    result = incident_result(command=f"echo asked >> {tmp_path}/calls; {command}")
+def test_there_is_one_second_request_and_no_third(incident_result, outbox, command, reason):
+    result = incident_result(command=f"echo asked >> {outbox}/calls; {command}")
     assert result["status"] == "no_report"
     assert reason in result["reason"]
-    assert (tmp_path / "calls").read_text() == "asked\n" * 2
+    assert (outbox / "calls").read_text() == "asked\n" * 2
 
 
 def test_null_or_one_text_may_stand_for_a_reports_list(incident_result):
@@ -105,10 +105,10 @@ def test_the_time_limit_ends_a_command(incident_result, command):
     assert result["reason"] == "the time limit of 0.2 s ran out (--timeout)"
 
 
-def test_what_a_command_left_running_ends_with_it(incident_result, tmp_path):
-    result = incident_result(command=f"sleep 600 & echo $! > {tmp_path}/pid; {filing(RIGHT)}")
+def test_what_a_command_left_running_ends_with_it(incident_result, outbox):
+    result = incident_result(command=f"sleep 600 & echo $! > {outbox}/pid; {filing(RIGHT)}")
     assert result["status"] == "matched"
-    ps = ["ps", "-o", "stat=", "-p", (tmp_path / "pid").read_text().strip()]
+    ps = ["ps", "-o", "stat=", "-p", (outbox / "pid").read_text().strip()]
     eventually(lambda: subprocess.run(ps, capture_output=True).stdout.strip()[:1] in (b"", b"Z"))
 
 

@@ -55,5 +55,8 @@ def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "httpx2", None)
     with pytest.raises(UsageError, match=r"needs httpx2: `pip install '\.\[model\]'`"):
         choose_investigator(
-            InvestigatorOptions(model="m", base_url="http://127.0.0.1:9"), api_key="", hidden=[]
+            InvestigatorOptions(model="m", base_url="http://127.0.0.1:9"),
+            api_key="",
+            unnamed=[],
+            hidden=[],
         )

@@ -16,7 +16,7 @@ def workspace(service, tmp_path_factory):
     bundle = {"old.log.gz": gzip.compress(b"one\nPenny lost\n"), "big.log": "noisy line\n" * 5000}
     incident = PackIncident(add_incident(tmp_path_factory.mktemp("tools"), bundle=bundle))
     repository, masker = open_repository(service), Masker({"co": ["initech"]})
-    with prepared_workspace(repository, repository.resolve("v2"), incident, masker) as prepared:
+    with prepared_workspace(repository, repository.find("v2"), incident, masker) as prepared:
         write(prepared.scratch, {"outside": "hush"})
         (prepared.clone / "link").symlink_to(prepared.scratch)
         yield prepared
