@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from pilots.lib.database import Choice, one_of
-from pilots.models import Installation
+from pilots.models import Bot, Installation
 
 
 class TokenScope(Choice):
@@ -26,6 +26,14 @@ class Token(models.Model):
         blank=True,
         verbose_name="team",
         help_text="The only team that it can see. Empty means every team.",
+    )
+    bot = models.ForeignKey(
+        Bot,
+        models.CASCADE,
+        related_name="tokens",
+        null=True,
+        blank=True,
+        help_text="Whose events an ingest token sends. If empty, its first batch settles that.",
     )
     prefix = models.CharField(
         "starts with", max_length=12, editable=False, help_text="Enough to tell tokens apart."

@@ -9,8 +9,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from graft.models import Token, TokenScope
+from pilots.bots import find_bot
 from pilots.lib.errors import UsageError
-from pilots.models import Installation
+from pilots.models import Bot, Installation
+from pilots.models.bots import UNNAMED
 
 # Noting every use would make each read a write.
 NOTE_USE_EVERY = timedelta(hours=1)
@@ -22,16 +24,41 @@ class NewToken(NamedTuple):
     """To be shown once: it cannot be had again."""
 
 
-def create_token(name: str, scope: TokenScope, team: Installation | None = None) -> NewToken:
+def create_token(
+    name: str, scope: TokenScope, team: Installation | None = None, bot: str | None = None
+) -> NewToken:
+    """Make a token. One for ingest belongs to `bot`, or else to the team's only bot."""
+    if bot is not None and scope != TokenScope.INGEST:
+        raise UsageError("only an ingest token belongs to a bot")
     if team is None and scope == TokenScope.INGEST:
         raise UsageError("an ingest token must be tied to one installation")
     if team and team.purge_started_at:
         raise UsageError(f"installation {team.pk} is being purged")
+    owner = None
+    if team and scope == TokenScope.INGEST and (bot is not None or team.bots.exists()):
+        owner = find_bot(team, bot)
     secret = f"graft_{secrets.token_hex(32)}"
     token = Token.objects.create(
-        name=name, scope=scope, installation=team, prefix=secret[:12], digest=_digest(secret)
+        name=name,
+        scope=scope,
+        installation=team,
+        bot=owner,
+        prefix=secret[:12],
+        digest=_digest(secret),
     )
     return NewToken(token, secret)
+
+
+def bot_of(token: Token) -> Bot:
+    """The bot of an ingest token. One made before its team had a bot is tied to it now."""
+    if token.bot is None:
+        team = token.installation
+        assert team, "the database holds every ingest token to a team"
+        if not team.bots.exists():
+            Bot.objects.get_or_create(installation=team, name=UNNAMED)
+        token.bot = find_bot(team, None)
+        token.save(update_fields=["bot"])
+    return token.bot
 
 
 def revoke_tokens(tokens: QuerySet[Token]) -> int:
@@ -43,7 +70,7 @@ def recognise_token(secret: str) -> Token | None:
     """The token, if it is in force. A team's tokens stop when its purge begins."""
     in_force = Token.objects.filter(revoked_at=None, installation__purge_started_at=None)
     try:
-        token = in_force.get(digest=_digest(secret))
+        token = in_force.select_related("bot").get(digest=_digest(secret))
     except Token.DoesNotExist:
         return None
     now = timezone.now()

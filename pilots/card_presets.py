@@ -1,35 +1,63 @@
-"""Starting values for a card source. Bots change their wording, so each can be edited."""
+"""Starting values for well-known bots, and the names that bots get from their accounts."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
+
+SHARED_ACCOUNT = "github-actions[bot]"
+"""Every workflow posts as this account, so it says nothing about which tool is speaking."""
+
+_GRAPHQL_SPELLINGS = {"copilot": "copilot-pull-request-reviewer"}
 
 
 class Preset(NamedTuple):
     label: str
+    watches: str
+    """Which of the bot's comments the marker picks, as a sentence for the form."""
     login: str
     """Empty for a bot that each team runs under an account of its own."""
     marker: str
     pending_markers: tuple[str, ...] = ()
     unavailable_markers: tuple[str, ...] = ()
+    any_account: bool = False
+    """The marker identifies the tool, whichever account posts it."""
+
+    def fits(self, login: str) -> bool:
+        """Whether this account could be the preset's bot."""
+        return self.any_account or app_login(login) == self.login
 
 
+# Of two presets with one account, the first gives the account its name.
 PRESETS = {
-    "graft": Preset("Graft", "", "<!-- graft:managed-comment v1 -->"),
+    "graft": Preset(
+        "Graft", "Its summary comment.", "", "<!-- graft:managed-comment v1 -->", any_account=True
+    ),
     "claude": Preset(
         "Claude Code action",
+        "The action's tracking comment, for any task. A review workflow with `prompt:` posts "
+        "one only with `track_progress: true`. The managed Claude review has no card to watch.",
         "claude[bot]",
         "**Claude finished @",
         ("Claude Code is working",),
         ("**Claude encountered an error",),
+        any_account=True,
     ),
     "coderabbit": Preset(
         "CodeRabbit",
+        "Its summary comment, with the walkthrough. Not its review, which is a second comment.",
         "coderabbitai[bot]",
         "summarize by coderabbit.ai",
         ("review in progress by coderabbit.ai",),
-        ("skip review by coderabbit.ai", "rate limited by coderabbit.ai"),
+        (
+            "skip review by coderabbit.ai",
+            "rate limited by coderabbit.ai",
+            "failure by coderabbit.ai",
+            "review paused by coderabbit.ai",
+        ),
     ),
     "copilot": Preset(
         "Copilot code review",
+        "The body of its review, with the overview.",
         "copilot-pull-request-reviewer[bot]",
         # The one word in its heading of 2025, its folded summary and `<!-- ccr-overview-v2 -->`.
         "overview",
@@ -40,19 +68,87 @@ PRESETS = {
             "Copilot wasn't able to review",
         ),
     ),
-    # Marking a review stale edits it, and that edit is no new card.
     "cursor": Preset(
-        "Cursor Bugbot", "cursor[bot]", "<!-- BUGBOT_REVIEW -->", ("<!-- BUGBOT_REVIEW_STALE",)
+        "Cursor Bugbot",
+        "The body of its review. It may post none on a clean pull request.",
+        "cursor[bot]",
+        "<!-- BUGBOT_REVIEW -->",
+        ("<!-- BUGBOT_REVIEW_STALE",),  # marking a review stale edits it, and makes no new card
     ),
-    "gemini": Preset("Gemini Code Assist", "gemini-code-assist[bot]", "## Code Review"),
-    "greptile": Preset("Greptile", "greptile-apps[bot]", "<!-- greptile_summary -->"),
-    "pr-agent": Preset("PR-Agent", "", "## PR Reviewer Guide", ("Preparing review...",)),
+    "gemini": Preset(
+        "Gemini Code Assist",
+        "The body of its review. Not its summary of changes.",
+        "gemini-code-assist[bot]",
+        "## Code Review",
+    ),
+    "greptile": Preset(
+        "Greptile",
+        "Its summary, if posted as a comment. One in the description cannot be watched.",
+        "greptile-apps[bot]",
+        "<!-- greptile_summary -->",
+    ),
+    "greptile-review": Preset(
+        "Greptile (summary in the description)",
+        "The body of its review, which counts the files reviewed.",
+        "greptile-apps[bot]",
+        "Edit Code Review Agent Settings",
+    ),
+    "pr-agent": Preset(
+        "PR-Agent",
+        "Its reviewer guide, full or incremental.",
+        "",
+        "PR Reviewer Guide",
+        ("Preparing review...",),
+        any_account=True,
+    ),
     "qodo": Preset(
         "Qodo",
+        "Its code review comment.",
         "qodo-code-review[bot]",
         "<h3>Code Review by Qodo</h3>",
-        ("Qodo is busy working",),
+        ("Qodo is busy working", "Looking for bugs?"),
         ("reviews are paused",),
     ),
-    "sourcery": Preset("Sourcery", "sourcery-ai[bot]", "start review_guide"),
+    "sourcery": Preset(
+        "Sourcery",
+        "The body of its review, which asks for thumbs. Not its reviewer's guide.",
+        "sourcery-ai[bot]",
+        "Help me be more useful!",
+    ),
 }
+
+
+def app_login(login: str) -> str:
+    """An App's login as Graft stores it: in lower case, with `[bot]` and without `@`."""
+    bare = login.strip().removeprefix("@").lower().removesuffix("[bot]")
+    return f"{_GRAPHQL_SPELLINGS.get(bare, bare)}[bot]"
+
+
+def bot_name(login: str) -> str:
+    """The name of the preset with this account, or else the login without `[bot]`, as a slug."""
+    login = app_login(login)
+    slug = "-".join(re.findall("[a-z0-9]+", login.removesuffix("[bot]")))[:90].strip("-") or "bot"
+    return next((name for name, preset in PRESETS.items() if preset.login == login), slug)
+
+
+def name_card_source(login: str, marker: str, named: Iterable[tuple[str, str, str]]) -> str:
+    """Name the bot of a card source, so that one tool gets one name and two tools get two.
+
+    `named` holds the name, login and marker of every team's bots so far.
+    """
+    login, marker, named = app_login(login), marker.casefold(), list(named)
+    for name, preset in PRESETS.items():
+        if preset.any_account and preset.marker.casefold() in marker:
+            return name
+    name = bot_name(login)
+    if name in PRESETS and PRESETS[name].login == login:
+        return name
+    for other, its_login, its_marker in named:
+        # A vendor's marker may be a common word, which a tool of the team's own could share.
+        is_vendors = any(preset.login == app_login(its_login) for preset in PRESETS.values())
+        same_account = its_login and app_login(its_login) == login != SHARED_ACCOUNT
+        if same_account or (its_marker.casefold() == marker and not is_vendors):
+            return other
+    taken = {other for other, _, _ in named}
+    numbered = (f"{name}-{number}" for number in range(2, len(taken) + 3))
+    return next(free for free in (name, *numbered) if free not in taken)

@@ -10,9 +10,10 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, WithJsonSch
 from pydantic.json_schema import SkipJsonSchema
 
 from pilots.lib.errors import Aborted, UsageError
-from pilots.models import Card, Change, Display, Installation, Vote
+from pilots.models import Bot, Card, Change, Display, Installation, Vote
 from pilots.models.cards import CardStatus, DisplayStatus, VoteSource
 from pilots.records.base import Key, Ref
+from pilots.records.bots import BotPart
 from pilots.records.cards import CardRecord, DisplayRecord, VerdictRecord, VoteRecord
 from pilots.records.spend import SpendRecord
 from pilots.records.store import find_rows, store_records
@@ -97,27 +98,45 @@ class Rewrite(BadEvent):
 
 
 @transaction.atomic
-def take_events(installation_id: int, events: Sequence[Event]) -> int:
+def take_events(bot: Bot, events: Sequence[Event]) -> int:
     """Store the batch atomically. Return how many of its pull requests are still unread."""
     # Lock the team, so that another batch or a purge cannot invalidate the checks.
     enrolled = Installation.objects.enrolled().select_for_update(no_key=True)
-    if (team := enrolled.filter(pk=installation_id).first()) is None:
-        raise Aborted(f"installation {installation_id} is not enrolled, or is being purged")
+    if (team := enrolled.filter(pk=bot.installation_id).first()) is None:
+        raise Aborted(f"installation {bot.installation_id} is not enrolled, or is being purged")
     _check_repositories(team, events)
+    _check_bot(team, bot, events)
     if not team.first_event_at:
         enrolled.filter(pk=team.pk).update(first_event_at=timezone.now())
 
     pulls = {event.change for event in events}
     stored = {pk: ref.key for ref, pk in find_rows(pulls).items()}
-    cards = _check_cards(events, stored)
-    _check_votes(events, stored)
-    _check_displays(events, stored, cards)
+    cards = _check_cards(events, stored, bot)
+    _check_votes(events, stored, bot)
+    _check_displays(events, stored, bot, cards)
 
     read = Change.objects.filter(pk__in=stored).exclude(author_id=None).values_list("pk", flat=True)
     if unread := {ref.key for ref in pulls} - {stored[pk] for pk in read}:
         request_reads(team.pk, unread)
     store_records(events)
     return len(unread)
+
+
+def _check_bot(team: Installation, bot: Bot, events: Sequence[Event]) -> None:
+    """Refuse another bot's events, and put the sender's name on those that have none."""
+    if bot.removed_at:
+        raise Aborted(f"the bot {bot} has been removed from installation {team.pk}")
+    for index, event in enumerate(events):
+        if not isinstance(event, BotPart):
+            continue
+        if event.bot not in (None, bot.name):
+            names = ", ".join(team.bots.values_list("name", flat=True))
+            raise BadEvent(
+                index,
+                f"this token sends the events of {bot}, not of {event.bot}: "
+                f"installation {team.pk} has the bots {names}",
+            )
+        event.bot = bot.name
 
 
 def _check_repositories(team: Installation, events: Sequence[Event]) -> None:
@@ -128,14 +147,14 @@ def _check_repositories(team: Installation, events: Sequence[Event]) -> None:
             raise BadEvent(index, f"installation {team.pk} has no repository {event.repository}")
 
 
-def _check_cards(events: Sequence[Event], pulls: Mapping[int, Key]) -> Cards:
+def _check_cards(events: Sequence[Event], pulls: Mapping[int, Key], bot: Bot) -> Cards:
     """Refuse unknown, watched or altered cards, and return all the pull requests' cards.
 
     If a status could change, a bot could drop a card's 👎 votes by calling it unavailable.
     """
     cards: Cards = {
-        Ref(CardRecord, (*pulls[card.change_id], card.key)): card
-        for card in Card.objects.filter(change__in=pulls)
+        Ref(CardRecord, (*pulls[card.change_id], bot.name, card.key)): card
+        for card in Card.objects.filter(change__in=pulls, bot=bot)
     }
     for index, event in enumerate(events):
         if isinstance(event, CardEvent):
@@ -155,13 +174,14 @@ def _check_cards(events: Sequence[Event], pulls: Mapping[int, Key]) -> Cards:
     return cards
 
 
-def _check_votes(events: Sequence[Event], pulls: Mapping[int, Key]) -> None:
+def _check_votes(events: Sequence[Event], pulls: Mapping[int, Key], bot: Bot) -> None:
     """Refuse a change to a stored vote, which would alter the report of a past window."""
     votes = {index: event for index, event in enumerate(events) if isinstance(event, VoteEvent)}
     if not votes:
         return
     stored = Vote.objects.filter(
         card__change__in=pulls,
+        card__bot=bot,
         source=VoteSource.BUTTON,
         voted_at__in={vote.voted_at for vote in votes.values()},
     ).values_list(
@@ -175,7 +195,9 @@ def _check_votes(events: Sequence[Event], pulls: Mapping[int, Key]) -> None:
             raise Rewrite(index, "a vote cannot change: send one with a later voted_at")
 
 
-def _check_displays(events: Sequence[Event], pulls: Mapping[int, Key], cards: Cards) -> None:
+def _check_displays(
+    events: Sequence[Event], pulls: Mapping[int, Key], bot: Bot, cards: Cards
+) -> None:
     """Refuse a backdated display that would leave a stored reaction with no ok card.
 
     A poll gives each reaction to the card showing at its time, so such a notice would erase a 👎.
@@ -190,7 +212,9 @@ def _check_displays(events: Sequence[Event], pulls: Mapping[int, Key], cards: Ca
 
     before: dict[Key, list[Shown]] = defaultdict(list)
     comments_of_card = defaultdict(set)
-    stored = Display.objects.filter(change__in=pulls, comment_id__in={key[-1] for key in added})
+    stored = Display.objects.filter(
+        change__in=pulls, bot=bot, comment_id__in={key[-1] for key in added}
+    )
     for change, comment, at, status, key, watched in stored.order_by("pk").values_list(
         "change", "comment_id", "shown_at", "status", "card__key", "watched"
     ):
@@ -200,12 +224,14 @@ def _check_displays(events: Sequence[Event], pulls: Mapping[int, Key], cards: Ca
     def takes_votes(pull: Key, shown: Shown | None) -> bool:
         if shown is None or shown.status != DisplayStatus.OK or shown.card is None:
             return False
-        return cards[Ref(CardRecord, (*pull, shown.card))].status == CardStatus.OK
+        return cards[Ref(CardRecord, (*pull, bot.name, shown.card))].status == CardStatus.OK
 
-    reactions = Vote.objects.filter(card__change__in=pulls, source=VoteSource.REACTION)
+    reactions = Vote.objects.filter(
+        card__change__in=pulls, card__bot=bot, source=VoteSource.REACTION
+    )
     for change, key, at in reactions.values_list("card__change", "card__key", "voted_at"):
-        for comment in comments_of_card[change, key] & added.keys():
-            old, new = before[comment], added[comment]
+        for place in comments_of_card[change, key] & added.keys():
+            old, new = before[place], added[place]
             was = showing_at(reported(old) or old, at)
             now = showing_at(dict.fromkeys([*reported(old), *new]), at)
             if takes_votes(pulls[change], was) and not takes_votes(pulls[change], now):

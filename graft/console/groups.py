@@ -14,7 +14,7 @@ COORDINATOR_PERMISSIONS = {
     "pilot": _EDIT,
     "allowlist": _EDIT,
     "incident": _EDIT,
-    "cardsource": _EDIT,
+    "bot": _EDIT,
     "workinghours": _EDIT,
     "modelprice": _EDIT,
     "savedreport": ("add",),

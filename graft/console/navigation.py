@@ -62,7 +62,7 @@ PART_OF = {
 RECORD_GROUPS = {
     "Pilot data": "pilots.Vote pilots.Card pilots.Display pilots.Reviewer pilots.Change "
     "pilots.PolicyVerdict pilots.Spend",
-    "Teams": "pilots.Repository pilots.FormerName pilots.CardSource metrics.WorkingHours "
+    "Teams": "pilots.Repository pilots.FormerName pilots.Bot metrics.WorkingHours "
     "gate.AllowListEntry pilots.PurgeReceipt pilots.UnfinishedPurge "
     "pilots.UnfinishedImport pilots.ExportedDays",
     "Access": "admin.LogEntry axes.AccessAttempt",

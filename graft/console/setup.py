@@ -9,7 +9,7 @@ from gate.models import Pilot
 from graft.console.github_links import registration_url, site_url
 from metrics.models import ReviewTimeRun
 from pilots.jobs.schedules import has_github_app
-from pilots.models import Card, CardSource, Installation
+from pilots.models import Bot, Installation
 
 
 class SetupStep(NamedTuple):
@@ -34,17 +34,15 @@ class Guide(NamedTuple):
 
 def setup_guide(request: HttpRequest) -> Guide:
     real = Installation.objects.filter(made_up=False)
-    bot_is_known = (
-        CardSource.objects.filter(installation__in=real).exists()
-        or Card.objects.filter(change__repository__installation__in=real).exists()
-    )
+    enrolled = real.enrolled()
+    unnamed = enrolled.exclude(pk__in=Bot.objects.current().values("installation"))
     runs = ReviewTimeRun.objects.finished().filter(repository__installation__in=real)
     steps = [
         SetupStep("register", "Register the GitHub App", bool(settings.GITHUB_APP_ID)),
         SetupStep("credentials", "Set its credentials", has_github_app()),
         SetupStep("install", "Install it", real.exists()),
-        SetupStep("enrol", "Enrol the team", real.enrolled().exists()),
-        SetupStep("bot", "Name the bot", bot_is_known),
+        SetupStep("enrol", "Enrol the team", enrolled.exists()),
+        SetupStep("bot", "Name the bot", enrolled.exists() and not unnamed.exists()),
         SetupStep("baseline", "Take a baseline", runs.exists()),
         SetupStep("pilot", "Start the pilot", Pilot.objects.filter(teams__in=real).exists()),
     ]

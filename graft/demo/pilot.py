@@ -66,7 +66,8 @@ def _set_up(team: DemoTeam, window: Window) -> Iterator[Keys]:
         for pk, name in team.repositories.items()
     ]
     parts += [
-        {"type": "card_source", "login": "example-review[bot]", "marker": "<!-- example card -->"},
+        {"type": "bot", "name": "example-review", "login": "example-review[bot]"}
+        | {"marker": "<!-- example card -->"},
         {"type": "allow_list_entry", "allow_list": ALLOW_LIST, "user_id": team.lead}
         | {"login": f"{team.account}-lead"},
         {"type": "pilot", "name": PILOT, "since": window.since, "allow_list": ALLOW_LIST},

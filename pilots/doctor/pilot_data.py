@@ -37,8 +37,7 @@ def check_cards(team: Installation, now: datetime) -> list[Remark]:
     changes = Change.objects.filter(by_counted_author(), repository__installation=team)
     if opened := changes.filter(opened_at__gte=now - WEEK).count():
         remedy = (
-            "Check that the bot is running, and that it posts its events or matches the team's "
-            "card source."
+            "Check that the bot is running, and that it posts its events or matches the team's bot."
         )
         return [fail(f"{counted(opened, 'pull request')} but no card in 7 days.", remedy)]
     return [ok("No pull request and no card in 7 days.")]

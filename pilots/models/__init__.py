@@ -1,13 +1,15 @@
+from pilots.models.bots import AppActivity, Bot, OtherThumbs
 from pilots.models.cards import Card, Display, PolicyVerdict, Vote
 from pilots.models.changes import Change, Reviewer
 from pilots.models.imports import ExportedDays, UnfinishedImport
 from pilots.models.spend import ModelPrice, Spend
-from pilots.models.teams import CardSource, FormerName, Installation, PurgeReceipt, Repository
+from pilots.models.teams import FormerName, Installation, PurgeReceipt, Repository
 from pilots.models.work import Delivery, Heartbeat, Job, UnfinishedPurge
 
 __all__ = [
+    "AppActivity",
+    "Bot",
     "Card",
-    "CardSource",
     "Change",
     "Delivery",
     "Display",
@@ -17,6 +19,7 @@ __all__ = [
     "Installation",
     "Job",
     "ModelPrice",
+    "OtherThumbs",
     "PolicyVerdict",
     "PurgeReceipt",
     "Repository",

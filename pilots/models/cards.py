@@ -1,9 +1,10 @@
-"""What the bot said about a pull request, and what reviewers made of it."""
+"""What a bot said about a pull request, and what reviewers made of it."""
 
 from django.db import models
 from django.db.models.functions import Coalesce
 
 from pilots.lib.database import Choice, one_of
+from pilots.models.bots import Bot
 from pilots.models.changes import Change
 
 
@@ -44,11 +45,12 @@ class PolicyOutcome(Choice):
 
 
 class Card(models.Model):
-    """One thing that the bot said about a pull request, for reviewers to vote on."""
+    """One thing that a bot said about a pull request, for reviewers to vote on."""
 
     change = models.ForeignKey(
         Change, models.CASCADE, related_name="cards", db_index=False, verbose_name="pull request"
     )
+    bot = models.ForeignKey(Bot, models.CASCADE, related_name="cards", db_index=False)
     key = models.CharField(max_length=200)
     status = models.CharField(max_length=11, choices=CardStatus)
     verifier = models.CharField(max_length=8, choices=VerifierStatus, blank=True)
@@ -60,10 +62,11 @@ class Card(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["change", "key"], name="card_is_unique"),
+            models.UniqueConstraint(fields=["change", "bot", "key"], name="card_is_unique"),
             one_of("status", CardStatus),
             one_of("verifier", VerifierStatus, blank=True),
         ]
+        indexes = [models.Index(fields=["bot", "change"], name="card_by_bot")]
 
     def __str__(self) -> str:
         return f"Card {self.key}"
@@ -75,6 +78,7 @@ class Display(models.Model):
     change = models.ForeignKey(
         Change, models.CASCADE, related_name="displays", db_index=False, verbose_name="pull request"
     )
+    bot = models.ForeignKey(Bot, models.CASCADE, related_name="displays", db_index=False)
     card = models.ForeignKey(Card, models.CASCADE, related_name="displays", null=True, blank=True)
     status = models.CharField(max_length=11, choices=DisplayStatus)
     comment_id = models.BigIntegerField(null=True, blank=True)
@@ -85,6 +89,7 @@ class Display(models.Model):
         constraints = [
             models.UniqueConstraint(
                 "change",
+                "bot",
                 "status",
                 "shown_at",
                 Coalesce("card", 0, output_field=models.BigIntegerField()),
@@ -93,6 +98,7 @@ class Display(models.Model):
             ),
             one_of("status", DisplayStatus),
         ]
+        indexes = [models.Index(fields=["bot", "change"], name="display_by_bot")]
 
     def __str__(self) -> str:
         return f"Display at {self.shown_at:%Y-%m-%d %H:%M}"

@@ -56,6 +56,9 @@ class Change(models.Model):
     opened_at = models.DateTimeField(null=True, blank=True)
     merged_at = models.DateTimeField(null=True, blank=True)
     closed_at = models.DateTimeField(null=True, blank=True)
+    never_ready = models.BooleanField(
+        db_default=False, default=False, help_text="A draft that has never been ready for review."
+    )
     seen_at = models.DateTimeField(
         default=timezone.now, help_text="Stands in for the opening time until that is known."
     )

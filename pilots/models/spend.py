@@ -9,6 +9,7 @@ from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models.functions import Lower
 
+from pilots.models.bots import Bot
 from pilots.models.changes import Change
 
 
@@ -26,6 +27,7 @@ class Spend(models.Model):
     change = models.ForeignKey(
         Change, models.CASCADE, related_name="spend", db_index=False, verbose_name="pull request"
     )
+    bot = models.ForeignKey(Bot, models.CASCADE, related_name="spend", db_index=False)
     key = models.CharField(max_length=200)
     model = models.CharField(max_length=200)
     input_tokens = models.PositiveIntegerField()
@@ -37,7 +39,10 @@ class Spend(models.Model):
 
     class Meta:
         verbose_name = "model call"
-        constraints = [models.UniqueConstraint(fields=["change", "key"], name="spend_is_unique")]
+        constraints = [
+            models.UniqueConstraint(fields=["change", "bot", "key"], name="spend_is_unique")
+        ]
+        indexes = [models.Index(fields=["bot", "change"], name="spend_by_bot")]
 
     def __str__(self) -> str:
         return f"Call {self.key}"

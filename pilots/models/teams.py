@@ -159,34 +159,6 @@ class FormerName(models.Model):
         return self.full_name
 
 
-class CardSource(models.Model):
-    """How to recognise the cards of a bot that reports nothing itself."""
-
-    installation = models.OneToOneField(
-        Installation, models.CASCADE, related_name="card_source", verbose_name="team"
-    )
-    login = models.CharField("bot account", max_length=200)
-    marker = models.CharField(max_length=200, help_text="Text that each of its cards holds.")
-    pending_markers = models.JSONField(default=list, blank=True)
-    unavailable_markers = models.JSONField(default=list, blank=True)
-    account_id = models.BigIntegerField(
-        null=True, blank=True, editable=False, help_text="Learnt from its first card."
-    )
-    applied = models.JSONField(
-        default=list, blank=True, editable=False, help_text="The settings that were last in use."
-    )
-
-    class Meta:
-        constraints = [
-            models.CheckConstraint(
-                condition=~models.Q(marker="") & ~models.Q(login=""), name="card_source_is_named"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return self.login
-
-
 class PurgeReceipt(models.Model):
     """The record of a purge: the team's id, how many rows were deleted, and when."""
 

@@ -15,12 +15,13 @@ from pilots.models.cards import (
     VoteSource,
 )
 from pilots.records.base import Ids, Key, Ref, register
+from pilots.records.bots import BotPart
 from pilots.records.changes import ChangePart, ChangeRecord, LowerName
 
 
 @register
-class CardRecord(ChangePart):
-    unique = ["change_id", "key"]
+class CardRecord(BotPart):
+    unique = ["change_id", "bot_id", "key"]
     replaced = ["status", "created_at", "verifier", "risk", "head_sha", "model"]
 
     type: Literal["card"] = "card"
@@ -41,20 +42,21 @@ class CardRecord(ChangePart):
         # In two steps: PostgreSQL may loop over a join of tables that it last saw empty.
         changes = {pk: change for change, pk in ChangeRecord.find(keys).items()}
         return {
-            (*changes[change], key): pk
+            (*changes[change], bot, key): pk
             for batch in batched(changes, 1000)
-            for change, key, pk in Card.objects.filter(change__in=batch).values_list(
-                "change", "key", "pk"
+            for change, bot, key, pk in Card.objects.filter(change__in=batch).values_list(
+                "change", "bot__name", "key", "pk"
             )
         }
 
     @classmethod
     def describe(cls, key: Key) -> str:
-        return f"card {key[2]!r} on {ChangeRecord.describe(key)}"
+        return f"card {key[3]!r} on {ChangeRecord.describe(key)}"
 
     def row(self, ids: Ids) -> Card:
         return Card(
             change_id=ids[self.change],
+            bot_id=ids[self.bot_ref],
             key=self.key,
             status=self.status,
             created_at=self.created_at,
@@ -67,16 +69,16 @@ class CardRecord(ChangePart):
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
-        return cls.from_table(Card, installation)
+        return cls.from_table(Card, installation, bot="bot__name")
 
 
-def card_of(record: ChangePart, key: str) -> Ref:
-    return Ref(CardRecord, (record.repository, record.number, key))
+def card_of(record: BotPart, key: str) -> Ref:
+    return Ref(CardRecord, (record.repository, record.number, record.bot, key))
 
 
 @register
-class DisplayRecord(ChangePart):
-    unique = ["change_id", "status", "shown_at", "card_id", "comment_id"]
+class DisplayRecord(BotPart):
+    unique = ["change_id", "bot_id", "status", "shown_at", "card_id", "comment_id"]
 
     type: Literal["display"] = "display"
     card: Name | None = None
@@ -86,11 +88,12 @@ class DisplayRecord(ChangePart):
     watched: bool | None = None
 
     def needs(self) -> Sequence[Ref]:
-        return [self.change, card_of(self, self.card)] if self.card else [self.change]
+        return [*super().needs(), card_of(self, self.card)] if self.card else super().needs()
 
     def row(self, ids: Ids) -> Display:
         return Display(
             change_id=ids[self.change],
+            bot_id=ids[self.bot_ref],
             card_id=ids[card_of(self, self.card)] if self.card else None,
             status=self.status,
             shown_at=self.shown_at,
@@ -100,11 +103,11 @@ class DisplayRecord(ChangePart):
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
-        return cls.from_table(Display, installation, card="card__key")
+        return cls.from_table(Display, installation, bot="bot__name", card="card__key")
 
 
 @register
-class VoteRecord(ChangePart):
+class VoteRecord(BotPart):
     unique = ["card_id", "user_id", "voted_at", "source"]
     replaced = ["user_login", "is_bot", "verdict"]
 
@@ -133,7 +136,9 @@ class VoteRecord(ChangePart):
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
-        return cls.from_table(Vote, installation, via="card__change", card="card__key")
+        return cls.from_table(
+            Vote, installation, via="card__change", bot="card__bot__name", card="card__key"
+        )
 
 
 @register

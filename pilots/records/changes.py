@@ -29,6 +29,7 @@ class ChangeRecord(RepositoryPart):
         "opened_at",
         "merged_at",
         "closed_at",
+        "never_ready",
     ]
 
     type: Literal["change"] = "change"
@@ -40,6 +41,7 @@ class ChangeRecord(RepositoryPart):
     closed_at: Time | None = None
     head_sha: LowerName | None = None
     author_kind: AuthorKind | None = None
+    never_ready: bool | None = None
 
     @model_validator(mode="after")
     def _ends_after_it_opens(self) -> Self:
@@ -79,6 +81,7 @@ class ChangeRecord(RepositoryPart):
             opened_at=self.opened_at,
             merged_at=self.merged_at,
             closed_at=self.closed_at,
+            never_ready=bool(self.never_ready),
             seen_at=self.opened_at,
         )
 

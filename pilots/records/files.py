@@ -15,16 +15,18 @@ from django.db.models import Q
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from pilots.bots import queue_backfill
 from pilots.lib.database import batched
-from pilots.lib.errors import InvalidFile, Problem
+from pilots.lib.errors import InvalidFile, Problem, UsageError
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.validation import explain
 from pilots.models import Installation
 from pilots.records.base import Record, Ref, record_types
+from pilots.records.bots import BotRecord, CardSourceRecord
 from pilots.records.import_marks import ImportMarks
+from pilots.records.roster import Roster
 from pilots.records.store import BATCH_SIZE, find_rows, store_records
-from pilots.records.teams import CardSourceRecord, InstallationRecord, RepositoryRecord
-from pilots.sync.sources import apply_source, cards_in_doubt
+from pilots.records.teams import InstallationRecord, RepositoryRecord
 
 MAX_LINE_BYTES = 256 * 1024
 
@@ -36,9 +38,14 @@ def import_records(
     # The second pass reads a copy: a pipe cannot be read twice, and a file may have grown.
     with tempfile.TemporaryFile(dir=settings.GRAFT_DATA_DIR) as copy, closing(_Defined()) as seen:
         counts: Counter[str] = Counter()
+        roster = Roster()
         marks = ImportMarks()
         for batch in batched(_read(source, name, copy), BATCH_SIZE):
-            if problem := _unknown_row(batch, seen) or _unfit_team(batch):
+            if (
+                problem := _unknown_bot(batch, roster)
+                or _unknown_row(batch, seen)
+                or _unfit_team(batch)
+            ):
                 raise InvalidFile(name, [problem])
             marks.add_records(record for _, record in batch)
             counts.update(record.type for _, record in batch)
@@ -52,7 +59,7 @@ def import_records(
             with transaction.atomic():
                 store_records(record for _, record in batch)
                 marks.mark_new_teams()
-            _apply_sources(batch)
+            _queue_backfills(batch)
             stored += len(batch)
             progress(stored, counts.total())
         marks.finish()
@@ -121,13 +128,24 @@ class _Defined:
         return f"{ref.kind.__name__}{ref.key}"
 
 
+def _unknown_bot(batch: Sequence[tuple[int, Record]], roster: Roster) -> Problem | None:
+    """The first record whose bot is unknown or ambiguous. The others have theirs filled in."""
+    roster.look_up([record for _, record in batch])
+    for line, record in batch:
+        try:
+            roster.resolve(record)
+        except UsageError as error:
+            return Problem(line, str(error))
+    return None
+
+
 def _unknown_row(batch: Sequence[tuple[int, Record]], seen: _Defined) -> Problem | None:
     """The first record that names a row which is neither stored nor earlier in the file."""
     defined: set[Ref] = set()
     first_named: dict[Ref, int] = {}
     for line, record in batch:
         for ref in record.needs():
-            if ref not in defined:
+            if ref not in defined and ref.kind is not BotRecord:  # the roster has checked bots
                 first_named.setdefault(ref, line)
         if own := record.defines():
             defined.add(own)
@@ -149,11 +167,6 @@ def _unfit_team(batch: Sequence[tuple[int, Record]]) -> Problem | None:
                 return Problem(line, f"installation {team.pk} is being purged")
             if team.made_up != bool(record.made_up):
                 return Problem(line, f"made_up differs from the stored installation {team.pk}")
-        if isinstance(record, CardSourceRecord) and (
-            (team := _synced_team(record)) and (in_doubt := cards_in_doubt(team, record.login))
-        ):
-            advice = "change the bot on the team's page in the console"
-            return Problem(line, f"installation {team.pk} has {in_doubt}: {advice}")
         if isinstance(record, RepositoryRecord):
             teams = Q(pk=record.installation) | Q(repositories=record.id)
             if Installation.objects.filter(teams).values("made_up").distinct().count() > 1:
@@ -161,12 +174,12 @@ def _unfit_team(batch: Sequence[tuple[int, Record]]) -> Problem | None:
     return None
 
 
-def _apply_sources(batch: Sequence[tuple[int, Record]]) -> None:
-    """Until they are read again, a team's pull requests must not count as lacking a card."""
-    for _, record in batch:
-        if isinstance(record, CardSourceRecord) and (team := _synced_team(record)):
-            apply_source(team)
-
-
-def _synced_team(record: CardSourceRecord) -> Installation | None:
-    return Installation.objects.filter(pk=record.installation, synced_at__isnull=False).first()
+def _queue_backfills(batch: Sequence[tuple[int, Record]]) -> None:
+    """Do it now for a team that has been synced, or its pull requests would seem to lack cards."""
+    edited = {
+        record.installation
+        for _, record in batch
+        if isinstance(record, BotRecord | CardSourceRecord)
+    }
+    for team in Installation.objects.filter(pk__in=edited, synced_at__isnull=False):
+        queue_backfill(team)

@@ -10,7 +10,7 @@ from pilots.lib.validation import Count, Name, Time
 from pilots.models import Installation, ModelPrice, Spend
 from pilots.models.spend import to_nanos
 from pilots.records.base import Ids, register, upsert
-from pilots.records.changes import ChangePart
+from pilots.records.bots import BotPart
 
 MAX_CALL_USD = 10_000
 
@@ -20,8 +20,8 @@ Usd = Annotated[
 
 
 @register
-class SpendRecord(ChangePart):
-    unique = ["change_id", "key"]
+class SpendRecord(BotPart):
+    unique = ["change_id", "bot_id", "key"]
     replaced = ["model", "input_tokens", "output_tokens", "cost_nanos", "spent_at"]
 
     type: Literal["spend"] = "spend"
@@ -35,6 +35,7 @@ class SpendRecord(ChangePart):
     def row(self, ids: Ids) -> Spend:
         return Spend(
             change_id=ids[self.change],
+            bot_id=ids[self.bot_ref],
             key=self.key,
             model=self.model,
             input_tokens=self.input_tokens,
@@ -52,10 +53,11 @@ class SpendRecord(ChangePart):
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
         calls = Spend.objects.filter(change__repository__installation=installation)
-        for call in calls.select_related("change").order_by("pk").iterator():
+        for call in calls.select_related("change", "bot").order_by("pk").iterator():
             yield cls(
                 repository=call.change.repository_id,
                 number=call.change.number,
+                bot=call.bot.name,
                 key=call.key,
                 model=call.model,
                 input_tokens=call.input_tokens,
@@ -70,7 +72,7 @@ def _price(calls: Sequence[Spend]) -> None:
     if not calls:
         return
     prices = {price.model.lower(): price for price in ModelPrice.objects.all()}
-    columns = ("change_id", "key", "model", "input_tokens", "output_tokens")
+    columns = ("change_id", "bot_id", "key", "model", "input_tokens", "output_tokens")
     stored = Spend.objects.filter(change__in={call.change_id for call in calls})
     costs = {row[1:]: row[0] for row in stored.values_list("cost_nanos", *columns)}
     for call in calls:

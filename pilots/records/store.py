@@ -2,26 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
 
 from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.errors import NotFound
-from pilots.models import Installation
+from pilots.models import Bot, Installation
+from pilots.models.bots import UNNAMED
 from pilots.records.base import Key, Record, Ref, record_types
+from pilots.records.roster import Roster
 
 BATCH_SIZE = 2000
 """Records in one transaction: few enough that a webhook never waits long for the lock."""
 
 
 def store_records(records: Iterable[Record]) -> None:
-    """Store a batch in one transaction. Its records may refer to each other, in any order."""
+    """Store a batch in one transaction. Bots must come first; the other records in any order."""
+    records, roster = list(records), Roster()
     by_type = defaultdict(list)
-    for record in records:
-        by_type[record.type].append(record)
     ids: dict[Ref, Any] = {}
     with transaction.atomic():
+        roster.look_up(records)
+        for record in chain.from_iterable(map(roster.resolve, records)):
+            by_type[record.type].append(record)
         for name, record_type in record_types().items():
             if batch := by_type.get(name):
                 needed = {ref for record in batch for ref in record.needs()} - ids.keys()
@@ -29,6 +34,8 @@ def store_records(records: Iterable[Record]) -> None:
                 if missing := needed - ids.keys():
                     raise NotFound(f"unknown {missing.pop()}")
                 record_type.store(batch, ids)
+        for team, name in roster.renamed.items():
+            Bot.objects.filter(installation=team, name=UNNAMED).update(name=name)
 
 
 def find_rows(refs: Iterable[Ref]) -> dict[Ref, Any]:

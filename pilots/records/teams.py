@@ -1,17 +1,15 @@
-"""Records of teams, their repositories and their watched bot."""
+"""Records of teams and their repositories."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from django.utils import timezone
-from pydantic import Field
 
 from pilots.lib.validation import Id, Name, Time
-from pilots.models import CardSource, FormerName, Installation, Repository
+from pilots.models import FormerName, Installation, Repository
 from pilots.models.teams import InstallationState, RepositorySelection
 from pilots.records.base import Ids, Key, Record, Ref, register
-
-Markers = Annotated[list[Name], Field(max_length=20)]
+from pilots.records.moves import move_bot_data
 
 
 @register
@@ -96,11 +94,16 @@ class RepositoryRecord(TeamRecord):
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
         names = {record.id: record.full_name.lower() for record in records}
+        teams = {record.id: record.installation for record in records}
+        stored = list(Repository.objects.filter(pk__in=names))
         renamed = [
-            FormerNameRecord(repository=pk, full_name=name)
-            for pk, name in Repository.objects.filter(pk__in=names).values_list("pk", "full_name")
-            if name.lower() != names[pk]
+            FormerNameRecord(repository=old.pk, full_name=old.full_name)
+            for old in stored
+            if old.full_name.lower() != names[old.pk]
         ]
+        for old in stored:
+            if old.installation_id != teams[old.pk]:
+                move_bot_data(old, teams[old.pk])
         super().store(records, ids)
         FormerNameRecord.store(renamed, ids)
 
@@ -130,28 +133,3 @@ class FormerNameRecord(RepositoryPart):
     def export(cls, installation: Installation) -> Iterable[Self]:
         names = FormerName.objects.filter(repository__installation=installation)
         return cls.from_rows(names.order_by("pk"))
-
-
-@register
-class CardSourceRecord(TeamRecord):
-    unique = ["installation_id"]
-    replaced = ["login", "marker", "pending_markers", "unavailable_markers"]
-
-    type: Literal["card_source"] = "card_source"
-    login: Name
-    marker: Name
-    pending_markers: Markers | None = None
-    unavailable_markers: Markers | None = None
-
-    def row(self, ids: Ids) -> CardSource:
-        return CardSource(
-            installation_id=self.installation,
-            login=self.login,
-            marker=self.marker,
-            pending_markers=self.pending_markers or [],
-            unavailable_markers=self.unavailable_markers or [],
-        )
-
-    @classmethod
-    def export(cls, installation: Installation) -> Iterable[Self]:
-        return cls.from_rows(CardSource.objects.filter(installation=installation))

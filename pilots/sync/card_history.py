@@ -4,30 +4,15 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from pilots.github.comments import Comment, Revision
-from pilots.models import CardSource
+from pilots.models import Bot
 from pilots.models.cards import DisplayStatus
+from pilots.sync.markers import status_of
 from pilots.sync.showing import Shown, reported
-from pilots.sync.sources import is_the_bot, status_of
 
 
-def is_worth_reading(comment: Comment, source: CardSource | None, stored: Sequence[Shown]) -> bool:
-    """Whether to fetch the comment's edits and reactions. If not, its stored rows are kept."""
-    if reported(stored):
-        return True
-    if source is None:
-        return False
-    if stored:
-        return comment.author is None or is_the_bot(source, comment.author)
-    # An edit may have taken the marker away since the last poll.
-    may_be_card = comment.last_edited_at is not None or status_of(source, comment.body) is not None
-    return may_be_card and is_the_bot(source, comment.author)
-
-
-def displays_of(
-    comment: Comment, source: CardSource | None, stored: Sequence[Shown]
-) -> list[Shown]:
-    """The displays that the comment should have, oldest first."""
-    if reported(stored) or source is None:
+def displays_of(comment: Comment, bot: Bot | None, stored: Sequence[Shown]) -> list[Shown]:
+    """The displays that the comment should have, oldest first. `bot` is None if not watched."""
+    if reported(stored) or bot is None:
         return reported(stored)
 
     revisions = {revision.edited_at: revision for revision in comment.revisions}
@@ -37,7 +22,7 @@ def displays_of(
     for at in sorted(revisions.keys() | seen.keys()):
         revision, known = revisions.get(at), seen.get(at)
         text = revision.text if revision else None
-        before, status = status, None if text is None else status_of(source, text)
+        before, status = status, None if text is None else status_of(bot, text)
         if known and status is None and (text is None or known.card):
             displays.append(known)  # its text was erased, or the marker has been reworded since
         elif revision and _is_by_the_bot(revision, comment, known):

@@ -1,7 +1,7 @@
 """Poll the comments of pull requests, and store the cards and votes that they hold."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -10,58 +10,74 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from pilots.bots import learn_account
 from pilots.github.comments import Comment, Conversation, read_conversations
 from pilots.github.errors import Unreadable
 from pilots.github.pulls import PullRef
+from pilots.github.values import Account
 from pilots.lib.database import batched
-from pilots.models import Card, CardSource, Change, Display, Vote
+from pilots.models import AppActivity, Bot, Card, Change, Display, OtherThumbs, Vote
 from pilots.models.cards import CardStatus, DisplayStatus, VoteSource
 from pilots.records.base import Record
 from pilots.records.cards import CardRecord, DisplayRecord, VoteRecord
 from pilots.records.store import BATCH_SIZE, store_records
-from pilots.sync.card_history import displays_of, is_worth_reading
+from pilots.sync.card_history import displays_of
+from pilots.sync.markers import is_the_bot, owner_of
+from pilots.sync.other_comments import app_activity, other_thumbs
 from pilots.sync.read_queue import locked
 from pilots.sync.run import Batch, Run
-from pilots.sync.showing import Shown
-from pilots.sync.sources import apply_source, learn_account
+from pilots.sync.showing import Shown, reported
 from pilots.sync.votes import CardComment, ReactionVote, reaction_votes
 
-Displays = Mapping[int, Mapping[int, Mapping[Shown, int]]]
-"""Stored displays: pull request's primary key -> comment id -> display -> its primary key."""
+Displays = Mapping[int, Mapping[Shown, int]]
+"""One bot's stored displays on one pull request: comment id -> display -> its primary key."""
 
 
 class Poll(NamedTuple):
-    threads: dict[PullRef, Conversation | Unreadable]
-    """Omits the pull requests whose comments cannot hold a card."""
+    conversations: dict[PullRef, Conversation | Unreadable]
     new_voters: Mapping[PullRef, set[int]]
     """The people who cast a vote that was not stored before."""
 
 
 def poll_comments(run: Run, batch: Batch) -> Poll:
-    """Make stored cards and votes match GitHub. A pull request read only in part is left alone."""
-    source = apply_source(run.team)
+    """Make stored cards and votes match GitHub. A pull request read only in part is left alone.
+
+    One read of a pull request serves all the team's bots.
+    """
     began_at = timezone.now()
+    bots = list(run.team.bots.current())
     known = _stored_displays(batch.values())
+    listed: dict[PullRef, list[Comment]] = defaultdict(list)
 
     def wanted(ref: PullRef, comment: Comment) -> bool:
-        stored = known[batch[ref].pk].get(comment.database_id, ())
-        return is_worth_reading(comment, source, list(stored))
+        listed[ref].append(comment)
+        has_text = bool(comment.body or comment.last_edited_at)
+        return any(
+            comment.database_id in known[batch[ref].pk, bot.pk]
+            or (has_text and is_the_bot(bot, comment.author))
+            for bot in bots
+        )
 
-    refs = [ref for ref, change in batch.items() if source or known[change.pk]]
-    answers = read_conversations(run.client, refs, wanted)
+    answers = read_conversations(run.client, list(batch), wanted)
     whole = {
-        batch[ref].pk: ref for ref, found in answers.items() if isinstance(found, Conversation)
+        batch[ref].pk: (ref, found.comments)
+        for ref, found in answers.items()
+        if isinstance(found, Conversation)
     }
-    edits = _Edits(source)
-    if whole:
-        with transaction.atomic():
-            current = _claim(whole, began_at)
-            displays, votes = _stored_displays(current), _stored_votes(current)
-            for pk in current:
-                conversation = answers[whole[pk]]
-                assert isinstance(conversation, Conversation)
-                edits.add(whole[pk], pk, conversation, displays[pk], votes[pk])
-            edits.store()
+    edits = _Edits()
+    with transaction.atomic():
+        current = _claim(whole, began_at)
+        displays, votes = _stored_displays(current), _stored_votes(current)
+        # A bot that was removed or deleted during the read takes no more cards.
+        remaining = set(run.team.bots.current().values_list("pk", flat=True))
+        bots = [bot for bot in bots if bot.pk in remaining]
+        for pk in current:
+            ref, comments = whole[pk]
+            edits.activity += app_activity(pk, listed[ref])
+            owned = [(comment, owner_of(comment, bots)) for comment in comments]
+            for bot in bots:
+                edits.add(_Place(ref, pk, bot), owned, displays[pk, bot.pk], votes[pk, bot.pk])
+        edits.store(current, bots)
     run.counts.polled += len(whole)
     run.counts.votes += edits.new_votes
     return Poll(answers, edits.new_voters)
@@ -76,54 +92,74 @@ def _claim(changes: Iterable[int], began_at: datetime) -> list[int]:
     return current
 
 
+class _Place(NamedTuple):
+    """One bot on one pull request."""
+
+    ref: PullRef
+    change: int
+    bot: Bot
+
+    @property
+    def record_keys(self) -> dict[str, Any]:
+        return {
+            "repository": self.ref.repository_id,
+            "number": self.ref.number,
+            "bot": self.bot.name,
+        }
+
+
 @dataclass
 class _Edits:
     """The differences between what is stored and what GitHub shows."""
 
-    source: CardSource | None
     records: list[Record] = field(default_factory=list)
     stale_displays: list[int] = field(default_factory=list)
-    stale_cards: list[tuple[int, str]] = field(default_factory=list)
+    stale_cards: list[tuple[_Place, str]] = field(default_factory=list)
     stale_votes: list[int] = field(default_factory=list)
-    cards: list[Comment] = field(default_factory=list)
+    activity: list[AppActivity] = field(default_factory=list)
+    thumbs: list[OtherThumbs] = field(default_factory=list)
+    card_authors: dict[Bot, Account] = field(default_factory=dict)
     new_votes: int = 0
     new_voters: dict[PullRef, set[int]] = field(default_factory=lambda: defaultdict(set))
 
     def add(
         self,
-        ref: PullRef,
-        change: int,
-        conversation: Conversation,
-        displays: Mapping[int, Mapping[Shown, int]],
+        place: _Place,
+        comments: Sequence[tuple[Comment, Bot | None]],
+        displays: Displays,
         votes: Mapping[ReactionVote, int],
     ) -> None:
-        comments = []
-        for comment in conversation.comments:
+        """Compare one bot's rows with the comments, each of which comes with its owner."""
+        bot, cards, others = place.bot, [], []
+        for comment, owner in comments:
             stored = displays.get(comment.database_id, {})
-            due = displays_of(comment, self.source, list(stored))
-            comments.append(CardComment(comment, due, list(stored)))
-            self._add_displays(ref, change, comment, due, stored)
-        self._add_votes(ref, comments, votes)
+            if not (_still_follows(bot, comment, stored) if stored else owner == bot):
+                continue
+            # A notice on a shared account may turn into another bot's card.
+            is_lost = owner not in (None, bot) and not any(shown.card for shown in stored)
+            due = displays_of(comment, None if is_lost else bot, list(stored))
+            if due or stored:
+                cards.append(CardComment(comment, due, list(stored)))
+                self._add_displays(place, comment, due, stored)
+            else:
+                others.append(comment)
+        self._add_votes(place, cards, votes)
+        self.thumbs += other_thumbs(place.change, bot, others)
 
     def _add_displays(
-        self,
-        ref: PullRef,
-        change: int,
-        comment: Comment,
-        due: list[Shown],
-        stored: Mapping[Shown, int],
+        self, place: _Place, comment: Comment, due: list[Shown], stored: Mapping[Shown, int]
     ) -> None:
         cards = {shown.card for shown in due}
         for shown in stored.keys() - set(due):
             self.stale_displays.append(stored[shown])
             if shown.card and shown.card not in cards:
-                self.stale_cards.append((change, shown.card))
-        if any(shown.watched for shown in due):
-            self.cards.append(comment)
+                self.stale_cards.append((place, shown.card))
+        if comment.author and any(shown.watched for shown in due):
+            self.card_authors[place.bot] = comment.author
         for shown in due:
             if shown in stored:
                 continue
-            about: dict[str, Any] = {**_named(ref), "status": shown.status, "watched": True}
+            about: dict[str, Any] = {**place.record_keys, "status": shown.status, "watched": True}
             if shown.card:
                 self.records.append(CardRecord(key=shown.card, created_at=shown.at, **about))
             self.records.append(
@@ -133,7 +169,7 @@ class _Edits:
             )
 
     def _add_votes(
-        self, ref: PullRef, comments: list[CardComment], stored: Mapping[ReactionVote, int]
+        self, place: _Place, comments: list[CardComment], stored: Mapping[ReactionVote, int]
     ) -> None:
         due = reaction_votes(comments, stored)
         kept = {vote[:3] for vote in due}
@@ -144,7 +180,7 @@ class _Edits:
                 continue
             self.records.append(
                 VoteRecord(
-                    **_named(ref),
+                    **place.record_keys,
                     card=vote.card,
                     user_id=vote.user_id,
                     user_login=vote.login,
@@ -157,56 +193,60 @@ class _Edits:
             if vote[:4] not in known:
                 self.new_votes += 1
                 if not vote.is_bot:
-                    self.new_voters[ref].add(vote.user_id)
+                    self.new_voters[place.ref].add(vote.user_id)
 
-    def store(self) -> None:
+    def store(self, changes: Sequence[int], bots: Sequence[Bot]) -> None:
         for model, stale in ((Vote, self.stale_votes), (Display, self.stale_displays)):
             for pks in batched(stale, BATCH_SIZE):
                 model.objects.filter(pk__in=pks).delete()
-        for change, key in self.stale_cards:
-            card = Card.objects.filter(change=change, key=key, watched=True)
+        for place, key in self.stale_cards:
+            card = Card.objects.filter(change=place.change, bot=place.bot, key=key, watched=True)
             # A card with votes is only marked unavailable: GitHub may no longer have the votes.
             card.update(status=CardStatus.UNAVAILABLE)
             card.filter(votes=None).delete()
         if self.records:
             store_records(self.records)
-        if self.source:
-            learn_account(self.source, (comment.author for comment in self.cards))
+        AppActivity.objects.filter(change__in=changes).delete()
+        AppActivity.objects.bulk_create(self.activity)
+        OtherThumbs.objects.filter(change__in=changes, bot__in=bots).delete()
+        OtherThumbs.objects.bulk_create(self.thumbs)
+        for bot, author in self.card_authors.items():
+            learn_account(bot, author)
 
 
-def _named(ref: PullRef) -> dict[str, Any]:
-    return {"repository": ref.repository_id, "number": ref.number}
+def _still_follows(bot: Bot, comment: Comment, stored: Iterable[Shown]) -> bool:
+    """Whether to update a comment's stored rows. After a change of account, they stay as stored."""
+    is_its_account = comment.author is None or is_the_bot(bot, comment.author)
+    return bool(reported(stored) or (bot.marker and is_its_account))
 
 
-def _stored_displays(changes: Iterable[Change | int]) -> Displays:
-    rows = (
-        Display.objects.filter(change__in=list(changes), comment_id__isnull=False)
-        .order_by("pk")
-        .values_list(
-            "pk",
-            "change",
-            "comment_id",
-            "shown_at",
-            "status",
-            "watched",
-            "card__key",
-            "card__status",
-        )
-    )
-    displays: dict[int, dict[Any, dict[Shown, int]]] = defaultdict(dict)
-    for pk, change, comment, at, status, watched, card, card_status in rows:
+def _stored_displays(changes: Iterable[Change | int]) -> Mapping[tuple[int, int], Displays]:
+    """The displays that are in a comment, by pull request and bot."""
+    rows = Display.objects.filter(change__in=list(changes), comment_id__isnull=False).order_by("pk")
+    displays: dict[tuple[int, int], dict[Any, dict[Shown, int]]] = defaultdict(dict)
+    for pk, change, bot, comment, at, status, watched, card, card_status in rows.values_list(
+        "pk",
+        "change",
+        "bot",
+        "comment_id",
+        "shown_at",
+        "status",
+        "watched",
+        "card__key",
+        "card__status",
+    ):
         # A notice may name the ok card that it replaced. That card is no longer showing.
         hidden = status != DisplayStatus.OK and card_status == CardStatus.OK
         shown = Shown(at, status, None if hidden else card, watched)
-        displays[change].setdefault(comment, {})[shown] = pk
+        displays[change, bot].setdefault(comment, {})[shown] = pk
     return displays
 
 
-def _stored_votes(changes: Iterable[int]) -> Mapping[int, Mapping[ReactionVote, int]]:
-    rows = Vote.objects.filter(card__change__in=changes, source=VoteSource.REACTION).values_list(
-        "pk", "card__change", "card__key", "user_id", "voted_at", "verdict", "user_login", "is_bot"
-    )
-    votes: dict[int, dict[ReactionVote, int]] = defaultdict(dict)
-    for row in rows:
-        votes[row[1]][ReactionVote(*row[2:])] = row[0]
+def _stored_votes(changes: Iterable[int]) -> Mapping[tuple[int, int], Mapping[ReactionVote, int]]:
+    """The votes by reaction, with their primary keys, by pull request and bot."""
+    rows = Vote.objects.filter(card__change__in=changes, source=VoteSource.REACTION)
+    columns = ("card__key", "user_id", "voted_at", "verdict", "user_login", "is_bot")
+    votes: dict[tuple[int, int], dict[ReactionVote, int]] = defaultdict(dict)
+    for pk, change, bot, *vote in rows.values_list("pk", "card__change", "card__bot", *columns):
+        votes[change, bot][ReactionVote(*vote)] = pk
     return votes

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
+from pilots.bots import queue_backfill
 from pilots.github.auth import installation_client
 from pilots.github.comments import Conversation
 from pilots.github.errors import Missing, Unreadable
@@ -24,7 +25,6 @@ from pilots.sync.reach import can_have_reactions
 from pilots.sync.read_queue import request_reads
 from pilots.sync.reviewers import verified_reviewers, verify_reviewers
 from pilots.sync.run import Batch, Run, SyncCounts
-from pilots.sync.sources import apply_source
 from pilots.sync.teams import live_team, refresh_repositories
 
 STILL_POLLED = timedelta(days=7)
@@ -52,7 +52,7 @@ def sync(run: Run, since: datetime | None = None) -> None:
     refresh_repositories(team, run.client)
     Installation.objects.filter(pk=team.pk).update(permissions=dict(run.client.permissions))
     run.client.require(*PULL_PERMISSIONS)
-    apply_source(team)
+    queue_backfill(team)
     if since and not state.went_back:
         rewind_listings(team, since)
         state.went_back = True
@@ -76,7 +76,7 @@ def sync(run: Run, since: datetime | None = None) -> None:
 
 def read_queued(run: Run) -> None:
     """Read the queued pull requests. One whose read has already failed is left to the sync."""
-    apply_source(run.team)
+    queue_backfill(run.team)
     fresh = run.changes.filter(NEEDS_READ, Q(read_at=None) | Q(read_at__lt=F("read_due_at")))
     # Newest first: a concurrent sync goes oldest first, so the two split the backlog.
     for batch in run.batches("read", fresh, newest_first=True):

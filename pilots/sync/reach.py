@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.module_loading import autodiscover_modules
 
 from pilots.lib.window import midnight
-from pilots.models import CardSource, Display, Installation, Repository
+from pilots.models import Bot, Display, Installation, Repository
 
 OVERLAP = timedelta(hours=1)
 """How far a listing overlaps the previous one, to allow for clock skew and replica lag."""
@@ -33,5 +33,5 @@ def listed_until(repository: Repository) -> datetime | None:
 def can_have_reactions() -> Q:
     """The pull requests that a sweep covers: their bot is watched, or has reported a comment."""
     reported = Display.objects.filter(watched=False, comment_id__isnull=False)
-    watched = Q(repository__installation__in=CardSource.objects.values("installation"))
+    watched = Q(repository__installation__in=Bot.objects.watched().values("installation"))
     return watched | Q(Exists(reported.filter(change=OuterRef("pk"))))

@@ -99,6 +99,7 @@ def test_an_export_has_every_released_record(graft):
         return records
 
     today = by_type(graft("graft_export", *(f"--installation={n}" for n in (1, 2, 3))).out)
+    today["card_source"] = [bot | {"type": "card_source"} for bot in today["bot"]]
     for kind, released in by_type(released_text("export.jsonl")).items():
         assert all(any(old.items() <= new.items() for new in today[kind]) for old in released), kind
 

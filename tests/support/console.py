@@ -59,12 +59,21 @@ def furnish(window, numbers=range(1)):
         named = {"installation": team.pk, "name": PILOT, "since": window.since}
         rows.load({"type": "pilot", **named})
         bot = {"login": "bot[bot]", "marker": "card"}
-        models.CardSource.objects.get_or_create(installation=team, **bot)
+        team.bots.update(**bot)
+        team.bots.get_or_create(**bot, defaults={"name": "bot"})
         WorkingHours.objects.get_or_create(installation=team, time_zone="UTC")
     for n in numbers:
         rows.load(
             rows.incident(repository=repository.pk, fix_pr=n + 1),
             rows.spend(**pull, key=f"call{n}"),
+            {
+                "type": "other_thumbs",
+                **pull,
+                "comment_id": n + 1,
+                "up": 1,
+                "down": 0,
+                "posted_at": now,
+            },
             rows.verdict(**pull, head_sha=f"head{n}"),
             *(
                 record
@@ -84,6 +93,9 @@ def furnish(window, numbers=range(1)):
             pack="pack", investigator="evidence", started_at=now, outcome_only=0, **counts
         )
         run.results.create(name="outage", status="matched", matches=1)
+        models.AppActivity.objects.create(
+            change=change, login=f"app{n}[bot]", comments=1, last_posted_at=now
+        )
         repository.former_names.create(full_name=f"acme/old{n}")
         teams[0].deliveries.create(guid=f"guid{n}", event="ping")
         models.ModelPrice.objects.create(model=f"model{n}", input_usd=1, output_usd=2)
@@ -141,7 +153,7 @@ def other_pages(window):
     for path in ADDABLE:
         found[f"Add to {path}"] = f"/admin/{path}/add/"
     for row, views in {
-        team: "card_source working_hours history delete",
+        team: "bot working_hours history delete",
         _first(AllowList): "edit download delete",
         _first(Incident): "link remove",
         _first(Pilot): "delete",

@@ -30,6 +30,10 @@ def repository(id=REPOSITORY, installation=TEAM, full_name="acme/api", **keys):
     return {"type": "repository", **named, **keys}
 
 
+def bot(name="lint", installation=TEAM, **keys):
+    return {"type": "bot", "installation": installation, "name": name, **keys}
+
+
 def _about(type, number, defaults, keys):
     return {"type": type, "repository": REPOSITORY, "number": number, **defaults, **keys}
 

@@ -1,7 +1,9 @@
+from django.db import transaction
 from pydantic import Field
 
 from graft.api.access import INGEST, Request
 from graft.api.routing import Input, Routes
+from graft.tokens import bot_of
 from pilots.events import MAX_EVENTS, Event, take_events
 from pilots.lib.validation import Document
 
@@ -32,6 +34,6 @@ def send_events(request: Request, body: EventBatch) -> EventsTaken:
 
     The batch is stored whole or not at all, and sending it again changes nothing.
     """
-    assert request.auth.tied_to, "the database holds every ingest token to a team"
-    unread = take_events(request.auth.tied_to, body.events)
+    with transaction.atomic():  # a refused batch must not leave a new bot behind
+        unread = take_events(bot_of(request.auth.token), body.events)
     return EventsTaken(accepted=len(body.events), awaiting_sync=unread)

@@ -117,7 +117,9 @@ class PurgeReceiptAdmin(OwnPageAdmin):
 
 for model, columns, related in [
     (models.FormerName, "full_name repository", "repository"),
-    (models.CardSource, "login installation marker", "installation"),
+    (models.Bot, "name installation login marker removed_at", "installation"),
+    (models.AppActivity, "login change comments last_posted_at", "change__repository"),
+    (models.OtherThumbs, "comment_id bot change up down", "bot change__repository"),
     (models.UnfinishedPurge, "installation", "installation"),
     (models.UnfinishedImport, "installation started_at", "installation"),
     (models.ExportedDays, "installation since until", "installation"),

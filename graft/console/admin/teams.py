@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 
 from graft.console import tags
 from graft.console.admin.base import ListButton, OwnPageAdmin, is_autocomplete
-from graft.console.views import enrolment, purge, team, team_settings
+from graft.console.views import bots, enrolment, purge, team, team_settings
 from pilots.models import Installation
 from pilots.models.teams import InstallationState
 
@@ -28,7 +28,7 @@ class TeamAdmin(OwnPageAdmin):
             "find/": enrolment.find,
             "enrol/": enrolment.enrol_team,
             "<object_id>/start/": self._with_team(team.start),
-            "<object_id>/bot/": self._with_team(team_settings.card_source),
+            "<object_id>/bot/": self._with_team(bots.bot),
             "<object_id>/hours/": self._with_team(team_settings.working_hours),
         }
 

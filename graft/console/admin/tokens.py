@@ -28,14 +28,19 @@ class TokenForm(forms.Form):
         required=False,
         help_text="The only team that it can see. Empty means every team.",
     )
+    bot = NameField(
+        required=False,
+        empty_value=None,
+        help_text="For a token that sends events: the bot's name. Empty means the team's only bot.",
+    )
 
 
 @admin.register(Token)
 class TokenAdmin(ForSuperusers, OwnPageAdmin):
     about = "For tools that read reports over REST, and for a bot that reports its own cards."
     when_empty = "No token yet."
-    list_display = ["name", "prefix", "scope", "team", "state", "last_used_at"]
-    list_select_related = ["installation"]
+    list_display = ["name", "prefix", "scope", "team", "bot", "state", "last_used_at"]
+    list_select_related = ["installation", "bot"]
 
     def routes(self) -> dict[str, Callable[..., HttpResponse]]:
         return {"<object_id>/revoke/": self.revoke}

@@ -26,9 +26,12 @@ class Command(GraftCommand):
             metavar="N",
             help="the only team that it can see; ingest needs one",
         )
+        parser.add_argument(
+            "--bot", metavar="NAME", help="whose events it sends (default: the team's only bot)"
+        )
 
     def handle(
         self, *, name: str, scope: TokenScope, installation: int | None, **options: Any
     ) -> None:
         team = Installation.objects.by_id(installation) if installation else None
-        self.stdout.write(create_token(name, scope, team).secret)
+        self.stdout.write(create_token(name, scope, team, options["bot"]).secret)

@@ -10,12 +10,13 @@ from graft.console.pages import url_of
 from metrics.models import ReviewTimeRun, WorkingHours
 from pilots.card_presets import PRESETS
 from pilots.lib.window import midnight, today
-from pilots.models import CardSource, Installation, Job, Vote
+from pilots.models import Bot, Installation, Job, Vote
 from tests.support import live, pilot, review_times, rows
 from tests.support.jobs import run_due_jobs
 
 TEAMS = "/admin/pilots/installation/"
 BOT = {
+    "name": "review",
     "login": "review[bot]",
     "marker": "<!-- card -->",
     "pending_markers": "Working\r\n\r\n Busy ",
@@ -42,7 +43,7 @@ def test_the_guide_ticks_itself_off(coordinator, github):
     assert next_step() == "pilot"
 
     assert url_of(ReviewTimeRun.objects.get()) in coordinator.get(job_page).text
-    assert CardSource.objects.get().pending_markers == ["Working", "Busy"]
+    assert Bot.objects.get().pending_markers == ["Working", "Busy"]
     assert LogEntry.objects.count() == 3
 
 
@@ -139,8 +140,8 @@ def test_a_preset_fills_the_form_and_a_bot_can_be_let_go(coordinator, teams):
     assert "at most 20 lines" in too_many.text
     coordinator.post(f"{TEAMS}1/bot/", BOT)
     assert "review[bot]" in coordinator.get(f"{TEAMS}1/change/").text
-    coordinator.post(f"{TEAMS}1/bot/", {"clear": ""})
-    assert not CardSource.objects.exists()
+    coordinator.post(f"{TEAMS}1/bot/?name=review", {"remove": ""})
+    assert not Bot.objects.filter(name="review").exists()
 
 
 def test_working_hours_are_checked_set_and_cleared(coordinator, teams):

@@ -12,7 +12,7 @@ from gate.models import AllowList, Pilot
 from pilots.jobs.queue import message_group, start_job
 from pilots.jobs.runner import run_job
 from pilots.lib.errors import Aborted, NotFound
-from pilots.models import CardSource, Delivery, Installation, Job, PurgeReceipt, Repository, Vote
+from pilots.models import Bot, Delivery, Installation, Job, PurgeReceipt, Repository, Vote
 from pilots.purge import graph, operations
 from pilots.purge.job import start_purge
 from pilots.purge.operations import begin_purge, count_name, finish_purge, preview_purge
@@ -222,8 +222,8 @@ def test_admin_history_goes_for_the_teams_rows_and_for_rows_already_deleted(purg
     staying = Installation.objects.get(pk=STAYING)
     log(team, staying)
     log(*Repository.objects.all())
-    log(team.card_source, action=DELETION)
-    CardSource.objects.filter(installation=team).delete()
+    log(team.bots.get(), action=DELETION)
+    Bot.objects.filter(installation=team).delete()
 
     purge()
 

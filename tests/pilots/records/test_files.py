@@ -49,7 +49,7 @@ def test_loading_twice_changes_nothing(load, export):
     once = export()
     load(GOOD + GOOD)
     assert export() == once
-    assert len(once.splitlines()) == len(GOOD)
+    assert len(once.splitlines()) == len(GOOD) + 1  # the bot that the cards imply
 
 
 def test_it_reads_standard_input(db, graft, monkeypatch):

@@ -5,14 +5,23 @@ from datetime import timedelta
 import pytest
 
 from pilots.card_presets import PRESETS
-from pilots.models import Card, CardSource, Change, Display
-from pilots.records.teams import CardSourceRecord
-from pilots.sync.sources import status_of
+from pilots.models import Bot, Card, Change, Display
+from pilots.records.bots import BotRecord
+from pilots.sync.markers import status_of
 from tests.support import rows
 from tests.support.github.published import schema_mistakes
-from tests.support.live import CARD, FAILED, WORKING, ago, card_source, stored_votes
+from tests.support.live import CARD, FAILED, WORKING, ago, stored_votes
 
 FIRST, SECOND, THIRD = ago(hours=9), ago(hours=5), ago(hours=3)
+
+
+def watching(preset):
+    keys = {
+        key: getattr(preset, key) for key in ("marker", "pending_markers", "unavailable_markers")
+    }
+    bot = Bot()
+    BotRecord(installation=1, name="any", login=preset.login or "own", **keys).apply_to(bot)
+    return bot
 
 
 def displays():
@@ -56,7 +65,7 @@ def test_only_the_bots_marked_comments_are_cards(github, pull, bot, ann, sync):
     [("lint", "lint"), ("@Lint[BOT]", "lint"), ("Copilot", "copilot-pull-request-reviewer")],
 )
 def test_the_bot_may_be_named_as_people_see_it(github, pull, sync, named, login):
-    rows.load(card_source(login=named))
+    rows.load(rows.bot(login=named, marker=CARD))
     pull.comment(github.bot(login), CARD, FIRST)
     sync()
 
@@ -72,7 +81,7 @@ def test_the_bot_is_followed_through_a_rename(github, pull, bot, card, sync, swe
     sweep()
 
     assert displays() == [(FIRST, "ok"), (THIRD, "ok")]
-    assert CardSource.objects.get().login == "linter[bot]"
+    assert Bot.objects.get().login == "linter[bot]"
 
 
 def test_cards_outlive_the_bots_account(card, bot, ann, sync, sweep):
@@ -205,13 +214,11 @@ def test_a_persons_edit_stays_no_card_once_an_account_is_deleted(api, card, bot,
 
 @pytest.mark.parametrize("preset", PRESETS.values(), ids=PRESETS)
 def test_each_preset_is_a_valid_source_whose_markers_do_not_shadow_each_other(preset):
-    keys = {**preset._asdict(), "login": preset.login or "own"}
-    del keys["label"]
-    source = CardSourceRecord(installation=1, **keys).row({})
+    source = watching(preset)
 
     assert status_of(source, preset.marker) == "ok"
     for status in ("pending", "unavailable"):
-        for marker in keys[f"{status}_markers"]:
+        for marker in getattr(preset, f"{status}_markers"):
             assert status_of(source, f"{preset.marker}\n{marker}") == status
 
 
@@ -225,7 +232,4 @@ def test_each_preset_is_a_valid_source_whose_markers_do_not_shadow_each_other(pr
     ],
 )
 def test_copilots_preset_knows_each_of_its_layouts(body, status):
-    keys = PRESETS["copilot"]._asdict()
-    del keys["label"]
-
-    assert status_of(CardSource(**keys), body) == status
+    assert status_of(watching(PRESETS["copilot"]), body) == status

@@ -222,12 +222,14 @@ class TestCardsThatTheBotReports:
 
         assert Vote.objects.get().card.key == "a"
 
-    def test_button_votes_are_left_alone_and_no_card_source_is_needed(
+    def test_button_votes_are_left_alone_and_no_account_is_needed(
         self, api, card, ann, sync, sweep
     ):
         api.pull(2, at=FIRST)
         sync()
-        Change.objects.get(number=1).repository.installation.card_source.delete()
+        Change.objects.get(number=1).repository.installation.bots.update(
+            login="", marker="", pending_markers=[], unavailable_markers=[]
+        )
         report(card, "a", FIRST)
         rows.load(rows.vote(source="button", voted_at=SECOND.isoformat()))
         card.react(ann, "+1", ago(hours=8))

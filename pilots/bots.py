@@ -1,0 +1,135 @@
+"""Add, edit, remove and delete a team's bots, and list the App accounts that could be one."""
+
+from collections import Counter, defaultdict
+from datetime import datetime
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from pilots.card_presets import PRESETS, app_login, bot_name
+from pilots.github.values import Account
+from pilots.jobs.queue import start_job
+from pilots.lib.errors import UsageError
+from pilots.models import AppActivity, Bot, Change, Installation
+from pilots.models.bots import choose_bot
+from pilots.purge.graph import delete_below, links_to
+from pilots.records.bots import BotRecord
+from pilots.records.store import store_records
+from pilots.sync.markers import has_login, is_the_bot
+from pilots.sync.read_queue import queue_reads
+
+
+def find_bot(team: Installation, name: str | None) -> Bot:
+    """The team's bot of this name, or its only one. Otherwise raise, and list its bots."""
+    bots = {bot.name: bot for bot in team.bots.all()}
+    return bots[choose_bot(bots, name if name is None else name.strip().lower(), team.pk)]
+
+
+@transaction.atomic
+def save_bot(team: Installation, record: BotRecord, editing: Bot | None = None) -> Bot:
+    """Add a bot, or replace the settings of the one with its name. `editing` is renamed to it."""
+    team.require_enrolled()
+    if editing and editing.name != record.name:
+        if team.bots.filter(name=record.name).exists():
+            raise UsageError(f"installation {team.pk} has a bot named {record.name} already")
+        team.bots.filter(pk=editing.pk).update(name=record.name)
+    store_records([record])
+    queue_backfill(team)
+    return team.bots.get(name=record.name)
+
+
+@transaction.atomic
+def remove_bot(bot: Bot) -> None:
+    """Stop reading the bot and taking its events. It stays, with its data, unless it has none."""
+    links = (link for link in links_to(Bot) if not link.model._meta.auto_created)
+    if any(link.model._base_manager.filter(**{link.name: bot}).exists() for link in links):
+        Bot.objects.current().filter(pk=bot.pk).update(removed_at=timezone.now())
+    else:
+        bot.delete()
+
+
+def delete_bot(bot: Bot) -> None:
+    """Delete the bot and all its data for good, in short transactions."""
+    Bot.objects.current().filter(pk=bot.pk).update(removed_at=timezone.now())
+    for _ in delete_below(Bot, [bot.pk]):
+        pass
+    bot.delete()
+
+
+def queue_backfill(team: Installation) -> None:
+    """If a bot is new or edited, queue all the team's pull requests to be read again.
+
+    Until that read, a report knows that a missing card may only be unread.
+    """
+    edited = team.bots.filter(needs_backfill=True)
+    if not (bots := list(edited)):
+        return
+    with transaction.atomic():
+        edited.filter(pk__in=[bot.pk for bot in bots]).update(needs_backfill=False)
+        is_read = any(bot.login and not bot.removed_at for bot in bots)
+        changes = Change.objects.filter(repository__in=team.repositories.active())
+        if is_read and settings.GITHUB_APP_ID and not team.made_up and queue_reads(changes):
+            start_job("read", team.pk)
+
+
+def learn_account(bot: Bot, author: Account) -> None:
+    """Store the account id of a bot from one of its cards, and its new login after a rename."""
+    unedited = Bot.objects.filter(pk=bot.pk, login=bot.login)
+    if not is_the_bot(bot, author):
+        return
+    if bot.account_id is None:
+        unedited.update(account_id=author.id)
+    elif not has_login(bot, author):
+        unedited.update(login=author.login)
+
+
+class AppAccount(NamedTuple):
+    """An App account that has commented on a team's pull requests."""
+
+    login: str
+    comments: int
+    pull_requests: int
+    repositories: list[int]
+    matches: dict[str, int]
+    """How many of its comments hold each preset's marker, by the preset's name."""
+    preset: str | None
+    """The preset that matches most of them, or else the one for its account."""
+    bots: list[str]
+    """The names of the team's bots that have this account."""
+
+
+def app_accounts(team: Installation, since: datetime | None = None) -> list[AppAccount]:
+    """The App accounts that the sync has noticed, the busiest first."""
+    rows = AppActivity.objects.filter(change__repository__installation=team)
+    if since:
+        rows = rows.filter(last_posted_at__gte=since)
+    comments = Counter[str]()
+    pulls, matches = (
+        defaultdict[str, Counter[int]](Counter),
+        defaultdict[str, Counter[str]](Counter),
+    )
+    columns = ("login", "change__repository", "comments", "matches")
+    for login, repository, count, matched in rows.values_list(*columns).iterator():
+        comments[login] += count
+        pulls[login][repository] += 1
+        matches[login].update(matched)
+    bots = list(team.bots.watched())
+    return [
+        AppAccount(
+            login=login,
+            comments=count,
+            pull_requests=pulls[login].total(),
+            repositories=sorted(pulls[login]),
+            matches=dict(matches[login]),
+            preset=_best_preset(login, matches[login]),
+            bots=[bot.name for bot in bots if app_login(bot.login) == login],
+        )
+        for login, count in sorted(comments.items(), key=lambda item: (-item[1], item[0]))
+    ]
+
+
+def _best_preset(login: str, matches: Counter[str]) -> str | None:
+    names = [name for name in PRESETS if matches[name] or name == bot_name(login)]
+    return max(names, key=matches.__getitem__, default=None)

@@ -1,0 +1,80 @@
+"""Match a comment to a bot, and its text to a card or a notice. Pure functions."""
+
+import re
+from collections.abc import Sequence
+
+from pilots.card_presets import app_login
+from pilots.github.comments import Comment
+from pilots.github.values import Account
+from pilots.models import Bot
+from pilots.models.cards import DisplayStatus
+
+# Code, and block quotes. A block that opens with `[!NOTE]` or the like is an alert, not a quote.
+_QUOTED = re.compile(
+    r"(?P<alert>^>[ ]?\[!.*(?:\n>.*)*)"
+    r"|^[ ]{0,3}(?P<fence>```|~~~)(?s:.*?)(?:^[ ]{0,3}(?P=fence)|\Z)"
+    r"|``?[^`\n]+`|^[ ]{0,3}>.*",
+    re.MULTILINE,
+)
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_TAG = re.compile(r"<[^<>\n]*>")
+# Headings, emphasis and emoji may come before a notice. Words, quotation marks and bullets may not.
+_PROSE = re.compile(r"[^\W_]|[\"'\u2018\u201c|]|^\s*[-*+] ")
+
+
+def is_the_bot(bot: Bot, account: Account | None) -> bool:
+    """Match by id once that is known, since a login can change and pass to someone else."""
+    if account is None:
+        return False
+    return account.id == bot.account_id if bot.account_id else has_login(bot, account)
+
+
+def has_login(bot: Bot, account: Account) -> bool:
+    """`name[bot]` matches only an App. A bare name matches an App or a user."""
+    typed = bot.login.strip().removeprefix("@").lower()
+    return bool(typed) and account.login.lower() in (typed, app_login(typed))
+
+
+def status_of(bot: Bot, text: str) -> DisplayStatus | None:
+    """What the bot's text shows, or None if it holds no marker."""
+    if not bot.marker:
+        return None
+    text, marker = text.casefold(), bot.marker.casefold()
+    for status, notices in (
+        (DisplayStatus.PENDING, bot.pending_markers),
+        (DisplayStatus.UNAVAILABLE, bot.unavailable_markers),
+    ):
+        for notice in map(str.casefold, notices):
+            if notice.strip() and notice in text and (marker not in text or _states(text, notice)):
+                return status
+    return DisplayStatus.OK if marker in text else None
+
+
+def _states(text: str, notice: str) -> bool:
+    """Whether a text that also holds the card marker gives the notice, rather than quotes it.
+
+    It does if the notice is in an HTML comment, opens a line, or is most of what the text says.
+    """
+    if not _QUOTED.search(notice):
+        text = _QUOTED.sub(lambda match: match["alert"] or "quoted", text)
+    if any(notice in hidden for hidden in _HIDDEN.findall(text)):
+        return True
+    visible = _HIDDEN.sub("", text)
+    if notice in visible and 2 * len(notice) >= len(_TAG.sub("", visible).strip()):
+        return True
+    lines = (line.partition(notice) for line in visible.splitlines())
+    return any(found and not _PROSE.search(_TAG.sub("", lead)) for lead, found, _ in lines)
+
+
+def owner_of(comment: Comment, bots: Sequence[Bot]) -> Bot | None:
+    """The bot that posted the comment. Markers decide among bots that share an account."""
+    posters = [bot for bot in bots if is_the_bot(bot, comment.author)]
+    if len(posters) < 2:
+        return next(iter(posters), None)
+    texts = [revision.text.casefold() for revision in comment.revisions[::-1] if revision.text]
+    for text in texts:
+        if marked := [bot for bot in posters if bot.marker and bot.marker.casefold() in text]:
+            return max(marked, key=lambda bot: len(bot.marker))
+    noticed = [bot for bot in posters if any(status_of(bot, text) for text in texts)]
+    candidates = noticed or [bot for bot in posters if not bot.marker]
+    return candidates[0] if len(candidates) == 1 else None
