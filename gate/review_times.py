@@ -7,7 +7,7 @@ from typing import NamedTuple
 from metrics.review_time.aggregates import Outcomes, Spread
 from metrics.review_time.comparison import PeriodComparison, ReviewTime, Shift, TargetStatus
 from metrics.review_time.selection import NotCompared
-from metrics.review_time.wording import TOO_FEW, cell, duration
+from metrics.review_time.wording import TOO_FEW, caveats, cell, duration
 from pilots.lib.stats import MIN_CELL
 
 AUTHORS = ("all", "agent", "human")
@@ -82,7 +82,7 @@ def days_unread(section: ReviewTime) -> str:
 
 
 def not_compared(section: ReviewTime) -> Iterator[str]:
-    """A plain-text sentence for each reason why repositories were not compared."""
+    """A plain-text sentence for each reason why repositories or pull requests were left out."""
     by_obstacle = defaultdict(list)
     for runs in section.repositories:
         if runs.not_compared:
@@ -90,6 +90,9 @@ def not_compared(section: ReviewTime) -> Iterator[str]:
     for obstacle, names in by_obstacle.items():
         more = f" and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else ""
         yield f"Not compared: {', '.join(names[:MOST_NAMES])}{more} ({OBSTACLES[obstacle]})."
+    if every := section.all:
+        skipped = sum(runs.skipped for runs in section.repositories if not runs.not_compared)
+        yield from caveats(skipped, every.baseline, every.shadow)
 
 
 def _unapproved(outcomes: Outcomes) -> str:

@@ -4,10 +4,13 @@ Every counter must be additive across days and repositories, so accuracy and per
 belong here.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+import heapq
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Self
 
 from django.db.models import (
@@ -31,6 +34,8 @@ from pilots.lib.window import Window, utc_day
 from pilots.models import Card, Change, Delivery, Display, PolicyVerdict, Repository, Spend
 from pilots.models.cards import CardStatus, DisplayStatus, PolicyOutcome, VerifierStatus
 from pilots.models.changes import AuthorKind, by_counted_author, in_repositories
+
+RepositoryDay = tuple[int, date]
 
 
 class Counts(Document):
@@ -104,6 +109,16 @@ class CounterSource:
         counters = {name: self.counters[name] for name in names or self.counters} | extra
         sums = self.within(repositories, window).aggregate(**_aliased(counters))
         return dict(zip(counters, map(_to_int, sums.values()), strict=True))
+
+    def by_day(
+        self, repositories: Collection[int], window: Window
+    ) -> Iterator[tuple[RepositoryDay, dict[str, int]]]:
+        """Stream the counters of each repository and day, in that order, from one query."""
+        keys = {"by_repository": F(self.repository), "by_day": utc_day(self.time)}
+        groups = self.within(repositories, window).annotate(**keys).values_list(*keys)
+        rows = groups.annotate(**_aliased(self.counters)).order_by(*keys)
+        for repository, day, *sums in rows.iterator():
+            yield (repository, day), dict(zip(self.counters, map(_to_int, sums), strict=True))
 
 
 def opened() -> CounterSource:
@@ -182,18 +197,16 @@ def deliveries(repositories: Collection[int]) -> CounterSource:
 
 
 @snapshot()
-def count_by_day(repositories: Collection[int], window: Window) -> dict[tuple[int, date], Counts]:
-    """Count by repository and day. Days with no activity are absent."""
+def count_by_day(
+    repositories: Collection[int], window: Window
+) -> Iterator[tuple[RepositoryDay, Counts]]:
+    """Stream the counts of each repository and day that had any activity, in that order."""
     plan_for_full_scans()
     sources = [opened(), merged(), abandoned(), cards(), displays(), spend(), verdicts()]
-    found: dict[tuple[int, date], dict[str, int]] = defaultdict(dict)
-    for source in (*sources, incidents(), deliveries(repositories)):
-        groups = source.within(repositories, window).values_list(
-            source.repository, utc_day(source.time)
-        )
-        for repository, day, *sums in groups.annotate(**_aliased(source.counters)):
-            found[repository, day].update(zip(source.counters, map(_to_int, sums), strict=True))
-    return {key: Counts(**counters) for key, counters in found.items()}
+    sources += [incidents(), deliveries(repositories)]
+    streams = (source.by_day(repositories, window) for source in sources)
+    for key, parts in groupby(heapq.merge(*streams, key=itemgetter(0)), itemgetter(0)):
+        yield key, Counts(**{name: total for _, part in parts for name, total in part.items()})
 
 
 def _each(prefix: str, field: str, choices: type[Choice]) -> dict[str, Aggregate]:

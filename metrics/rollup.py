@@ -1,15 +1,20 @@
 """Store each repository's daily counters, for the charts and the doctor."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import csv
+import heapq
+import time
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
+from tempfile import TemporaryFile
 
 from django.db import connection, transaction
+from django.db.models import Q
 
 from metrics.counts import Counts, count_by_day
 from metrics.models import DailyCounts
-from pilots.lib.database import snapshot
+from pilots.lib.database import batched, snapshot
 from pilots.lib.validation import Document
 from pilots.lib.window import Window, parse_day, today
 from pilots.models import Installation, Job, Repository
@@ -18,6 +23,7 @@ VERSION = 1
 """Raise it when a counter changes its meaning. Rows of another version are not read."""
 NIGHTLY_DAYS = 7
 KEPT_DAYS = 730
+BATCH_ROWS = 2000
 
 # `bulk_create` would send SQLite a statement for each 250 rows. Both databases take this one.
 _UPSERT = f"""
@@ -39,23 +45,55 @@ def roll_up(teams: Sequence[Installation], window: Window) -> int:
     A quiet day gets an empty row, to distinguish it from a day never counted. Empty rows are
     written only for the last `KEPT_DAYS`, which bounds the work for any range.
     """
-    with snapshot():
-        owned = Repository.objects.filter(installation__in=teams)
-        repositories = list(owned.values_list("pk", flat=True))
-        found = count_by_day(repositories, window)
     kept = Window(today() - timedelta(KEPT_DAYS), today() + timedelta(1))
-    days = [day for day in kept.dates() if window.since <= day < window.until]
-    stored = dict.fromkeys(product(repositories, days), "{}") | {
-        key: counts.model_dump_json(exclude_defaults=True) for key, counts in found.items()
-    }
-    # Write in key order, so that concurrent rollups cannot deadlock.
-    rows = [(pk, day.isoformat(), VERSION, text) for (pk, day), text in sorted(stored.items())]
-    with transaction.atomic(), connection.cursor() as cursor:
+    # A snapshot cannot write, so its results wait in a file, which keeps memory flat.
+    with TemporaryFile("w+", newline="") as spool:
+        with snapshot():
+            owned = Repository.objects.filter(installation__in=teams).order_by("pk")
+            repositories = list(owned.values_list("pk", flat=True))
+            csv.writer(spool).writerows(_rows(repositories, window, kept))
+        spool.seek(0)
+        # These days get no empty row to overwrite an outdated one.
         DailyCounts.objects.filter(
-            repository__in=repositories, day__gte=window.since, day__lt=window.until
-        ).exclude(day__gte=kept.since, day__lt=kept.until).delete()
+            Q(day__lt=kept.since) | Q(day__gte=kept.until),
+            repository__in=repositories,
+            day__gte=window.since,
+            day__lt=window.until,
+        ).delete()
+        return sum(map(_write, batched(csv.reader(spool), BATCH_ROWS)))
+
+
+def _rows(
+    repositories: Sequence[int], window: Window, kept: Window
+) -> Iterator[tuple[int, date, str]]:
+    """Yield (repository, day, JSON) in key order, so that concurrent rollups cannot deadlock."""
+    days = [day for day in kept.dates() if window.since <= day < window.until]
+    empty = ((key, "{}") for key in product(repositories, days))
+    active = (
+        (key, counts.model_dump_json(exclude_defaults=True))
+        for key, counts in count_by_day(repositories, window)
+    )
+    # The merge is stable, so an active day's row comes before its empty one.
+    for key, rows in groupby(heapq.merge(active, empty, key=itemgetter(0)), itemgetter(0)):
+        yield (*key, next(rows)[1])
+
+
+def _write(batch: Sequence[Sequence[str]]) -> int:
+    """Upsert one batch, less the rows of repositories that were deleted since the snapshot."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        began = time.monotonic()
+        named = Repository.objects.filter(pk__in={row[0] for row in batch})
+        existing = set(named.values_list("pk", flat=True))
+        rows = [(int(pk), day, VERSION, text) for pk, day, text in batch if int(pk) in existing]
         cursor.executemany(_UPSERT, rows)
+    _yield_to_writers(time.monotonic() - began)
     return len(rows)
+
+
+def _yield_to_writers(seconds: float) -> None:
+    """SQLite's waiting writers poll for the lock, so back-to-back writes would starve them."""
+    if connection.vendor == "sqlite":
+        time.sleep(seconds)
 
 
 def nightly_window() -> Window:
@@ -86,7 +124,8 @@ def daily_counts(teams: Sequence[Installation], window: Window) -> list[DayCount
         day__lt=window.until,
         rollup_version=VERSION,
     )
-    by_day: dict[date, list[Counts]] = defaultdict(list)
-    for day, counts in rows.order_by("day").values_list("day", "counts").iterator():
-        by_day[day] += [Counts.model_validate(counts)] if counts else []
-    return [DayCounts(day=day, counts=Counts.total(parts)) for day, parts in by_day.items()]
+    by_day = groupby(rows.order_by("day").values_list("day", "counts").iterator(), itemgetter(0))
+    return [
+        DayCounts(day=day, counts=Counts.total(Counts.model_validate(c) for _, c in parts if c))
+        for day, parts in by_day
+    ]

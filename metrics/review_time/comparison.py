@@ -78,6 +78,8 @@ class RepositoryRuns(Document):
     days_unread: int
     """The days of the report's window that the shadow run does not cover."""
     not_compared: NotCompared | None
+    skipped: int = 0
+    """The pull requests of both runs that GitHub could not return."""
 
 
 class ReviewTime(Document):
@@ -176,6 +178,7 @@ def _describe(runs: Runs, window: Window) -> RepositoryRuns:
         shadow=_days(runs.shadow),
         days_unread=window.days - (runs.shadow.days_read(window) if runs.shadow else 0),
         not_compared=runs.obstacle,
+        skipped=sum(run.skipped for run in (runs.baseline, runs.shadow) if run),
     )
 
 

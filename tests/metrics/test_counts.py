@@ -4,6 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from metrics.counts import Counts, count_by_day
+from pilots.lib.database import snapshot
 from pilots.lib.ids import MAX_NUMBER
 from pilots.models import Delivery
 from tests.support import rows
@@ -18,10 +19,15 @@ def team(db):
     rows.load(rows.installation(), rows.repository(), rows.repository(11, full_name="acme/web"))
 
 
+@snapshot()
+def by_day():
+    return dict(count_by_day([rows.REPOSITORY], PILOT))
+
+
 def counts(*records):
     """The counters that are not 0, by day of the month."""
     rows.load(*records)
-    found = count_by_day([rows.REPOSITORY], PILOT)
+    found = by_day()
     return {
         day.day: {name: value for name, value in counters if value}
         for (_, day), counters in found.items()
@@ -113,9 +119,7 @@ def test_a_delivery_counts_for_the_repository_that_it_names():
         Delivery.objects.create(
             guid=guid, installation_id=rows.TEAM, repository_id=repository, received_at=rows.NOON
         )
-    assert count_by_day([rows.REPOSITORY], PILOT) == {
-        (rows.REPOSITORY, TENTH): Counts(deliveries=1)
-    }
+    assert by_day() == {(rows.REPOSITORY, TENTH): Counts(deliveries=1)}
 
 
 @pytest.mark.parametrize("stored", [{"accuracy": 1}, {"calls": -1}, {"calls": 1.5}, {"calls": "1"}])

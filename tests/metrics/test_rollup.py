@@ -7,10 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from metrics import counts
 from metrics.counts import Counts
 from metrics.models import DailyCounts
-from metrics.rollup import KEPT_DAYS, daily_counts, roll_up
+from metrics.rollup import BATCH_ROWS, KEPT_DAYS, daily_counts, roll_up
 from pilots.jobs.queue import start_job
+from pilots.lib.database import snapshot
 from pilots.lib.window import Window, midnight, today
-from pilots.models import Change, Installation
+from pilots.models import Change, Installation, Repository
 from tests.support import bulk, rows
 from tests.support.jobs import run_due_jobs
 
@@ -47,7 +48,8 @@ def test_any_range_is_the_sum_of_its_days():
         window = Window(since, since + timedelta(days))
         at_once = {}
         for source in (*sources, counts.verdicts):
-            at_once |= source().total(repositories, window)
+            with snapshot():
+                at_once |= source().total(repositories, window)
         assert at_once["prs_opened"]
         assert Counts.total(day.counts for day in daily_counts(teams, window)) == Counts(**at_once)
 
@@ -79,6 +81,31 @@ def test_rows_of_another_version_are_not_read_until_they_are_recounted(teams):
     assert [day.counts for day in daily_counts(teams, window)] == [Counts()]
 
 
+def test_batches_cover_each_repository_and_day_once(teams, monkeypatch):
+    monkeypatch.setattr("metrics.rollup.BATCH_ROWS", 4)
+    rows.load(rows.repository(9, full_name="acme/web"), *opened(1, 5), *opened(3, repository=9))
+    assert roll_up(teams, Window(ago(5), today())) == 10
+    assert stored(repository=10) == {1: 1, 2: 0, 3: 0, 4: 0, 5: 1}
+    assert stored(repository=9) == {1: 0, 2: 0, 3: 1, 4: 0, 5: 0}
+
+
+def test_a_repository_that_is_purged_meanwhile_gets_no_rows(teams, monkeypatch):
+    rows.load(rows.repository(11, full_name="acme/web"))
+    purged = Repository.objects.filter(pk=11)
+    monkeypatch.setattr("metrics.rollup.BATCH_ROWS", 2)
+    monkeypatch.setattr("metrics.rollup._yield_to_writers", lambda seconds: purged.delete())
+    assert roll_up(teams, Window(ago(2), today())) == 2
+    assert (stored(repository=10), stored(repository=11)) == ({1: 0, 2: 0}, {})
+
+
+def test_an_old_day_that_has_become_quiet_loses_its_row(teams):
+    rows.load(*opened(1000))
+    roll_up(teams, Window(ago(1001), ago(999)))
+    Change.objects.all().delete()
+    roll_up(teams, Window(ago(1001), ago(999)))
+    assert stored() == {}
+
+
 def test_the_queries_do_not_grow_with_days_or_repositories(teams):
     def queries(days):
         with CaptureQueriesContext(connection) as captured:
@@ -89,7 +116,7 @@ def test_the_queries_do_not_grow_with_days_or_repositories(teams):
     few = queries(1)
     for pk in range(11, 31):
         rows.load(rows.repository(pk, full_name=f"acme/{pk}"), *opened(1, 50, repository=pk))
-    assert queries(100) == few
+    assert queries(BATCH_ROWS // 21) == few
 
 
 def test_the_nightly_job_counts_seven_whole_days_and_prunes_at_730(teams):

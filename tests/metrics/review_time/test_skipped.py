@@ -14,7 +14,7 @@ from tests.support import console, rows
 from tests.support.github.engine import execute
 from tests.support.github.protocol import Reply
 from tests.support.jobs import run_due_jobs
-from tests.support.review_times import reviewed_pulls
+from tests.support.review_times import approved, reviewed_pulls, run
 
 SKIPPED_ONE = "Skipped 1 pull request that GitHub could not return."
 NODES = ["repository", "pullRequests", "nodes"]
@@ -93,3 +93,13 @@ def test_it_says_when_most_approved_ones_were_closed_unmerged(api, baseline, clo
     for pull in reviewed_pulls(api, 6)[:closed]:
         pull.merged_at = None
     assert (f"Most approved pull requests ({closed} of 6) were closed" in baseline().out) == said
+
+
+def test_the_report_says_both(api, graft):
+    landed = approved(10, 20, state="closed", minutes_to_merge=None)
+    rows.load(*run("baseline", approved(30)), *run("shadow", landed))
+    ReviewTimeRun.objects.update(skipped=2)
+    window = ["--since", "2026-11-01", "--until", "2026-12-01"]
+    report = graft("graft_gate_report", "--installation", rows.TEAM, *window).out
+    assert "Skipped 4 pull requests" in report
+    assert "Most approved pull requests (2 of 2) were closed" in report.replace("\\", "")
