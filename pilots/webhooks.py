@@ -7,19 +7,17 @@ import hmac
 import json
 import logging
 import re
-from functools import partial
 from http import HTTPStatus
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
-from django.db import IntegrityError, OperationalError, connection
+from django.db import IntegrityError, OperationalError, connection, transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
-from pilots.group_commit import commit_with_others
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Id, Number, explain
@@ -105,9 +103,10 @@ def receive(guid: str, event: str, named: Named) -> bool:
             start_job("discover", None)
         return event in ABOUT_TEAMS
 
-    return commit_with_others(partial(_store, guid, event, named, team, found[0]))
+    return _store(guid, event, named, team, found[0])
 
 
+@transaction.atomic
 def _store(guid: str, event: str, named: Named, team: int, repository: int | None) -> bool:
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
