@@ -1,4 +1,4 @@
-"""What spans teams outlives a purge with that team's part removed, and goes with the last."""
+"""Remove a purged team from shared rows, and delete those that have no team left."""
 
 from typing import Any
 
@@ -26,16 +26,19 @@ def _own_lists(team: Installation) -> QuerySet[AllowList]:
     )
 
 
-def _leave_pilots(team: Installation) -> None:
-    # Without the lock, two teams purged at once would each leave their pilot to the other.
+def _leave_pilots(team: Installation) -> int:
+    # Lock them, or two teams purged at once would each leave a shared pilot to the other.
     list(Pilot.objects.select_for_update().filter(pk__in=team.pilots.all()).order_by("pk"))
     lists = list(_own_lists(team).values_list("pk", flat=True))
+    count = len(lists) + _own_pilots(team).count()
     _own_pilots(team).delete()
     team.pilots.clear()
     AllowList.objects.filter(pk__in=lists).delete()
+    return count
 
 
-def _leave_reports(team: Installation) -> None:
+def _leave_reports(team: Installation) -> int:
+    count = team.saved_reports.count()
     reports = SavedReport.objects.select_for_update().filter(pk__in=team.saved_reports.all())
     for saved in reports.order_by("pk").iterator(100):
         saved.document = _without(team.pk, saved.document)
@@ -44,6 +47,7 @@ def _leave_reports(team: Installation) -> None:
         saved.save(update_fields=["document", "wording"])
     reports.exclude(teams__in=_others(team)).delete()
     team.saved_reports.clear()
+    return count
 
 
 def _without(installation: int, value: Any) -> Any:
@@ -58,19 +62,5 @@ def _without(installation: int, value: Any) -> Any:
     return value
 
 
-register(
-    PurgeStep(
-        "pilots_and_allow_lists",
-        count=lambda team: _own_pilots(team).count() + _own_lists(team).count(),
-        run=_leave_pilots,
-        covers=("gate.Pilot", "gate.AllowList"),
-    )
-)
-register(
-    PurgeStep(
-        "saved_reports",
-        count=lambda team: team.saved_reports.count(),
-        run=_leave_reports,
-        covers=("gate.SavedReport",),
-    )
-)
+register(PurgeStep("pilots_and_allow_lists", _leave_pilots, ("gate.Pilot", "gate.AllowList")))
+register(PurgeStep("saved_reports", _leave_reports, ("gate.SavedReport",)))

@@ -16,7 +16,7 @@ class ConsoleConfig(SimpleAdminConfig):
 
     def ready(self) -> None:
         super().ready()
-        # This app is listed after ours, so their permissions exist by the time its turn comes.
+        # The admin migrates after Graft's apps, so their permissions exist by then.
         post_migrate.connect(_set_up_groups, sender=self)
 
 

@@ -16,17 +16,17 @@ from pilots.lib.errors import ExitCode, GraftError
 from pilots.lib.terminal import one_line
 
 PREFIX = "graft_"
-MOST_WORDS = 4
+MAX_WORDS = 4
 HYPHENATED = ("allow-list", "sweep-feedback", "sync-reviewers", "working-hours")
 
 
 def main() -> None:
-    # Start-up and imports make many objects and few cycles, and the default of 700 is slow.
+    # Collect garbage less often: start-up and imports make many objects and few cycles.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)  # nor is there any point in a last collection
+    atexit.register(gc.freeze)  # Skip the collection at exit.
     # Records and reports are UTF-8, whatever the locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    # Another Django project's setting, left in the shell, must not choose our database.
+    # Override any value that another Django project left in the shell.
     os.environ["DJANGO_SETTINGS_MODULE"] = "graft.settings"
     try:
         import_module("graft.settings")
@@ -49,13 +49,13 @@ def main() -> None:
         _fail(f"unknown command {' '.join(words[:2])!r}: `graft --help` lists them")
     try:
         execute_from_command_line([program, *words])
-    except OperationalError as error:  # Django's own commands let it through
+    except OperationalError as error:  # Django's own commands do not catch it.
         _fail(f"cannot use the database; check DATABASE_URL and GRAFT_DATA_DIR: {error}")
 
 
 def join_command(words: Sequence[str], commands: Collection[str]) -> list[str]:
     """Replace the leading words that spell one of Graft's commands with its name."""
-    for length in range(MOST_WORDS, 0, -1):
+    for length in range(MAX_WORDS, 0, -1):
         name = PREFIX + "_".join(words[:length]).replace("-", "_")
         if name in commands:
             return [name, *words[length:]]
@@ -63,7 +63,7 @@ def join_command(words: Sequence[str], commands: Collection[str]) -> list[str]:
 
 
 def spell_command(name: str) -> str:
-    """A command as the manual writes it."""
+    """Turn `graft_gate_report` into `gate report`."""
     words = name.removeprefix(PREFIX).replace("_", " ")
     for pair in HYPHENATED:
         words = words.replace(pair.replace("-", " "), pair)

@@ -1,4 +1,4 @@
-"""Reads the environment and `.env`, and checks each value once."""
+"""Read and validate settings from the environment and `.env`."""
 
 import io
 import os
@@ -69,7 +69,7 @@ def private_folder(text: str) -> Path:
 
 
 def generated_secret(folder: Path) -> str:
-    """The folder's secret key. Processes that start together all get the one that lands first."""
+    """Read or create the secret key. If processes race to create it, all get the first one."""
     path = folder / "secret-key"
     try:
         if not path.exists():
@@ -91,14 +91,14 @@ def database(url: str) -> dict[str, Any]:
     if config["NAME"] in ("", ":memory:"):
         raise BadValue("must name a database")
     if scheme == "sqlite":
-        # Unless it asks for the write lock at BEGIN, a transaction that meets another writer
-        # fails at once. FULL is what lets a 202 promise that the delivery is on disk.
+        # IMMEDIATE makes a transaction wait for another writer, where it would fail at once.
+        # FULL syncs each commit, so a webhook that got a 202 is on disk.
         config["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         }
-        # SQLite would make the file, and after it the journal, readable by everyone.
+        # Create the file first, because SQLite would make it world-readable.
         with suppress(FileExistsError):
             Path(config["NAME"]).touch(mode=0o600, exist_ok=False)
     elif "pool" in config.get("OPTIONS", {}):

@@ -1,4 +1,4 @@
-"""What a load balancer or an orchestrator asks. Neither answer needs a sign-in."""
+"""Liveness and readiness probes. Neither needs a sign-in."""
 
 from collections.abc import Callable
 
@@ -15,14 +15,14 @@ View = Callable[[HttpRequest], HttpResponse]
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
-    """The process answers. It leaves the database alone, as a restart would not mend that."""
+    """Liveness. It skips the database, because a restart would not fix an outage there."""
     return _answer("ok")
 
 
 @require_safe
 @never_cache
 def readyz(request: HttpRequest) -> HttpResponse:
-    """The database answers, and has the schema that this version needs."""
+    """Readiness: the database is up and fully migrated."""
     try:
         if not schema_is_current():
             return _answer("the database schema is behind", 503)
@@ -32,7 +32,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
 
 
 def middleware(get_response: View) -> View:
-    """A probe comes by address and without TLS, so it is answered before either is checked."""
+    """Answer probes before the host and TLS checks, since they come by IP over plain HTTP."""
     probes: dict[str, View] = {"/healthz": healthz, "/readyz": readyz}
     return lambda request: probes.get(request.path_info, get_response)(request)
 

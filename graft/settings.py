@@ -133,10 +133,10 @@ MIDDLEWARE = [
 ROOT_URLCONF = "graft.urls"
 WSGI_APPLICATION = "graft.wsgi.application"
 
-# Templates and styles stand beside the package in a checkout, and inside it in the wheel.
+# Templates and styles are beside the package in a checkout, and inside it in the wheel.
 _package = Path(__file__).resolve().parent
 _assets = _package if (_package / "templates").is_dir() else _package.parent
-# For the API's documentation page. As an installed app, ninja would slow every command's start.
+# ninja's files for the API docs page. Installing it as an app would slow every command.
 _ninja = Path(find_spec("ninja").origin).parent  # type: ignore[arg-type, union-attr]
 TEMPLATES = [
     {

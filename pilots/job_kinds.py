@@ -1,4 +1,4 @@
-"""The background work of reading GitHub, and the purge."""
+"""Register the jobs that read GitHub, and the purge."""
 
 from django.utils.module_loading import import_string
 
@@ -11,7 +11,7 @@ register(PURGE)
 
 def _reading(name: str, label: str, cron: str | None = None, *, per_team: bool = True) -> None:
     def run(job: Job) -> str:
-        # It brings in requests and jwt, which a command that only lists the kinds does not need.
+        # Imported late: it loads requests and jwt, which slow every command's start.
         outcome: str = import_string(f"pilots.sync.jobs.{name}")(job)
         return outcome
 

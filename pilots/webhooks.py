@@ -1,6 +1,6 @@
-"""Takes GitHub's deliveries. Each is only a trigger: a job then reads the live state.
+"""Receive GitHub's webhooks. Each only queues a job, which then reads the live state.
 
-That is why their order does not matter, and why nothing of a body is kept but its ids.
+So their order does not matter, and only the ids in a payload are stored.
 """
 
 import hmac
@@ -26,10 +26,10 @@ from pilots.sync.read_queue import request_reads
 MAX_BYTES = 25 * 1024 * 1024
 FORM = "application/x-www-form-urlencoded"
 
-ABOUT_TEAMS = {"installation", "installation_target"}
-ABOUT_REPOSITORIES = {"installation_repositories", "repository"}
+TEAM_EVENTS = {"installation", "installation_target"}
+REPOSITORY_EVENTS = {"installation_repositories", "repository"}
 
-# In SQL, because building these in the ORM took most of a delivery's time.
+# Raw SQL: with the ORM a delivery takes four times the CPU, too much for the intake target.
 _FIND_TEAM = """
     SELECT repository.id FROM pilots_installation AS team
     LEFT JOIN pilots_repository AS repository
@@ -44,8 +44,8 @@ _STORE = """
 logger = logging.getLogger(__name__)
 
 
-class Named(BaseModel):
-    """The ids that a delivery names."""
+class PayloadIds(BaseModel):
+    """The ids in a delivery's payload."""
 
     installation: Id | None = Field(None, validation_alias=AliasPath("installation", "id"))
     repository: Id | None = Field(None, validation_alias=AliasPath("repository", "id"))
@@ -73,13 +73,13 @@ def github(request: HttpRequest) -> HttpResponse:
         return _reply(HTTPStatus.UNAUTHORIZED, "the signature does not match GITHUB_WEBHOOK_SECRET")
     try:
         guid, event = _header(request, "X-GitHub-Delivery"), _header(request, "X-GitHub-Event")
-        named = _parse(body, is_form=request.content_type == FORM)
+        ids = _parse(body, is_form=request.content_type == FORM)
     except UsageError as error:
         return _reply(HTTPStatus.BAD_REQUEST, str(error))
     try:
-        queued = receive(guid, event, named)
+        queued = receive(guid, event, ids)
     except (OperationalError, IntegrityError) as error:
-        # It is down or busy, or a purge has just taken the team. The error's text may quote a row.
+        # An outage, or a race with a purge. Log only the type: the message may quote a row.
         logger.error("the database raised %s", type(error.__cause__ or error).__name__)
         return _reply(
             HTTPStatus.SERVICE_UNAVAILABLE,
@@ -90,36 +90,36 @@ def github(request: HttpRequest) -> HttpResponse:
     return _reply(HTTPStatus.OK, "nothing to do: a repeat, or not about an enrolled team")
 
 
-def receive(guid: str, event: str, named: Named) -> bool:
-    """Store the delivery and queue its work, both or neither. Says whether it did."""
-    if (team := named.installation) is None:
+def receive(guid: str, event: str, ids: PayloadIds) -> bool:
+    """Store the delivery and queue its work in one transaction. False if it is ignored."""
+    if (team := ids.installation) is None:
         return False
     with connection.cursor() as cursor:
-        cursor.execute(_FIND_TEAM, [named.repository, team])
+        cursor.execute(_FIND_TEAM, [ids.repository, team])
         found = cursor.fetchone()
     if found is None:
-        # Anyone can install the App. Such a team is listed, and that is all.
-        if event in ABOUT_TEAMS:
+        # Anyone can install the App, so a team that is not enrolled is only listed.
+        if event in TEAM_EVENTS:
             start_job("discover", None)
-        return event in ABOUT_TEAMS
+        return event in TEAM_EVENTS
 
-    return _store(guid, event, named, team, found[0])
+    return _store(guid, event, ids, team, found[0])
 
 
 @transaction.atomic
-def _store(guid: str, event: str, named: Named, team: int, repository: int | None) -> bool:
+def _store(guid: str, event: str, ids: PayloadIds, team: int, repository: int | None) -> bool:
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
-        cursor.execute(_STORE, [guid, team, event, named.repository, named.number, now])
+        cursor.execute(_STORE, [guid, team, event, ids.repository, ids.number, now])
         if not cursor.rowcount:
             return False
-    if event in ABOUT_TEAMS:
+    if event in TEAM_EVENTS:
         start_job("discover", None)
-    # A repository that is new to us may have been added by a delivery yet to come.
-    if event in ABOUT_TEAMS | ABOUT_REPOSITORIES or (named.number and not repository):
+    # An unknown repository needs a sync too: the delivery that adds it may arrive later.
+    if event in TEAM_EVENTS | REPOSITORY_EVENTS or (ids.number and not repository):
         start_job("sync", team)
-    elif repository and named.number:
-        request_reads(team, [(repository, named.number)])
+    elif repository and ids.number:
+        request_reads(team, [(repository, ids.number)])
     return True
 
 
@@ -129,9 +129,9 @@ def _header(request: HttpRequest, name: str) -> str:
     return value
 
 
-def _parse(body: bytes, *, is_form: bool) -> Named:
+def _parse(body: bytes, *, is_form: bool) -> PayloadIds:
     try:
-        return Named.model_validate(json.loads(_payload_field(body) if is_form else body))
+        return PayloadIds.model_validate(json.loads(_payload_field(body) if is_form else body))
     except ValidationError as error:
         raise UsageError(f"the payload's {explain(error.errors()[0])}") from None
     except (ValueError, RecursionError):
@@ -139,12 +139,12 @@ def _parse(body: bytes, *, is_form: bool) -> Named:
 
 
 def _payload_field(form: bytes) -> bytes:
-    """Decoded in pieces that each end before a `%`. `parse_qs` takes 40 times the form's size."""
+    """Decode a form's `payload` in chunks, because `parse_qs` needs 40 times its memory."""
     field = re.search(rb"(?:^|&)payload=([^&]*)", form)
     pieces = re.findall(rb"(?s).{1,65536}[^%]*", field[1].replace(b"+", b" ")) if field else []
     return b"".join(map(unquote_to_bytes, pieces))
 
 
 def _reply(status: HTTPStatus, message: str) -> HttpResponse:
-    """GitHub shows the text beside the delivery, in the App's settings."""
+    """A plain-text response. GitHub shows it beside the delivery, in the App's settings."""
     return HttpResponse(f"{message}\n", "text/plain", status)

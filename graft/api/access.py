@@ -1,7 +1,7 @@
-"""Who is calling, what they may do, and what they can see.
+"""Authenticate API tokens, and limit what each can see.
 
-Routes reach rows only through `Caller`. To a token that is tied to a team, whatever holds anything
-of another team does not exist, so that the answer is the same as if it did not.
+Routes reach rows only through `Caller`. A token tied to a team gets 404 for any row that holds
+another team's data, exactly as if the row did not exist.
 """
 
 from collections.abc import Collection
@@ -67,32 +67,32 @@ class Caller:
         return lists.filter(pk__in=own) if self.tied_to else lists
 
     def pilots(self) -> QuerySet[Pilot]:
-        # Cut down to one team, a shared pilot would give another verdict under the same name.
-        return self._own_alone(Pilot.objects.all())
+        # Hide shared pilots: narrowed to one team, the same name would give another verdict.
+        return self._unshared(Pilot.objects.all())
 
     def saved_reports(self) -> QuerySet[SavedReport]:
-        reports = self._own_alone(SavedReport.objects.all())
-        # A purged team is gone from `teams`, and still in the totals.
+        reports = self._unshared(SavedReport.objects.all())
+        # Hide trimmed reports too: a purged team has left `teams`, but is in the totals.
         return reports.filter(document__teamsPurged=0) if self.tied_to else reports
 
     def _own(self, rows: Rows, team_field: str) -> Rows:
         return rows.filter(**{team_field: self.tied_to}) if self.tied_to else rows
 
-    def _own_alone(self, rows: Rows) -> Rows:
+    def _unshared(self, rows: Rows) -> Rows:
         if not self.tied_to:
             return rows
         others = Installation.objects.exclude(pk=self.tied_to)
         return rows.filter(teams=self.tied_to).exclude(teams__in=others)
 
 
-def one(rows: QuerySet[M], called: str) -> M:
+def one(rows: QuerySet[M], name: str) -> M:
     if (row := rows.first()) is None:
-        raise NotFound(f"unknown {called}")
+        raise NotFound(f"unknown {name}")
     return row
 
 
 class Request(HttpRequest):
-    """What a route is given, once its token has been accepted."""
+    """An authenticated request."""
 
     auth: Caller
 

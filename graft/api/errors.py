@@ -1,4 +1,4 @@
-"""The one shape of every error, and the status of each kind of failure."""
+"""The API's error body, and the HTTP status of each exception."""
 
 import logging
 import math
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 PREFIX = "/api/"
 JSON = "application/json"
-MAX_FAULTS = 20
+MAX_PROBLEMS = 20
 
 CODES = {
     400: "bad_request",
@@ -49,7 +49,7 @@ _STATUSES: dict[type, int] = {
     Rewrite: 409,
     github.GitHubError: 502,
     github.RateLimited: 429,
-    # These are for an operator to mend, and trying again will not.
+    # An operator must fix these, so a retry will not help.
     github.BadCredentials: 409,
     github.MissingPermission: 409,
     github.InstallationGone: 409,
@@ -73,9 +73,9 @@ class Failure(Document):
     error: ErrorBody
 
 
-def failure(status: int, message: str, faults: Sequence[InputProblem] = ()) -> HttpResponse:
+def failure(status: int, message: str, problems: Sequence[InputProblem] = ()) -> HttpResponse:
     code = CODES.get(status, "error")
-    body = Failure(error=ErrorBody(code=code, message=one_line(message), problems=list(faults)))
+    body = Failure(error=ErrorBody(code=code, message=one_line(message), problems=list(problems)))
     return HttpResponse(body.model_dump_json(), content_type=JSON, status=status)
 
 
@@ -96,7 +96,7 @@ def handle_errors(api: NinjaAPI) -> None:
 def json_errors(
     get_response: Callable[[HttpRequest], HttpResponse],
 ) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware for the errors that no route answers, such as a wrong path or method."""
+    """Middleware that gives a JSON body to errors outside any route, such as a wrong path."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not request.path.startswith(PREFIX):
@@ -115,7 +115,7 @@ def json_errors(
 
 
 def file_faults(error: InvalidFile) -> list[InputProblem]:
-    problems = error.problems[:MAX_FAULTS]
+    problems = error.problems[:MAX_PROBLEMS]
     return [InputProblem(where=f"line {line}", message=one_line(text)) for line, text in problems]
 
 
@@ -134,15 +134,15 @@ def _refused(request: HttpRequest, error: GraftError) -> HttpResponse:
 
 
 def _invalid(request: HttpRequest, error: Any) -> HttpResponse:
-    faults = [_fault(details) for details in error.errors[:MAX_FAULTS]]
+    problems = [_problem(details) for details in error.errors[:MAX_PROBLEMS]]
     more = f" (and {len(error.errors) - 1:,} more)" if len(error.errors) > 1 else ""
-    return failure(422, faults[0].message + more, faults)
+    return failure(422, problems[0].message + more, problems)
 
 
-def _fault(details: ErrorDetails) -> InputProblem:
+def _problem(details: ErrorDetails) -> InputProblem:
     source, *steps = details["loc"]
     where = ""
-    # Routes call their arguments `body` and `query`. After an index comes an event's type.
+    # Skip the argument's name (`body`, `query`), and the event type that follows an index.
     for before, step in zip([None, *steps], steps, strict=False):
         if isinstance(step, int):
             where += f"[{step}]"
@@ -170,8 +170,8 @@ def _too_large(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
 
 
 def _database_failed(request: HttpRequest, error: Exception) -> HttpResponse:
-    """It is down or busy, or the request lost a race, as with a purge of the rows it names."""
-    # The error's own text may quote a row.
+    """Answer 503: the database is down or busy, or the request raced with a purge."""
+    # Log only the type, because the message may quote a row.
     logger.error("the database raised %s", type(error.__cause__ or error).__name__)
     response = failure(503, "the database could not do this now: send the request again")
     response["Retry-After"] = 5

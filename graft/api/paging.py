@@ -1,4 +1,4 @@
-"""Lists, a page at a time."""
+"""Offset pagination."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar

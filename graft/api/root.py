@@ -1,4 +1,4 @@
-"""Puts the routes together, with their documentation."""
+"""Assemble the API from its routes, and serve its documentation."""
 
 import json
 from functools import cached_property
@@ -35,10 +35,7 @@ Long work answers 202 with a job: poll its `url` until its `state` is `done` or 
 
 
 class LocalSwagger(DocsBase):
-    """django-ninja's own page loads from a CDN unless ninja is an installed app.
-
-    As an app it would be imported by every command, so the settings name its folders instead.
-    """
+    """Serve Swagger UI from local files. ninja uses a CDN unless it is an installed app."""
 
     def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
         options = {"url": self.get_openapi_url(api, kwargs), "validatorUrl": None}
@@ -48,7 +45,7 @@ class LocalSwagger(DocsBase):
 
 class Api(NinjaAPI):
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        """Built once: it is slow to build, and anyone may ask for it."""
+        """Cache the schema: it is slow to build, and needs no token."""
         return self._description
 
     @cached_property

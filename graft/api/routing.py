@@ -3,7 +3,6 @@
 import inspect
 from codecs import BOM_UTF8
 from collections.abc import Callable
-from datetime import date
 from functools import wraps
 from typing import Annotated, Any, get_type_hints
 from urllib.parse import urljoin
@@ -15,7 +14,7 @@ from django.utils.datastructures import MultiValueDict
 from ninja import Router
 from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 from pydantic_core import from_json, to_json
 
@@ -23,27 +22,18 @@ from gate.scope import MAX_TEAMS
 from graft.api.access import BearerToken
 from graft.api.errors import Failure
 from pilots.lib.errors import UsageError
-from pilots.lib.validation import Document, Id, Name
-from pilots.lib.window import parse_day
+from pilots.lib.validation import Day, Document, Id, Name
 
 NAMESPACE = "api"
 
 
-def _day(value: object) -> date:
-    # pydantic alone would also take a number, as seconds since 1970.
-    try:
-        return parse_day(str(value))
-    except UsageError as error:
-        raise ValueError(str(error)) from None
-
-
-Date = Annotated[date, BeforeValidator(_day)]
+Date = Day
 RepositoryName = Annotated[Name, Field(description="As `OWNER/NAME`.", examples=["acme/api"])]
 TeamIds = Annotated[list[Id], Field(max_length=MAX_TEAMS)]
 
 
 class Input(Document):
-    """A body or a query. A misspelt key is refused, or it would be a silent default."""
+    """A body or a query. Unknown keys are refused, so a typo cannot fall back to a default."""
 
     model_config = ConfigDict(extra="forbid", defer_build=False)
 
@@ -55,7 +45,7 @@ class JsonParser(Parser):
     def parse_querydict(
         self, data: "MultiValueDict[str, str]", list_fields: list[str], request: HttpRequest
     ) -> dict[str, Any]:
-        """As in a body, a key may be in camel case or in snake case."""
+        """Accept query keys in camel case or snake case, as a body does."""
         spelt = MultiValueDict({to_camel(key): values for key, values in data.lists()})
         return super().parse_querydict(spelt, list_fields, request)
 
@@ -94,7 +84,7 @@ def _documented_errors(extra: dict[str, Any]) -> dict[str, Any]:
 
 
 def _known_parameters_only(view: Callable[..., Any]) -> Callable[..., Any]:
-    """django-ninja ignores the rest, and `?dryRun=true` must not start a real purge."""
+    """Refuse unknown query parameters. ninja ignores them, so `?dryRun=true` would purge."""
     query = get_type_hints(view).get("query")
     known = [to_camel(name) for name in query.model_fields] if query else []
 
@@ -118,5 +108,5 @@ def url_of(request: HttpRequest, route: str, row_id: object) -> str:
 
 
 def given(**filters: object) -> dict[str, object]:
-    """The lookups whose value the caller sent."""
+    """Drop the filters that the caller left out."""
     return {lookup: value for lookup, value in filters.items() if value is not None}

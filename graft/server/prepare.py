@@ -1,4 +1,4 @@
-"""What is done once at each start, before any request or job."""
+"""Start-up work, done before any request or job."""
 
 import fcntl
 import secrets
@@ -33,7 +33,7 @@ def prepare() -> str | None:
 
 @contextmanager
 def _one_start_at_a_time() -> Iterator[None]:
-    """Servers that start together would otherwise each migrate, and each add the schedules."""
+    """Hold a lock, so that servers that start together do not each migrate."""
     if connection.vendor == "sqlite":
         with (settings.GRAFT_DATA_DIR / "start.lock").open("w") as file:
             fcntl.flock(file, fcntl.LOCK_EX)

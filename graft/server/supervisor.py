@@ -1,4 +1,4 @@
-"""Keeps services running, each as a process group of its own, until told to stop."""
+"""Run each service in its own process group, and restart it if it fails."""
 
 import logging
 import multiprocessing
@@ -17,11 +17,11 @@ logger = logging.getLogger(__name__)
 
 GRACE = timedelta(seconds=20)
 """How long requests and job steps have to finish, once the server is told to stop."""
-LOOK_EVERY = timedelta(seconds=1)
+POLL_INTERVAL = timedelta(seconds=1)
 
 
 class StopSignals:
-    """Counts SIGTERM and Ctrl-C. A handler that took a lock could deadlock with its own thread."""
+    """Counts SIGTERM and Ctrl-C. It polls, because a signal handler with a lock can deadlock."""
 
     def __init__(self) -> None:
         self.count = 0
@@ -32,7 +32,7 @@ class StopSignals:
         self.count += 1
 
     def wait(self, length: timedelta) -> bool:
-        """Wait that long at most for a signal, and say whether one has come."""
+        """Wait up to `length` for a signal, and return whether one has arrived."""
         deadline = time.monotonic() + length.total_seconds()
         while not self.count and time.monotonic() < deadline:
             time.sleep(0.05)
@@ -53,7 +53,7 @@ class Service(ABC):
     def start(self) -> None:
         connections.close_all()  # A connection must not be shared with a fork.
         fork = multiprocessing.get_context("fork")
-        self.process = fork.Process(target=self._run_apart, args=[os.getpid()])
+        self.process = fork.Process(target=self._run_detached, args=[os.getpid()])
         self.process.start()
 
     @property
@@ -68,16 +68,16 @@ class Service(ABC):
             os.killpg(self.group, signal.SIGKILL)
         self.process.join()
 
-    def _run_apart(self, supervisor: int) -> None:
+    def _run_detached(self, supervisor: int) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        # Out of the terminal's reach: django-q2 hangs if all its processes are signalled at once.
+        # Detach from the terminal: django-q2 hangs if Ctrl-C reaches all its processes at once.
         os.setsid()
         threading.Thread(target=_die_with, args=[supervisor], daemon=True).start()
         self.run()
 
 
 def _die_with(supervisor: int) -> None:
-    """Leave no orphan to hold the port, or to run old code, when the supervisor is killed."""
+    """Kill this process group when the supervisor dies, so that no orphan holds the port."""
     while os.getppid() == supervisor:
         time.sleep(0.1)
     os.killpg(os.getpgrp(), signal.SIGKILL)
@@ -87,7 +87,7 @@ def supervise(services: Sequence[Service], stop: StopSignals) -> None:
     for service in services:
         service.start()
     try:
-        while not stop.wait(LOOK_EVERY):
+        while not stop.wait(POLL_INTERVAL):
             for service in services:
                 if fault := service.fault():
                     logger.error("the %s %s: restarting it", service.name, fault)
@@ -98,7 +98,7 @@ def supervise(services: Sequence[Service], stop: StopSignals) -> None:
 
 
 def _shut_down(services: Sequence[Service], stop: StopSignals) -> None:
-    """Let work in hand finish. A second signal cuts the wait short."""
+    """Stop gracefully. A second signal cuts the wait short."""
     deadline = time.monotonic() + GRACE.total_seconds()
     for service in services:
         service.process.terminate()

@@ -1,4 +1,4 @@
-"""gunicorn, on a socket that outlives it."""
+"""The web server: gunicorn, on a socket that survives its restarts."""
 
 import socket
 
@@ -17,7 +17,7 @@ class WebServer(Service):
 
     def __init__(self, listener: socket.socket) -> None:
         self.listener = listener
-        # Loaded before any fork: a fault stops the start, and no request waits for the imports.
+        # Load before forking, so that an error stops start-up and no request waits for imports.
         self.application = WSGIHandler()
         get_resolver().check()
 

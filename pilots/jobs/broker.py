@@ -1,14 +1,24 @@
-"""django-q2's database broker, with delayed messages and a tick for each cluster."""
+"""All use of django-q2: its database broker, with delayed messages and a tick for each cluster.
+
+The tick is built in django-q2's private task format, so `pyproject.toml` caps its version.
+"""
 
 import time
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import uuid4
 
 from django.utils import timezone
 from django_q.brokers.orm import ORM
+from django_q.models import OrmQ, Task
+from django_q.models import Schedule as Schedule
 from django_q.signing import SignedPackage
+from django_q.tasks import async_task
+
+from pilots.lib.database import batched
 
 TICK_EVERY = timedelta(seconds=5)
+TABLES = ("django_q.OrmQ", "django_q.Task")
 
 Message = tuple[int | None, str]
 """The id to acknowledge, if there is one, and the signed task."""
@@ -21,12 +31,12 @@ class Broker(ORM):  # type: ignore[misc]
         self.next_tick = 0.0
 
     def enqueue(self, task: str) -> int:
-        # No cluster takes a message before its lock runs out.
+        # A lock in the future delays the message, since no cluster takes it until then.
         lock = self.due_at or timezone.now()
         return int(self.get_connection().create(key=self.list_key, payload=task, lock=lock).pk)
 
     def dequeue(self) -> list[Message]:
-        """The next messages, led now and then by a tick.
+        """The next messages, with a tick in front every few seconds.
 
         A tick sent through the shared queue would wait behind any backlog, and might always go
         to the same cluster. This one shows that the workers of this cluster are taking work.
@@ -44,3 +54,31 @@ class Broker(ORM):  # type: ignore[misc]
             "started": timezone.now(),
         }
         return [(None, SignedPackage.dumps(tick)), *messages]
+
+
+def send(function: str, argument: int, *, team: int | None, due_at: datetime) -> None:
+    async_task(function, argument, group=message_group(team), broker=Broker(due_at=due_at))
+
+
+def message_group(team: int | None) -> str:
+    return f"inst:{team}"
+
+
+def delete_messages(team: int) -> int:
+    """Delete a team's queued and failed messages, and return how many there were."""
+    # The group is inside the signed payload, so SQL cannot filter on it.
+    group = message_group(team)
+    queued = [message.pk for message in OrmQ.objects.iterator() if message.group() == group]
+    for batch in batched(queued, 1000):
+        OrmQ.objects.filter(pk__in=batch).delete()
+    return len(queued) + int(Task.objects.filter(group=group).delete()[0])
+
+
+def messages_ended(before: datetime) -> Any:
+    return Task.objects.filter(stopped__lt=before)
+
+
+def new_cluster() -> Any:
+    from django_q.cluster import Cluster  # slow to import, and only `graft serve` needs it
+
+    return Cluster()

@@ -16,9 +16,9 @@ from pilots.models.teams import InstallationQuerySet
 class JobKind:
     """`run` does one step and returns the outcome in a line.
 
-    It must be safe to repeat and to interrupt. It may fill `job.result` and `job.checkpoint`,
+    It must be idempotent and safe to interrupt. It may fill `job.result` and `job.checkpoint`,
     which are saved when it returns or raises `Postponed`. A `GraftError` fails the job with its
-    message; any other exception is tried again.
+    message; any other exception is retried.
     """
 
     name: str
@@ -36,7 +36,7 @@ class JobKind:
 
 
 class Postponed(Exception):
-    """Ends a step of a job, which goes on at `until`, or else as soon as a worker is free."""
+    """Ends a job's step. The job resumes at `until`, or else as soon as a worker is free."""
 
     def __init__(self, until: datetime | None = None) -> None:
         self.until = until or timezone.now()

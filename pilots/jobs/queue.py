@@ -1,13 +1,12 @@
-"""Asks for background work. django-q2 carries only a job's id; the job itself is our row."""
+"""Queue background work. A job is a row of ours, and its message carries only the id."""
 
 import hashlib
 import json
 from collections.abc import Mapping
 
 from django.db import IntegrityError, transaction
-from django_q.tasks import async_task
 
-from pilots.jobs.broker import Broker
+from pilots.jobs.broker import send
 from pilots.models import Job
 from pilots.models.work import JobState
 
@@ -15,11 +14,11 @@ from pilots.models.work import JobState
 def start_job(
     kind: str, installation_id: int | None, arguments: Mapping[str, object] | None = None
 ) -> Job:
-    """Queue the work, or return the job that is already queued for the same."""
+    """Queue a job, or return the identical one that is already queued."""
     arguments = dict(arguments or {})
     identity = json.dumps([kind, installation_id, arguments], sort_keys=True)
     key = hashlib.sha256(identity.encode()).hexdigest()
-    # The lock keeps a worker from starting the job before the caller's news is committed.
+    # Lock the queued job, so that no worker starts it before the caller commits.
     queued = Job.objects.select_for_update().filter(key=key, state=JobState.QUEUED)
     with transaction.atomic():
         # `get_or_create` would fail if another caller's job were both queued and started meanwhile.
@@ -32,7 +31,7 @@ def start_job(
 
 
 def _insert(job: Job) -> bool:
-    """False if the same work has just been queued."""
+    """Insert the job. False if another caller has just queued the same."""
     try:
         with transaction.atomic():
             job.save()
@@ -44,14 +43,5 @@ def _insert(job: Job) -> bool:
 
 
 def dispatch(job: Job) -> None:
-    """Have a worker look at the job when it is due. Telling twice is harmless."""
-    async_task(
-        "pilots.jobs.runner.run_job",
-        job.pk,
-        group=message_group(job.installation_id),
-        broker=Broker(due_at=job.due_at),
-    )
-
-
-def message_group(installation_id: int | None) -> str:
-    return f"inst:{installation_id}"
+    """Send a message that runs the job when it is due. A duplicate is harmless."""
+    send("pilots.jobs.runner.run_job", job.pk, team=job.installation_id, due_at=job.due_at)

@@ -1,4 +1,4 @@
-"""Runs one step of a job, and records how it ended."""
+"""Run one step of a job, and record its outcome."""
 
 import logging
 import traceback
@@ -23,7 +23,7 @@ PENDING = [JobState.QUEUED, JobState.WAITING]
 
 
 def run_job(job_id: int) -> None:
-    """Do the job's next step, unless it is gone, not due, or in another worker's hands."""
+    """Run the job's next step, unless the job is deleted, not due, or already running."""
     job = _claim(job_id)
     if job is None:
         return
@@ -31,7 +31,7 @@ def run_job(job_id: int) -> None:
         outcome = run_step(job)
     except Postponed as postponed:
         job.state, job.due_at, job.failures, job.outcome = JobState.WAITING, postponed.until, 0, ""
-        _settle(job, "checkpoint", "result")
+        _save_step(job, "checkpoint", "result")
     except GraftError as error:
         _finish(job, JobState.FAILED, str(error))
     except Exception as error:
@@ -54,14 +54,14 @@ def run_step(job: Job) -> str:
 
 
 def retry(job: Job, cause: str) -> None:
-    """Have a running job's step done again later, or give up on it."""
+    """Schedule a retry of a running job's step, or fail the job after too many."""
     job.failures += 1
     if job.failures > len(RETRY_DELAYS):
         _finish(job, JobState.FAILED, f"gave up after {job.failures} tries: {cause}")
     else:
         job.state, job.outcome = JobState.WAITING, f"will try again: {cause}"
         job.due_at = timezone.now() + RETRY_DELAYS[job.failures - 1]
-        _settle(job)
+        _save_step(job)
 
 
 def _claim(job_id: int) -> Job | None:
@@ -74,18 +74,18 @@ def _claim(job_id: int) -> Job | None:
             )
             return job.get() if claimed else None
     except IntegrityError:
-        return None  # The same work is under way, and dispatches this job when it ends.
+        return None  # A job with this key is running, and will dispatch this one after.
 
 
 def _finish(job: Job, state: JobState, outcome: str, *fields: str) -> None:
     job.state, job.outcome, job.finished_at = state, one_line(outcome), timezone.now()
-    _settle(job, *fields)
+    _save_step(job, *fields)
     if state == JobState.FAILED:
         logger.warning("%s failed", job)
 
 
 @transaction.atomic
-def _settle(job: Job, *fields: str) -> None:
+def _save_step(job: Job, *fields: str) -> None:
     """Save the end of a step, unless the job was purged or given to another worker meanwhile."""
     ours = Job.objects.filter(pk=job.pk, state=JobState.RUNNING, started_at=job.started_at)
     saved = ("state", "outcome", "failures", "due_at", "finished_at", *fields)

@@ -1,9 +1,9 @@
-"""Keeps django-q2's schedules as the settings have them."""
+"""Keep the stored schedules in line with the `GRAFT_*_CRON` settings."""
 
 from django.conf import settings
 from django.db import transaction
-from django_q.models import Schedule
 
+from pilots.jobs.broker import Schedule
 from pilots.jobs.kinds import job_kinds
 from pilots.jobs.queue import start_job
 
@@ -26,7 +26,7 @@ def missing_schedules() -> list[str]:
 
 @transaction.atomic
 def set_schedules() -> None:
-    """An unchanged schedule keeps its next run, so a restart skips nothing."""
+    """Store the schedules. An unchanged one keeps its next run, so a restart skips nothing."""
     missing = wanted_schedules()
     for schedule in Schedule.objects.filter(func=STARTER).order_by("pk"):
         if schedule.repeats and missing.get(schedule.name) == schedule.cron:
@@ -40,7 +40,7 @@ def set_schedules() -> None:
 
 
 def start_scheduled(name: str) -> None:
-    """Queue a kind's job, once for each team if it is that sort."""
+    """Queue a kind's job, once for each team if the kind is per team."""
     kind = job_kinds()[name]
     if kind.needs_github and not has_github_app():
         return

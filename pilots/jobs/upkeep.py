@@ -1,4 +1,4 @@
-"""The tick that each cluster runs every few seconds, which makes good what a crash lost."""
+"""Each cluster's tick: send a heartbeat, recover from crashes and prune old rows."""
 
 import os
 from datetime import datetime, timedelta
@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from django_q.models import Task
 
-from pilots.jobs.broker import TICK_EVERY, Broker
+from pilots.jobs.broker import TICK_EVERY, Broker, messages_ended
 from pilots.jobs.queue import dispatch
 from pilots.jobs.runner import PENDING, retry
 from pilots.jobs.workers import cluster_name, is_abandoned
@@ -32,7 +31,7 @@ def tick() -> None:
 
 
 def due_jobs(by: datetime) -> QuerySet[Job]:
-    """The jobs that are due by then, and not queued behind the same work."""
+    """The jobs due at `by`, except those queued behind a job with the same key."""
     under_way = Job.objects.filter(state__in=[JobState.RUNNING, JobState.WAITING])
     return (
         Job.objects.filter(state__in=PENDING, due_at__lte=by)
@@ -42,7 +41,7 @@ def due_jobs(by: datetime) -> QuerySet[Job]:
 
 
 def _dispatch_forgotten(by: datetime) -> None:
-    # While messages wait, theirs may be among them, and sending more would only feed the backlog.
+    # Resend only when the queue is empty: otherwise their messages may still be in it.
     if Broker().queue_size() == 0 and (forgotten := list(due_jobs(by)[:ROWS_A_TICK])):
         with transaction.atomic():
             for job in forgotten:
@@ -53,7 +52,7 @@ def _prune(before: datetime) -> None:
     for old in (
         Job.objects.filter(finished_at__lt=before),
         Heartbeat.objects.filter(beat_at__lt=before),
-        Task.objects.filter(stopped__lt=before),
+        messages_ended(before),
     ):
         if keys := list(old.values_list("pk", flat=True)[:ROWS_A_TICK]):
             old.filter(pk__in=keys).delete()

@@ -1,4 +1,4 @@
-"""What every command shares: exit codes, the schema check and safe output."""
+"""The base class of commands: exit codes, the schema check and safe output."""
 
 import json
 import os
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class Error(CommandError):
-    """Django prints a `CommandError` behind its class's name, which is why this one is short."""
+    """A `CommandError` that prints as `Error: ...`, since Django shows the class's name."""
 
     def __init__(self, message: str, exit_code: int) -> None:
         super().__init__(one_line(message), returncode=exit_code)
@@ -76,7 +76,7 @@ class GraftCommand(BaseCommand):
         except KeyboardInterrupt:
             raise Error("interrupted", 128 + signal.SIGINT) from None
         except BrokenPipeError:
-            # The reader has gone, as with `| head`. Python would complain again on the way out.
+            # The reader has gone, as with `| head`. Stop Python's flush at exit from failing too.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(128 + signal.SIGPIPE)
         except OSError as error:

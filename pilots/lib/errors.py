@@ -28,7 +28,7 @@ class NotFound(UsageError):
 
 
 class CheckFailed(GraftError):
-    """The work was done, and its answer is no."""
+    """A check ran, and failed."""
 
     exit_code = ExitCode.CHECK_FAILED
 
@@ -40,7 +40,7 @@ class Aborted(GraftError):
 
 
 class InsufficientData(GraftError):
-    """The work was done, and there is no answer yet."""
+    """A check ran, and has too little data for a verdict."""
 
     exit_code = ExitCode.INSUFFICIENT_DATA
 

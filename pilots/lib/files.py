@@ -1,4 +1,4 @@
-"""Reading small text files, and writing files whole or not at all."""
+"""Read small text files, and write files atomically."""
 
 import errno
 import os

@@ -1,4 +1,4 @@
-"""Markdown in which outside text stays text."""
+"""Escape untrusted text for Markdown, and lay out tables."""
 
 import re
 from collections.abc import Iterable, Sequence

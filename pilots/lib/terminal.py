@@ -1,4 +1,4 @@
-"""Output that cannot drive the terminal it is printed on."""
+"""Escape control characters in output, and draw progress bars."""
 
 import re
 import sys
@@ -11,7 +11,7 @@ _UNSAFE = re.compile(
 )
 
 Progress = Callable[[int, int | None], None]
-"""Called with how much is done, and out of how much where that is known."""
+"""A callback that takes the amount done, and the total if it is known."""
 
 
 def terminal_safe(text: str) -> str:
@@ -25,12 +25,12 @@ def one_line(text: str) -> str:
 
 
 def no_progress(done: int, total: int | None) -> None:
-    """The `Progress` of a caller with nowhere to show it."""
+    """A `Progress` that shows nothing."""
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
-    """Draw a bar on stderr while the block runs, if a person is watching."""
+    """Draw a bar on stderr while the block runs, if it is a terminal."""
     if not sys.stderr.isatty():
         yield no_progress
         return

@@ -1,4 +1,4 @@
-"""Field types for outside data, and pydantic's complaints in plain words."""
+"""Field types for outside data, and pydantic's errors in plain words."""
 
 from datetime import date, datetime
 from typing import Annotated

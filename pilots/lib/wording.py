@@ -1,10 +1,10 @@
-"""Numbers as a reader wants them."""
+"""Format numbers for people."""
 
 from decimal import Decimal
 
 
 def percent(fraction: float) -> str:
-    """To one decimal. A share just short of a round figure, as targets are, is not shown as it."""
+    """Format to one decimal. It never rounds up to a multiple of 5%, which may be a target."""
     tenths = round(fraction * 1000)
     if tenths % 50 == 0 and fraction < tenths / 1000 - 1e-12:
         tenths -= 1
@@ -12,7 +12,7 @@ def percent(fraction: float) -> str:
 
 
 def money(amount: Decimal) -> str:
-    """In cents, or to three figures where cents would round a cost away."""
+    """Format to cents, or to three significant figures if the amount is small."""
     places = max(2, 2 - amount.adjusted()) if amount else 2
     return f"{amount:,.{places}f}"
 

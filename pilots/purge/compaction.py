@@ -1,4 +1,4 @@
-"""SQLite leaves deleted rows readable in its file and its log until both are rewritten."""
+"""Rewrite SQLite's file and log, where deleted rows would otherwise stay readable."""
 
 import time
 from datetime import timedelta

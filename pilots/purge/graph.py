@@ -1,4 +1,4 @@
-"""A team's rows, found by following cascades from its installation. A new model needs nothing."""
+"""Find and delete a team's rows by following cascades, so a new model needs no code here."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +19,7 @@ LEAVES_A_BATCH = 5000
 
 @cache
 def links_to(model: type[Model]) -> list["ForeignKey[Any, Any]"]:
-    """The foreign keys that cascade from the model, with those that have no reverse name."""
+    """The foreign keys that cascade from the model, including hidden ones."""
     return [
         relation.remote_field
         for relation in model._meta.get_fields(include_hidden=True)
@@ -42,7 +42,7 @@ def owned_models() -> dict[type[Model], list[str]]:
     follow(Installation, [])
     lookups = {}
     for model, found in routes.items():
-        # A route that every row has finds them all, and is far quicker than several joined by OR.
+        # Prefer a route with no nullable key: it finds every row, much faster than an OR.
         certain = [route for route in found if not any(link.null for link in route)]
         chosen = [min(certain, key=len)] if certain else found
         lookups[model] = ["__".join([*(link.name for link in route), "pk"]) for route in chosen]
@@ -81,12 +81,12 @@ def _first_keys(rows: QuerySet[Any]) -> list[Any]:
 
 
 def _listed(keys: list[Any]) -> RawSQL:
-    """Keys as the driver gave them. Django would take longer to convert them than to delete."""
+    """Pass raw keys to SQL. Django would take longer to convert them than to delete the rows."""
     return RawSQL(", ".join(["%s"] * len(keys)), keys)
 
 
 def _delete(rows: QuerySet[Any]) -> int:
-    # On PostgreSQL, a write that began before the purge may add a row below these, or deadlock.
+    # Retry with a cascade: on PostgreSQL an earlier write may add a child row, or deadlock.
     for attempt in (_delete_childless, _cascade, _cascade):
         with suppress(IntegrityError, OperationalError), transaction.atomic():
             return attempt(rows)
@@ -95,11 +95,11 @@ def _delete(rows: QuerySet[Any]) -> int:
 
 @by_index()
 def _delete_childless(rows: QuerySet[Any]) -> int:
-    """`delete()` would load each row and look below it again, which doubles a purge's time."""
+    """Delete in one statement. `delete()` would look for children again, doubling the time."""
     meta = rows.model._meta
     table, pk = map(connection.ops.quote_name, (meta.db_table, meta.pk.column))
     select, parameters = rows.values("pk").query.sql_with_params()
-    # Given IN, PostgreSQL may run the selection again for each row of a table it last saw empty.
+    # ARRAY runs the subquery once. With IN and stale statistics, it may run for each row.
     among = f"= ANY(ARRAY({select}))" if connection.vendor == "postgresql" else f"IN ({select})"
     with connection.cursor() as cursor:
         cursor.execute(f"DELETE FROM {table} WHERE {pk} {among}", parameters)

@@ -1,4 +1,4 @@
-"""The admin's log of changes, which repeats the names of what was changed."""
+"""Purge the admin's history, which stores the name of each changed row."""
 
 import re
 from collections.abc import Iterable

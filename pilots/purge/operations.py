@@ -1,4 +1,4 @@
-"""Offboarding: deletes all that is stored about a team, and leaves a receipt."""
+"""Delete all that is stored about a team, and leave a receipt."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -21,7 +21,7 @@ from pilots.purge.steps import purge_steps
 
 
 class Purge(Document):
-    """How many rows of each kind went or, while `purged_at` is null, would go."""
+    """The rows that a purge deleted, by kind. In a preview, `purged_at` is null."""
 
     installation: int
     counts: dict[str, int]
@@ -61,7 +61,7 @@ def begin_purge(team: Installation, confirm: str, *, even_if_active: bool = Fals
 
 
 def finish_purge(installation_id: int, progress: Progress = no_progress) -> Purge:
-    """Take a purge that has begun to its end. It may be stopped at any point, and called again."""
+    """Finish a purge that has begun. It is safe to interrupt and to call again."""
     begun = Installation.objects.filter(pk=installation_id, purge_started_at__isnull=False)
     if team := begun.first():
         left = _count_owned(team)
@@ -93,14 +93,12 @@ def _count_owned(team: Installation) -> dict[str, int]:
 
 
 def _clear_shared(team: Installation) -> dict[str, int]:
-    counts = {step.name: step.count(team) for step in purge_steps()}
-    for step in purge_steps():
-        step.run(team)
+    counts = {step.name: step.run(team) for step in purge_steps()}
     return counts | {"admin_history": delete_history(team)}
 
 
 def _lock(team: Installation) -> bool:
-    """Keep a second purge of the team waiting. False if one has finished meanwhile."""
+    """Lock the team against a concurrent purge. False if one has finished meanwhile."""
     same_purge = Installation.objects.filter(pk=team.pk, purge_started_at=team.purge_started_at)
     return same_purge.select_for_update().first() is not None
 
@@ -118,7 +116,7 @@ def _open_receipt(team: Installation, owned: Mapping[str, int]) -> Mapping[str, 
 
 @transaction.atomic
 def _close_receipt(team: Installation) -> None:
-    """Delete the team's own row, with whatever slipped in behind the batches."""
+    """Write the receipt, and delete the team with any rows added since the batches ran."""
     if _lock(team):
         _clear_shared(team)
         counts = UnfinishedPurge.objects.get(installation=team).counts

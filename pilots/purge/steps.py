@@ -1,4 +1,4 @@
-"""What a purge must do beside the cascade. Each app registers its own, in `purge_steps`."""
+"""Purge steps for rows outside the cascade. Each app registers its own, in `purge_steps`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,17 +12,15 @@ from pilots.models import Installation
 class PurgeStep:
     """Removes a team from rows that do not cascade from it, such as those that span teams.
 
-    `count` says how many rows `run` would delete or rewrite, and changes nothing. `run` is called
-    in a transaction, first while all the team's rows are still there, and again just before the
-    team's own row goes, so it must be safe to repeat.
+    `run` returns how many rows it deleted or rewrote. It must be idempotent: it is called in a
+    transaction before any of the team's rows are deleted, and again before the last one is.
     """
 
     name: str
     """Its key in the receipt's counts, such as `saved_reports`."""
-    count: Callable[[Installation], int]
-    run: Callable[[Installation], object]
+    run: Callable[[Installation], int]
     covers: tuple[str, ...] = ()
-    """The labels of the models that it answers for, such as `gate.SavedReport`."""
+    """The labels of the models that it handles, such as `gate.SavedReport`."""
 
 
 _steps: dict[str, PurgeStep] = {}

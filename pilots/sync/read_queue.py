@@ -1,4 +1,4 @@
-"""Noting that a pull request must be read. This module is light: it does not load the client."""
+"""Queue pull requests to be read. Webhooks import this, so keep the GitHub client out of it."""
 
 from collections.abc import Iterable
 
@@ -9,9 +9,8 @@ from django.utils import timezone
 from pilots.jobs.queue import start_job
 from pilots.models import Change
 
-# Each webhook runs these while it holds SQLite's one write lock, where the time that the ORM takes
-# to build a statement would set the rate of intake. Both databases take them as they are.
-_MARK_OWED = """
+# Raw SQL: each webhook runs these under SQLite's write lock, which the ORM holds 5 times as long.
+_MARK_FOR_READ = """
     INSERT INTO pilots_change
         (repository_id, number, seen_at, read_due_at, author_login, author_kind, head_sha)
     VALUES (%s, %s, %s, %s, '', '', '')
@@ -24,13 +23,13 @@ _LOCK_QUEUED_READ = """
 
 
 def locked(changes: QuerySet[Change]) -> QuerySet[Change]:
-    """Every writer locks pull requests in this order, so that no two wait for each other."""
+    """Lock pull requests. Every writer uses this order, to avoid deadlocks."""
     return changes.select_for_update(no_key=True).order_by("repository_id", "number")
 
 
 @transaction.atomic
 def queue_reads(changes: QuerySet[Change]) -> bool:
-    """Have them all read again, and say whether there are any."""
+    """Mark them all to be read again, and return whether there are any."""
     return bool(
         list(locked(changes).values_list("pk"))
         and changes.update(read_due_at=timezone.now(), updated_at=None)
@@ -38,14 +37,14 @@ def queue_reads(changes: QuerySet[Change]) -> bool:
 
 
 def request_reads(installation_id: int, pulls: Iterable[tuple[int, int]]) -> None:
-    """Have the team's pull requests read soon. Each is a repository id and a number.
+    """Queue a read of the team's pull requests, each given as a repository id and a number.
 
-    One job reads all that the team is owed, so a burst of news costs a few requests.
+    One job reads all that are marked, so a burst of webhooks costs a few requests.
     """
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        cursor.executemany(_MARK_OWED, [(*pull, now, now) for pull in sorted(pulls)])
-        # The lock keeps a worker from starting the job before this news is committed.
+        cursor.executemany(_MARK_FOR_READ, [(*pull, now, now) for pull in sorted(pulls)])
+        # Lock the queued job, so that no worker starts it before these marks are committed.
         cursor.execute(_LOCK_QUEUED_READ, [installation_id])
         if not cursor.rowcount:
             start_job("read", installation_id)

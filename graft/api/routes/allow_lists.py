@@ -26,7 +26,7 @@ from pilots.sync.logins import resolve_logins
 routes = Routes(tags=["Allow-lists"])
 
 MAX_LOOK_UPS = 100
-"""Each is a request to GitHub, made while the caller waits."""
+"""Each login costs one request to GitHub while the caller waits."""
 TEXT = "text"
 
 
@@ -92,7 +92,7 @@ def store_allow_list(request: Request, name: Name, body: AllowListToStore) -> Al
     Other teams' parts stay as they are.
     """
     teams = _teams(request.auth, body.installation)
-    # Whether an empty part could be stored would tell whether another team has one.
+    # Always refuse an empty part, or the answer would reveal whether another team has one.
     if not (users := parse_users(body.text, TEXT)):
         raise UsageError("text names nobody")
     save_allow_list(name, reportable_teams(body.installation), users)
@@ -112,13 +112,13 @@ def resolve_allow_file(request: Request, id: Id, body: AllowFile) -> ResolvedAll
 
 
 def _teams(caller: Caller, ids: list[int]) -> QuerySet[Installation]:
-    """Those named, or else all that the caller can see."""
+    """The named teams or, if none is named, all that the caller can see."""
     caller.named_teams(ids)
     return caller.teams().filter(pk__in=ids) if ids else caller.teams()
 
 
 def _lists(caller: Caller) -> QuerySet[Any]:
-    # The capitals are those of whoever made the list, and would show that another team had.
+    # Lower the case for a tied token, or it would reveal that another team made the list.
     return caller.allow_lists().annotate(shown_name=Lower("name") if caller.tied_to else F("name"))
 
 

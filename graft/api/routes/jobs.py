@@ -55,7 +55,7 @@ ACCEPTED = {202: JobDocument}
 
 
 def accepted(request: Request, job: Job) -> HttpResponse:
-    """The answer to a request for long work."""
+    """A 202 response with the job to poll."""
     shown = JobDocument.of(request, job)
     return HttpResponse(shown.model_dump_json(), JSON, 202, headers={"Location": shown.url})
 

@@ -63,7 +63,7 @@ class Format(Input):
     format: Literal["json", "markdown"] = "json"
 
     def respond(self, report: Report) -> HttpResponse:
-        """With the very text that the command prints."""
+        """Respond with exactly the text that the command prints."""
         if self.format == "markdown":
             return HttpResponse(render(report), f"{MARKDOWN}; charset=utf-8")
         return HttpResponse(report.as_json(), JSON)

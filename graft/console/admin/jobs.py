@@ -6,11 +6,11 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django_q.models import Schedule
 
 from graft.console import tags
 from graft.console.admin.base import ForSuperusers, OwnPageAdmin, ReadOnlyAdmin, by_team
 from graft.console.pages import page
+from pilots.jobs.broker import Schedule
 from pilots.jobs.kinds import job_kinds
 from pilots.models import Job, PurgeReceipt
 from pilots.models.work import JobState

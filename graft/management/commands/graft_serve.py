@@ -27,7 +27,7 @@ class Command(GraftCommand):
         only.add_argument("--no-web", action="store_true", help="run background jobs only")
 
     def handle(self, *, bind: Address, no_worker: bool, no_web: bool, **options: Any) -> None:
-        # Slow to import, and `graft --help` loads every command.
+        # Imported late: they are slow, and `graft --help` loads every command.
         from graft.server.cluster import JobCluster
         from graft.server.web import WebServer
 
@@ -42,7 +42,7 @@ class Command(GraftCommand):
             self._announce(bind._replace(port=web.listener.getsockname()[1]))
         else:
             self.stdout.write("Running background jobs. Ctrl-C stops them.")
-        self.stdout.flush()  # Or else each fork would print it again.
+        self.stdout.flush()  # Each fork would print the buffer again.
         supervise(services, stop)
 
     def _announce(self, address: Address) -> None:

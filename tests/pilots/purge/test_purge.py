@@ -9,7 +9,8 @@ from django.utils import timezone
 from django_q.models import OrmQ, Task
 
 from gate.models import AllowList, Pilot
-from pilots.jobs.queue import message_group, start_job
+from pilots.jobs.broker import message_group
+from pilots.jobs.queue import start_job
 from pilots.jobs.runner import run_job
 from pilots.lib.errors import Aborted, NotFound
 from pilots.models import Bot, Delivery, Installation, Job, PurgeReceipt, Repository, Vote
