@@ -4,6 +4,7 @@ An operator, a file and a label may each report the same defect, knowing differe
 """
 
 from collections.abc import Collection, Iterable
+from uuid import UUID
 
 from django.db.models import Q
 
@@ -18,9 +19,10 @@ def lock(repository_ids: Iterable[int]) -> None:
 
 
 def candidates(repository: Repository, culprits: Iterable[int], fix: int | None) -> list[Incident]:
-    """The incidents, removed ones too, with one of these culprits or this fix. Newest first."""
+    """The incidents with one of these culprits or this fix: newest first, then removed ones."""
     named = Q(culprit_pr__in=culprits) | (Q(fix_pr=fix) if fix else Q())
-    return list(Incident.objects.filter(named, repository=repository))
+    found = Incident.objects.filter(named, repository=repository)
+    return sorted(found, key=lambda row: bool(row.removed_at))
 
 
 def same_incident(
@@ -50,15 +52,18 @@ def same_incident(
 
 def merge_into(
     row: Incident, report: Incident, stored: Collection[Incident], *, timed: bool
-) -> None:
+) -> UUID | None:
     """Fill in `row`'s missing pull request numbers from `report`. The caller saves it.
 
     If one row has only the fix and another only the culprit, a report with both merges them.
-    The result keeps the time and severity that were entered with the culprit.
+    The result keeps the culprit's row's time and severity. Return the id of that deleted row.
     """
+    merged = None
     if not row.culprit_pr and report.culprit_pr:
         unfixed = [other for other in stored if not other.fix_pr and not other.removed_at]
         if twin := same_incident(report, unfixed, timed=timed):
             row.occurred_at, row.severity = twin.occurred_at, twin.severity or row.severity
+            merged = twin.pk
             twin.delete()
     row.fill_from(report)
+    return merged

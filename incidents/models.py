@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce
 
 from pilots.lib.database import Choice, one_of
 from pilots.lib.errors import NotFound
+from pilots.lib.window import today
 from pilots.models import Repository
 
 SEVERITIES = range(1, 5)
@@ -64,6 +65,9 @@ class Incident(models.Model):
         help_text="From 1, the worst, to 4.",
     )
     source = models.CharField(max_length=6, choices=IncidentSource, default=IncidentSource.MANUAL)
+    ordinal = models.PositiveIntegerField(
+        default=0, help_text="Tells apart separate incidents that have the same numbers or time."
+    )
     removed_at = models.DateTimeField(null=True, blank=True, help_text="Once set, it is left out.")
 
     objects = IncidentQuerySet.as_manager()
@@ -76,6 +80,7 @@ class Incident(models.Model):
                 "repository",
                 "fix_pr",
                 Coalesce("culprit_pr", 0),
+                "ordinal",
                 condition=Q(fix_pr__isnull=False),
                 name="fixed_incident_is_unique",
                 violation_error_message="This culprit is recorded for this fix already.",
@@ -84,6 +89,7 @@ class Incident(models.Model):
                 "repository",
                 "occurred_at",
                 Coalesce("culprit_pr", 0),
+                "ordinal",
                 condition=Q(fix_pr__isnull=True),
                 name="unfixed_incident_is_unique",
                 violation_error_message="This culprit is recorded for this time already.",
@@ -107,6 +113,11 @@ class Incident(models.Model):
         if self.fix_pr:
             return f"Defect fixed by #{self.fix_pr}"
         return f"Defect of {self.occurred_at:%Y-%m-%d}"
+
+    @property
+    def counts_from_tomorrow(self) -> bool:
+        """Whether it is dated today, which a report leaves out by default."""
+        return self.occurred_at.date() == today()
 
     def fill_from(self, report: "Incident") -> None:
         """Copy the pull request numbers that this row lacks."""

@@ -1,7 +1,7 @@
 """Add, link, remove and list incidents."""
 
-from datetime import datetime, timedelta
-from typing import Self
+from datetime import datetime
+from typing import NamedTuple, Self
 from uuid import UUID
 
 from django.db import transaction
@@ -13,11 +13,8 @@ from incidents.models import SEVERITIES, Incident
 from pilots.lib.errors import UsageError
 from pilots.lib.ids import MAX_NUMBER
 from pilots.lib.validation import Document
-from pilots.lib.window import Window
+from pilots.lib.window import Window, today
 from pilots.models import Installation, Repository
-
-# East of UTC, today's local date can be tomorrow in UTC.
-_CLOCK_ALLOWANCE = timedelta(days=1)
 
 
 class IncidentDocument(Document):
@@ -46,69 +43,73 @@ class IncidentDocument(Document):
         )
 
 
+class StoredIncident(NamedTuple):
+    incident: Incident
+    is_new: bool
+    merged: UUID | None
+    """Another incident that turned out to be the same defect, and was merged into this one."""
+
+
 def add_incident(
     repository: Repository,
-    culprit_pr: int,
+    culprit_pr: int | None,
     *,
     fix_pr: int | None = None,
     occurred_at: datetime | None = None,
     severity: int | None = None,
-) -> tuple[Incident, bool]:
-    """Record a defect, and say whether it is new.
-
-    One that is stored already takes what is given here, and is restored if it had been removed.
-    """
-    _check_numbers(culprit_pr, fix_pr)
-    if severity is not None and severity not in SEVERITIES:
-        raise UsageError(f"the severity must be from {SEVERITIES[0]} to {SEVERITIES[-1]}")
-    if occurred_at and occurred_at > timezone.now() + _CLOCK_ALLOWANCE:
-        raise UsageError(f"the incident's date, {occurred_at:%Y-%m-%d}, is in the future")
-    Installation.objects.by_id(repository.installation_id).require_enrolled()
-
+) -> StoredIncident:
+    """Upsert a defect, so that a script can report it again. A removed one is restored."""
     report = Incident(
         repository=repository,
         culprit_pr=culprit_pr,
         fix_pr=fix_pr,
         occurred_at=occurred_at or timezone.now(),
+        severity=severity,
     )
+    check_incident(report)
     with transaction.atomic():
         lock([repository.pk])
-        stored = candidates(repository, [culprit_pr], fix_pr)
+        if culprit_pr or fix_pr:
+            stored = candidates(repository, filter(None, [culprit_pr]), fix_pr)
+        else:
+            stored = list(repository.incidents.filter(occurred_at=report.occurred_at))
         timed = occurred_at is not None
         incident = same_incident(report, stored, timed=timed) or report
-        merge_into(incident, report, stored, timed=timed)
+        merged = merge_into(incident, report, stored, timed=timed)
         incident.occurred_at = occurred_at or incident.occurred_at
         incident.severity = severity or incident.severity
         incident.removed_at = None
         incident.save()
-    return incident, incident is report
+    return StoredIncident(incident, incident is report, merged)
 
 
-def link_culprit(incident_id: UUID, culprit_pr: int) -> Incident:
-    """Name the culprit of an incident that has none."""
-    with transaction.atomic():
-        incident = _locked(incident_id)
-        _check_numbers(culprit_pr, incident.fix_pr)
-        if incident.culprit_pr not in (None, culprit_pr):
-            raise UsageError(
-                f"the incident's culprit is #{incident.culprit_pr}: remove it and add another"
-            )
-        twins = incident.repository.incidents.filter(culprit_pr=culprit_pr, fix_pr=incident.fix_pr)
-        if not incident.fix_pr:
-            twins = twins.filter(occurred_at=incident.occurred_at)
-        if twin := twins.exclude(pk=incident.pk).first():
-            raise UsageError(f"that is recorded already, as incident {twin.pk}")
-        if incident.fix_pr:
-            report = Incident(culprit_pr=culprit_pr, fix_pr=incident.fix_pr)
-            stored = candidates(incident.repository, [culprit_pr], None)
-            merge_into(incident, report, stored, timed=False)
-        incident.culprit_pr = culprit_pr
-        incident.save()
-    return incident
+@transaction.atomic
+def link_culprit(incident_id: UUID, culprit_pr: int) -> StoredIncident:
+    """Name the culprit of an incident that has none, merging one that has only that culprit."""
+    incident, merged = _locked(incident_id), None
+    _check_numbers(culprit_pr, incident.fix_pr)
+    if incident.culprit_pr == culprit_pr:
+        return StoredIncident(incident, False, None)
+    if incident.culprit_pr:
+        raise UsageError(
+            f"the incident's culprit is #{incident.culprit_pr}: edit it to change that"
+        )
+    twins = incident.repository.incidents.filter(culprit_pr=culprit_pr, fix_pr=incident.fix_pr)
+    if not incident.fix_pr:
+        twins = twins.filter(occurred_at=incident.occurred_at)
+    if twin := twins.first():
+        raise UsageError(f"that is recorded already, as incident {twin.pk}")
+    if incident.fix_pr:
+        report = Incident(culprit_pr=culprit_pr, fix_pr=incident.fix_pr)
+        stored = candidates(incident.repository, [culprit_pr], None)
+        merged = merge_into(incident, report, stored, timed=False)
+    incident.culprit_pr = culprit_pr
+    incident.save()
+    return StoredIncident(incident, False, merged)
 
 
 def remove_incident(incident_id: UUID) -> Incident:
-    """Stop counting an incident. Only `add_incident` can bring it back."""
+    """Stop counting an incident. Only adding it again brings it back."""
     with transaction.atomic():
         incident = _locked(incident_id)
         incident.removed_at = timezone.now()
@@ -124,13 +125,23 @@ def list_incidents(team: Installation, window: Window | None = None) -> QuerySet
     return incidents.select_related("repository")
 
 
+def check_incident(incident: Incident) -> None:
+    """Raise `UsageError` unless someone may enter this incident."""
+    _check_numbers(incident.culprit_pr, incident.fix_pr)
+    if incident.severity is not None and incident.severity not in SEVERITIES:
+        raise UsageError(f"the severity must be from {SEVERITIES[0]} to {SEVERITIES[-1]}")
+    if (day := incident.occurred_at.date()) > today():
+        raise UsageError(f"the incident's day, {day}, is in the future: today is {today()} in UTC")
+    Installation.objects.by_id(incident.repository.installation_id).require_enrolled()
+
+
 def _locked(incident_id: UUID) -> Incident:
     lock(Incident.objects.filter(pk=incident_id).values_list("repository", flat=True))
     return Incident.objects.counted().by_id(incident_id)
 
 
-def _check_numbers(culprit_pr: int, fix_pr: int | None) -> None:
+def _check_numbers(culprit_pr: int | None, fix_pr: int | None) -> None:
     if any(number is not None and not 0 < number <= MAX_NUMBER for number in (culprit_pr, fix_pr)):
         raise UsageError(f"a pull request's number must be from 1 to {MAX_NUMBER:,}")
-    if culprit_pr == fix_pr:
+    if fix_pr and culprit_pr == fix_pr:
         raise UsageError(f"pull request #{fix_pr} cannot be its own fix")

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from incidents.matching import lock, same_incident
 from incidents.models import SEVERITIES, Incident, IncidentSource
-from pilots.lib.validation import Number, Time
+from pilots.lib.validation import Count, Number, Time
 from pilots.models import Installation
 from pilots.records.base import Ids, Key, register, upsert
 from pilots.records.teams import RepositoryPart
@@ -28,6 +28,7 @@ class IncidentRecord(RepositoryPart):
     occurred_at: Time
     severity: Severity | None = None
     source: IncidentSource | None = None
+    ordinal: Count = 0
     removed_at: Time | None = None
 
     @model_validator(mode="after")
@@ -44,6 +45,7 @@ class IncidentRecord(RepositoryPart):
             occurred_at=self.occurred_at,
             severity=self.severity,
             source=self.source or IncidentSource.MANUAL,
+            ordinal=self.ordinal,
             removed_at=self.removed_at,
         )
 
@@ -80,17 +82,20 @@ class IncidentRecord(RepositoryPart):
     def export(cls, installation: Installation) -> Iterable[Self]:
         incidents = Incident.objects.filter(repository__installation=installation)
         return cls.from_rows(
-            incidents.order_by("repository_id", "occurred_at", "fix_pr", "culprit_pr")
+            incidents.order_by("repository_id", "occurred_at", "fix_pr", "culprit_pr", "ordinal")
         )
 
 
 def _own_key(incident: Incident) -> Key:
     if incident.fix_pr:
-        return ("fix", incident.repository_id, incident.fix_pr)
-    return ("no fix", incident.repository_id, incident.culprit_pr, incident.occurred_at)
+        return ("fix", incident.repository_id, incident.ordinal, incident.fix_pr)
+    return ("no fix", *_time_key(incident))
+
+
+def _time_key(incident: Incident) -> Key:
+    return (incident.repository_id, incident.ordinal, incident.culprit_pr, incident.occurred_at)
 
 
 def _keys(incident: Incident) -> list[Key]:
     """The lookup keys under which a record could match this stored row."""
-    by_time = ("time", incident.repository_id, incident.culprit_pr, incident.occurred_at)
-    return [_own_key(incident), by_time]
+    return [_own_key(incident), _time_key(incident)]

@@ -85,7 +85,7 @@ def test_a_culprit_that_an_operator_gave_survives_the_next_read(repository):
 
 
 def test_a_revert_completes_the_incident_that_an_operator_entered(repository):
-    entered, _ = add_incident(repository, 12, severity=1)
+    entered = add_incident(repository, 12, severity=1).incident
     detect(repository, "Reverts acme/api#12")
     incident = Incident.objects.get()
     assert (incident.fix_pr, incident.severity) == (30, 1)

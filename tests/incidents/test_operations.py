@@ -68,7 +68,8 @@ def test_adding_with_its_fix_fills_an_unlinked_incident_in_place(graft):
 def test_naming_both_joins_the_row_with_the_culprit_and_the_row_with_the_fix(graft):
     graft(*ADD, "--pr", 812, "--occurred-at", "2025-11-09", "--severity", 1)
     rows.load(rows.incident(fix_pr=830))
-    graft(*ADD, "--pr", 812, "--fix-pr", 830)
+    other = Incident.objects.get(culprit_pr=812).pk
+    assert f"Incident {other} had the same culprit" in graft(*ADD, "--pr", 812, "--fix-pr", 830).err
     [incident] = listed(graft)
     assert (incident["culpritPr"], incident["fixPr"], incident["severity"]) == (812, 830, 1)
     assert incident["occurredAt"] == "2025-11-09T00:00:00Z"

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any, Self
 from uuid import UUID
 
 from ninja import Query, Status
@@ -7,7 +7,7 @@ from pydantic import Field
 from graft.api.access import READ, WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Date, Input, RepositoryName, Routes, given
-from incidents import operations
+from incidents import editing, operations
 from incidents.models import SEVERITIES
 from incidents.operations import IncidentDocument
 from pilots.lib.validation import Id, Name, Number, Time
@@ -31,11 +31,34 @@ class Culprit(Input):
     culprit_pr: Number = Field(description="The pull request that caused it.")
 
 
-class IncidentToAdd(Culprit):
+class IncidentFields(Input):
     repository: RepositoryName
+    culprit_pr: Number | None = Field(None, description="The pull request that caused it.")
     fix_pr: Number | None = Field(None, description="The one that fixed or reverted it.")
-    occurred_at: Time | None = Field(None, description="By default, now.")
     severity: Severity | None = Field(None, description="1 is the worst.")
+
+    def resolve(self, request: Request) -> dict[str, Any]:
+        repository = request.auth.repositories().by_name(self.repository)
+        return {name: value for name, value in self if name != "new"} | {"repository": repository}
+
+
+class IncidentToAdd(IncidentFields):
+    occurred_at: Time | None = Field(None, description="By default, now.")
+    new: bool = Field(False, description="Add it even if it matches a recorded one.")
+
+
+class IncidentToReplace(IncidentFields):
+    occurred_at: Time
+
+
+class IncidentWritten(IncidentDocument):
+    merged: UUID | None = Field(
+        None, description="An incident that had the same culprit, and was merged into this one."
+    )
+
+    @classmethod
+    def of_stored(cls, stored: operations.StoredIncident) -> Self:
+        return cls.of(stored.incident).model_copy(update={"merged": stored.merged})
 
 
 @routes.get("/incidents", auth=READ, response=Page[IncidentDocument])
@@ -54,20 +77,16 @@ def list_incidents(request: Request, query: Query[IncidentFilter]) -> Page[Incid
     return page(request, query, incidents.select_related("repository"), IncidentDocument.of)
 
 
-@routes.post("/incidents", auth=WRITE, response={200: IncidentDocument, 201: IncidentDocument})
-def add_incident(request: Request, body: IncidentToAdd) -> Status[IncidentDocument]:
+@routes.post("/incidents", auth=WRITE, response={200: IncidentWritten, 201: IncidentWritten})
+def add_incident(request: Request, body: IncidentToAdd) -> Status[IncidentWritten]:
     """Record an escaped defect.
 
-    One that is recorded already takes what is given here, and the answer is 200.
+    Without `new`, one that is recorded already takes what is given here, and the answer is 200.
     """
-    incident, is_new = operations.add_incident(
-        request.auth.repositories().by_name(body.repository),
-        body.culprit_pr,
-        fix_pr=body.fix_pr,
-        occurred_at=body.occurred_at,
-        severity=body.severity,
-    )
-    return Status(201 if is_new else 200, IncidentDocument.of(incident))
+    if body.new:
+        return Status(201, IncidentWritten.of(editing.create_incident(**body.resolve(request))))
+    stored = operations.add_incident(**body.resolve(request))
+    return Status(201 if stored.is_new else 200, IncidentWritten.of_stored(stored))
 
 
 @routes.get("/incidents/{id}", auth=READ, response=IncidentDocument)
@@ -76,11 +95,21 @@ def get_incident(request: Request, id: UUID) -> IncidentDocument:
     return IncidentDocument.of(request.auth.incidents().by_id(id))
 
 
-@routes.patch("/incidents/{id}", auth=WRITE, response=IncidentDocument)
-def link_culprit(request: Request, id: UUID, body: Culprit) -> IncidentDocument:
+@routes.put("/incidents/{id}", auth=WRITE, response=IncidentDocument)
+def edit_incident(request: Request, id: UUID, body: IncidentToReplace) -> IncidentDocument:
+    """Correct an escaped defect.
+
+    A key that is left out is cleared.
+    """
+    incident = request.auth.incidents().by_id(id)
+    return IncidentDocument.of(editing.edit_incident(incident.pk, **body.resolve(request)))
+
+
+@routes.patch("/incidents/{id}", auth=WRITE, response=IncidentWritten)
+def link_culprit(request: Request, id: UUID, body: Culprit) -> IncidentWritten:
     """Name the culprit of an escaped defect that has none."""
     incident = request.auth.incidents().by_id(id)
-    return IncidentDocument.of(operations.link_culprit(incident.pk, body.culprit_pr))
+    return IncidentWritten.of_stored(operations.link_culprit(incident.pk, body.culprit_pr))
 
 
 @routes.delete("/incidents/{id}", auth=WRITE, response={204: None})

@@ -1,4 +1,4 @@
-"""Incident pages: add, link a culprit, remove and export."""
+"""Incident pages: add, edit, remove and export."""
 
 import csv
 import io
@@ -8,46 +8,68 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin.models import ADDITION, CHANGE, DELETION
+from django.contrib.admin.models import ADDITION, DELETION
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.utils.html import format_html
 
 from graft.console import tags
 from graft.console.admin.base import ListButton, OwnPageAdmin, by_team
 from graft.console.fields import DayField, OneRow, PullRequestField
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
+from incidents.editing import PossibleRepeat, create_incident, edit_incident
 from incidents.models import SEVERITIES, Incident
-from incidents.operations import IncidentDocument, add_incident, link_culprit, remove_incident
+from incidents.operations import IncidentDocument, remove_incident
 from pilots.lib.window import midnight
 from pilots.models import Repository
 
+FROM_TOMORROW = "Reports end with yesterday, so today’s incident counts from tomorrow."
 SEVERITY_NAMES = [(n, f"{n}, the worst" if n == SEVERITIES[0] else str(n)) for n in SEVERITIES]
 
 
-class CulpritForm(forms.Form):
-    culprit_pr = PullRequestField(
-        label="Culprit", help_text="The number of the pull request that caused it."
-    )
-
-
-class IncidentForm(CulpritForm):
+class IncidentForm(forms.Form):
     repository = OneRow(Repository.objects.all(), (Incident, "repository"))
+    culprit_pr = PullRequestField(
+        label="Culprit", required=False, help_text="The pull request that caused it, if you know."
+    )
     fix_pr = PullRequestField(
         label="Fix", required=False, help_text="The pull request that fixed or reverted it."
     )
-    occurred_at = DayField(label="Day", required=False, help_text="In UTC. Empty means now.")
+    occurred_at = DayField(
+        label="Day", required=False, help_text=f"In UTC. Empty means today. {FROM_TOMORROW}"
+    )
     severity = forms.TypedChoiceField(
         choices=[("", "Not set"), *SEVERITY_NAMES], coerce=int, empty_value=None, required=False
     )
 
-    field_order = ["repository"]
+    def __init__(self, request: HttpRequest, incident: Incident | None) -> None:
+        initial = {name: getattr(incident, name) for name in self.base_fields} if incident else {}
+        if incident:
+            initial |= {"repository": incident.repository_id}
+            initial |= {"occurred_at": incident.occurred_at.date()}
+        super().__init__(posted(request), initial=initial)
 
-    def clean_occurred_at(self) -> datetime | None:
+    def clean_occurred_at(self) -> datetime:
         day = self.cleaned_data["occurred_at"]
-        return midnight(day) if day else None
+        return midnight(day) if day else timezone.now()
+
+    def changes(self) -> dict[str, Any]:
+        """Only the fields that changed, so that an untouched day keeps its time."""
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+    def change_message(self) -> str:
+        def describe(name: str) -> str:
+            if name == "repository":  # History must not name a team.
+                return "Changed the repository."
+            old, new = (
+                str(values[name] or "none")[:10] for values in (self.initial, self.cleaned_data)
+            )
+            return f"Changed the {str(self[name].label).lower()} from {old} to {new}."
+
+        return " ".join(map(describe, self.changed_data))
 
 
 class SeverityFilter(admin.SimpleListFilter):
@@ -86,7 +108,7 @@ class IncidentAdmin(OwnPageAdmin):
     def routes(self) -> dict[str, Callable[..., HttpResponse]]:
         return {
             "export/": self.export,
-            "<object_id>/link/": self.link,
+            "<object_id>/edit/": self.edit,
             "<object_id>/remove/": self.remove,
         }
 
@@ -116,30 +138,40 @@ class IncidentAdmin(OwnPageAdmin):
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         require(request, "incidents.add_incident")
-        form = IncidentForm(posted(request))
+        return self._form_page(request, None, "Add an incident", self.url("changelist"))
+
+    def edit(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        require(request, "incidents.change_incident")
+        incident = self.row(request, object_id)
+        return self._form_page(request, incident, "Edit this incident", url_of(incident))
+
+    def _form_page(
+        self, request: HttpRequest, incident: Incident | None, title: str, back: str
+    ) -> HttpResponse:
+        form = IncidentForm(request, incident)
+        context = {"form": form, "incident": incident, "back": back}
         if form.is_valid():
             with errors_on(form):
-                incident, is_new = add_incident(**form.cleaned_data)
-                done = "The incident is recorded." if is_new else "The known incident is updated."
-                record(request, incident, done, ADDITION if is_new else CHANGE)
-                messages.success(request, done)
-                return redirect(self.url("changelist"))
-        lead = "To correct an incident, add it again with the same culprit and fix."
-        back = self.url("changelist")
-        return page(
-            request, "form", "Add an incident", form=form, lead=lead, submit="Save", back=back
-        )
+                try:
+                    self._save(request, form, incident)
+                    return redirect(back)
+                except PossibleRepeat as repeat:
+                    return page(request, "incident_form", title, similar=repeat.similar, **context)
+        return page(request, "incident_form", title, **context)
 
-    def link(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        require(request, "incidents.change_incident")
-        incident, form = self.row(request, object_id), CulpritForm(posted(request))
-        if form.is_valid():
-            with errors_on(form, "culprit_pr"):
-                linked = link_culprit(incident.pk, form.cleaned_data["culprit_pr"])
-                record(request, linked, f"Linked the culprit, #{linked.culprit_pr}.")
-                messages.success(request, "The culprit is linked.")
-                return redirect(url_of(linked))
-        return self._ask(request, incident, "Link the culprit", form=form, submit="Link culprit")
+    def _save(self, request: HttpRequest, form: IncidentForm, incident: Incident | None) -> None:
+        separate_from = request.POST.get("separate_from", "").split()
+        if incident is None:
+            incident = create_incident(separate_from=separate_from, **form.cleaned_data)
+            record(request, incident, done := "The incident is recorded.", ADDITION)
+        elif form.has_changed():
+            incident = edit_incident(incident.pk, separate_from=separate_from, **form.changes())
+            record(request, incident, done := form.change_message())
+        else:
+            done = "Nothing was changed."
+        messages.success(
+            request, f"{done} {FROM_TOMORROW}" if incident.counts_from_tomorrow else done
+        )
 
     def remove(self, request: HttpRequest, object_id: str) -> HttpResponse:
         require(request, "incidents.delete_incident")
@@ -150,8 +182,13 @@ class IncidentAdmin(OwnPageAdmin):
                 messages.success(request, "The incident is removed.")
                 return redirect(self.url("changelist"))
         lead = "Reports stop counting it, and a sync will not bring it back. Adding it again will."
-        context = {"form": form, "lead": lead, "submit": "Remove", "danger": True}
-        return self._ask(request, incident, "Remove this incident", **context)
+        facts = {
+            "Incident": incident,
+            "Repository": incident.repository,
+            "Occurred": incident.occurred_at,
+        }
+        context = {"form": form, "lead": lead, "facts": facts, "submit": "Remove", "danger": True}
+        return page(request, "form", "Remove this incident", back=url_of(incident), **context)
 
     def export(self, request: HttpRequest) -> HttpResponse:
         """Download every row that matches the list's filters, as CSV."""
@@ -168,10 +205,6 @@ class IncidentAdmin(OwnPageAdmin):
                 map(_as_text, IncidentDocument.of(incident).model_dump(mode="json").values())
             )
         return attachment("incidents.csv", text.getvalue())
-
-    def _ask(self, request: HttpRequest, row: Incident, title: str, **context: Any) -> HttpResponse:
-        facts = {"Incident": row, "Repository": row.repository, "Occurred": row.occurred_at}
-        return page(request, "form", title, facts=facts, back=url_of(row), **context)
 
 
 def _as_text(cell: object) -> object:
