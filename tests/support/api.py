@@ -176,6 +176,12 @@ def calls(team):
         Call("list_incidents", "read", query=of_team),
         Call("add_incident", "write", body={**named, "culpritPr": 5, "occurredAt": rows.NOON}),
         Call("get_incident", "read", team.incident),
+        Call(
+            "edit_incident",
+            "write",
+            team.incident,
+            body={**named, "occurredAt": rows.NOON, "fixPr": 2},
+        ),
         Call("link_culprit", "write", team.incident, body={"culpritPr": 1}),
         Call("remove_incident", "write", team.incident),
         Call("list_baseline_runs", "read", query=of_team),

@@ -155,7 +155,7 @@ def other_pages(window):
     for row, views in {
         team: "bot working_hours history delete",
         _first(AllowList): "edit download delete",
-        _first(Incident): "link remove",
+        _first(Incident): "edit remove",
         _first(Pilot): "delete",
         _first(Token): "revoke",
     }.items():

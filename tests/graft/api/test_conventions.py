@@ -21,7 +21,7 @@ from tests.support.api import Call, Caller, add_team, calls, error, routes, shar
         ("DELETE", "/jobs", None, "method_not_allowed", "method not allowed"),
         ("POST", "/incidents", None, "invalid", "body is required"),
         ("POST", "/incidents", [], "invalid", "body must hold keys and values"),
-        ("POST", "/incidents", {}, "invalid", "culpritPr is required (and 1 more)"),
+        ("POST", "/baseline-runs", {}, "invalid", "repository is required (and 2 more)"),
         ("POST", "/policy/check", {"text": "", "txt": 1}, "invalid", "unknown key txt"),
         ("POST", "/policy/check", b"{", "bad_request", "not JSON in UTF-8: EOF"),
         ("POST", "/policy/check", b"[" * 100_000, "bad_request", "recursion limit"),

@@ -33,7 +33,7 @@ def coordinators_changes():
     edits = {
         Pilot: "change delete",
         AllowList: "edit delete",
-        Incident: "link remove",
+        Incident: "edit remove",
         models.ModelPrice: "change delete",
     }
     return [
