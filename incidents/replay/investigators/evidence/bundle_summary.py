@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from incidents.replay.investigators.evidence.frames import find_frames, is_frame, without_ruby_frame
+from incidents.replay.investigators.evidence.file_lines import Unread
+from incidents.replay.investigators.evidence.frames import find_frames, without_frames
 from incidents.replay.investigators.evidence.log_entries import (
     MAX_SHAPES,
     LogEntry,
@@ -56,13 +58,15 @@ _ROLES = {
 }
 _LOG_NAME = re.compile(r"(?i)log|std(?:out|err)|\.(?:out|err|jsonl|ndjson)\b")
 _LEVEL = re.compile(
-    r"(?i:\b(?:level|lvl|severity|levelname|loglevel)\"?[=:] ?\"?|\[)(?P<named>[A-Za-z]+|[1-6]0\b)"
-    r"|\b(?P<named2>TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERR(?:OR)?|SEVERE|FATAL|CRIT(?:ICAL)?)\b"
-    r"|^(?P<named3>[IWEF])\d{4} "
+    r"(?i:\b(?:level|lvl|severity|levelname|loglevel)\"?[=:] ?\"?)([A-Za-z]+|[1-6]0)(?![\w-])"
+    r"|\[ ?(?:\w+:)?([A-Za-z]{3,}) *\]"
+    r"|\b(TRACE|DEBUG|INFO?|NOTICE|WARN(?:ING)?|WRN|ERR(?:OR)?|SEVERE|FATAL|CRIT(?:ICAL)?)\b"
+    # One letter is a level only where glog, Tornado and the like put it: an id may begin with it.
+    r"|^([IWEF])\d{4} |\[([IWEF])(?:\]| \d)"
 )
 _LEVELS = {
-    Severity.INFO: "trace debug info notice i 10 20 30",
-    Severity.WARNING: "warn warning w 40",
+    Severity.INFO: "trace debug info inf notice i 10 20 30",
+    Severity.WARNING: "warn warning wrn w 40",
     Severity.ERROR: "err error severe fatal crit critical alert emerg panic e f 50 60",
 }
 _SEVERITIES = {name: level for level, text in _LEVELS.items() for name in text.split()}
@@ -96,16 +100,7 @@ class Passage(NamedTuple):
     @property
     def message(self) -> str:
         """The text without its stack frames and their source lines."""
-        first, *rest = self.text.splitlines() or [""]
-        if find_frames(self.text):
-            rest = [
-                line
-                for line in map(without_ruby_frame, rest)
-                if line[:1].strip()
-                and not is_frame(line)
-                and not re.match(r"Traceback|goroutine|\S+\(.*\)$", line)
-            ]
-        return "\n".join([first, *rest])
+        return without_frames(self.text)
 
     def quote(self) -> str:
         text = one_line(" | ".join(line.strip() for line in self.message.splitlines()))
@@ -146,6 +141,8 @@ class Bundle:
     """`Role.LOG` keeps only the entries that mention a deploy or another change."""
     patterns: list[Pattern] = field(default_factory=list)
     alerted: float | None = None
+    unread: list[str] = field(default_factory=list)
+    """A note for each part of a file that could not be read."""
 
     @property
     def alert(self) -> str:
@@ -164,12 +161,15 @@ def read_bundle(folder: Path, near: float) -> Bundle:
     roles = {name: _role(name, path) for name, path in files.items()}
     for role in Role:
         for name in (name for name in files if roles[name] is role):
-            kept = bundle.passages[role]
+            kept, unread = bundle.passages[role], Unread()
             if role is not Role.LOG:
-                kept += _read_notes(files[name], name, near, prose=role is not Role.DEPLOYS)
+                kept += _read_notes(files[name], name, near, unread, prose=role is not Role.DEPLOYS)
                 del kept[:-MAX_NOTES]
-            if role is Role.LOG or (role is not Role.ALERT and _logs_errors(kept, name)):
-                _read_log(files[name], name, near, patterns, bundle.passages[Role.LOG])
+            if role is Role.LOG or _logs_errors(kept, name, role):
+                unread = Unread()
+                entries = read_entries(files[name], unread=unread)
+                _read_log(entries, name, near, patterns, bundle.passages[Role.LOG])
+            bundle.unread += unread.notes(name)
         times = [passage.time for passage in bundle.passages[role] if passage.time]
         if role is Role.ALERT:
             bundle.alerted = _alert_time(bundle.passages[role])
@@ -206,17 +206,19 @@ def _role(name: str, path: Path) -> Role:
     return Role.LOG if levels.count(Severity.INFO) >= 20 else role
 
 
-def _logs_errors(passages: list[Passage], name: str) -> bool:
-    return any(
-        passage.file == name
-        and (find_frames(passage.text) or re.search(r"\bERROR\b|level=error", passage.text))
-        for passage in passages
-    )
+def _logs_errors(passages: list[Passage], name: str, role: Role) -> bool:
+    """Whether a file of another role is also a log. An alert is one only if it has a traceback."""
+    texts = [passage.text for passage in passages if passage.file == name]
+    if role is not Role.ALERT and any(re.search(r"\bERROR\b|level=error", t) for t in texts):
+        return True
+    return any(map(find_frames, texts))
 
 
-def _read_notes(path: Path, name: str, near: float, *, prose: bool) -> list[Passage]:
+def _read_notes(
+    path: Path, name: str, near: float, unread: Unread, *, prose: bool
+) -> list[Passage]:
     passages = []
-    for entry in islice(read_entries(path, prose=prose), 50 * MAX_NOTES):
+    for entry in islice(read_entries(path, prose=prose, unread=unread), 50 * MAX_NOTES):
         text = entry_text(entry)[: MAX_TEXT // 6]
         time = find_time(text, near)
         if time is None and not prose:
@@ -236,7 +238,7 @@ def _alert_time(passages: list[Passage]) -> float | None:
 
 
 def _read_log(
-    path: Path,
+    entries: Iterable[LogEntry],
     name: str,
     near: float,
     patterns: dict[Severity, dict[int, Pattern]],
@@ -261,7 +263,7 @@ def _read_log(
             events.append(passage._replace(text=text[:1000]))
 
     tallies: dict[int, tuple[int, int]] = {}
-    for entry in read_entries(path):
+    for entry in entries:
         if len(tallies) >= MAX_SHAPES:
             tallies.clear()
         seen, skipped = tallies.get(entry.shape, (0, 0))

@@ -12,7 +12,7 @@ UNNAMED_DEPTH = 20
 """How many commits back to look when neither the bundle nor a tag gives the earlier revision."""
 CLOCK_SLACK = 2 * MINUTE
 
-_SHA = re.compile(r"(?<![0-9a-f])[0-9a-f]{7,40}(?![0-9a-z])")
+_SHA = re.compile(r"(?<![0-9a-f])[0-9a-f]{7,64}(?![0-9a-z])")
 _VERSION = re.compile(r"\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|pre|dev|post)[.\d]*\d)?")
 _RELEASE = re.compile(r"(?<![\d.:])\d{1,4}(?:\.\d{1,4}){1,3}(?![.-]?\w)")
 _TOKEN = re.compile(r"\w[\w./+-]*\w")
@@ -127,7 +127,11 @@ def _named_commits(
             text = passage.text
             if _NOT_LIVE.search(text):
                 continue
-            shas = [sha for sha in _SHA.findall(text) if by_prefix.get(sha[:7], "").startswith(sha)]
+            shas = [
+                sha
+                for sha in _SHA.findall(text.lower())
+                if by_prefix.get(sha[:7], "").startswith(sha)
+            ]
             commits = {by_prefix[sha[:7]] for sha in shas}
             # Any program's version can look like one of our tags.
             if not commits and (role is Role.DEPLOYS or _DEPLOY.search(text)):

@@ -1,4 +1,4 @@
-"""Stack frames of Python, JavaScript, the JVM, Go and Ruby, and the files that they name."""
+"""Read the stack frames of a traceback, and map their paths to tracked files."""
 
 import re
 from collections import defaultdict
@@ -6,26 +6,27 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-_PATH = r"(?P<path>(?:[A-Za-z]:|file:|webpack:)?[\w@.+~/\\!-]{1,300}"
-_PYTHON = re.compile(
-    r'File "(?P<path>[^"\n]{1,300})", line (?P<line>\d{1,8})(?:, in (?P<name>\S+))?'
-)
-_JVM = re.compile(
-    r"\bat (?:[\w.@-]*/){0,2}(?P<owner>[\w$.]+)\.(?P<name>[\w$<>-]+)"
-    r"\((?P<path>[\w$-]+\.(?:java|kt|scala|groovy|clj))(?::(?P<line>\d{1,8}))?\)"
-)
-_JAVASCRIPT = re.compile(
-    r"\bat (?:(?:async |new )?(?P<name>[^\s(]+)(?: \[as \S+\])? \(|async )?"
-    rf"{_PATH}):(?P<line>\d{{1,8}}):\d+"
-)
-_RUBY = re.compile(rf"(?<![^\s\"'\[(=]){_PATH}):(?P<line>\d{{1,8}}):in [`'](?P<name>[^'\n]+)'")
-_GO = re.compile(rf"(?:^|\s){_PATH}\.go):(?P<line>\d{{1,8}})(?: \+0x\w+| \(0x\w+\)|$)")
-_GO_CALL = re.compile(r"\.(?P<name>\w+)(?:\.func[\d.]+)?(?:\[\.\.\.\])?(?:\([^()]*\))?$")
-_FORMS = [_PYTHON, _JVM, _JAVASCRIPT, _RUBY, _GO]
-_MENTION = re.compile(rf"(?<![\w@.+~/\\!-]){_PATH}\.[a-z]{{1,6}})\b(?::(?P<line>\d{{1,8}}))?")
+from incidents.replay.investigators.evidence import frame_formats as formats
+from incidents.replay.investigators.evidence.frame_formats import PATH, match_frame
+
+_CAUSE = re.compile(r"\b[Cc]aused by\b|\[cause\]: |\[previous exception\]")
+"""Introduces the exception that caused the one above it."""
+_EFFECT = re.compile(r"Traceback \(most recent|Wrapped by: |^Next [\w\\]+: ")
+"""Introduces an exception that the one above it caused."""
+_MEMBER = re.compile(r"\+-+ 1 -+$")
+"""Introduces the first member of a Python exception group."""
+_GOROUTINE = re.compile(r"\bgoroutine \d+ .*\[")
+# Go and Rust print a function's name on the line above its file.
+_GO_CALL = re.compile(r"\.(\w+)(?:\.func[\d.]+)?(?:\[\.\.\.\])?(?:\([^()]*\))?$")
+_RUST_CALL = re.compile(r"::(\w+?)(?:::\{\{closure\}\})*(?:::h[0-9a-f]{16})?$")
+_GENERATED_NAME = re.compile(r"(?:lambda\$|\$anonfun\$|<)(\w+)[$>].")
+"""The name that a compiler gives a lambda or a coroutine. It holds the enclosing function's."""
+_MENTION = re.compile(rf"{PATH}\.[a-z]{{1,6}})\b(?::(?P<line>\d{{1,8}}))?")
+_ERROR_LINE = re.compile(r"[\s|E>-]*(?:\[cause\]: )?(?=[\w.]*(?:Error|Exception)\w*: )")
+_SCAFFOLDING = re.compile(r"\s|$|Traceback|goroutine|\S+\(.*\)$|[│╭╰]|#\d|-+>? |(?i:stack ?\w*:)")
 _INSTALLED = re.compile(
-    r".*/(?:(?:site|dist)-packages|node_modules|gems|pkg/mod|vendor"
-    r"|lib/python[\d.]+|lib/ruby/[\d.]+|go[\d.-]*/src)/"
+    r"(?:.*/)?(?:(?:site|dist)-packages|node_modules|gems|pkg/mod|vendor|registry/src/[^/]+"
+    r"|lib/python[\d.]+|lib/ruby/[\d.]+|go[\d.-]*/src|rustc/\w+)/"
 )
 
 
@@ -36,33 +37,69 @@ class Frame(NamedTuple):
 
 
 def is_frame(line: str) -> bool:
-    return any(form.search(line) for form in _FORMS)
-
-
-def without_ruby_frame(line: str) -> str:
-    """Strip the frame that Ruby prints before an error's message, on the same line."""
-    found = _RUBY.search(line)
-    return line[found.end() + 2 :] if found and line.startswith(": ", found.end()) else line
+    return match_frame(line) is not None
 
 
 def find_frames(text: str) -> list[Frame]:
     """The frames in `text`, innermost first. Of chained exceptions, the root cause comes first."""
-    chains: list[list[Frame]] = [[]]
-    previous, root_last = "", "Caused by" in text
+    chain: list[Frame] = []
+    chains = [chain]
+    previous, goroutines = "", 0
+    # Python's faulthandler prints the usual frames in the opposite order.
+    flipped = "most recent call first" in text
     for line in text.splitlines():
-        if "Caused by" in line or "Traceback (most recent" in line:
-            chains.insert(0 if "Caused by" in line else len(chains), [])
-        chain = chains[0] if root_last else chains[-1]
-        for form in _FORMS:
-            frames = [_frame(found, previous) for found in form.finditer(line)]
-            if form is _PYTHON:
+        goroutines += bool(_GOROUTINE.search(line))
+        if goroutines > 1 and chain:
+            break  # The other goroutines of a dump are bystanders.
+        form, found = match_frame(line) or (None, None)
+        # Ruby prints a cause as one more error, unless it is printing from the outside in.
+        ruby_error = form is formats.RUBY_ERROR
+        ruby_last = ruby_error and bool(formats.RUBY_NUMBERED.pattern.search(previous))
+        if _CAUSE.search(line) or _MEMBER.search(line) or (ruby_error and not ruby_last):
+            chains.insert(0, chain := [])
+        elif chain and _EFFECT.search(line):
+            chains.append(chain := [])
+        if form and found:
+            frames = [_frame(each, previous) for each in form.pattern.finditer(line)]
+            if (form.innermost_last and not flipped) or ruby_last:
                 chain[:0] = reversed(frames)
             else:
                 chain += frames
-            if frames:
-                break
         previous = line
-    return [frame for chain in chains for frame in chain]
+    return [frame for chain in chains for frame in _without_repeats(_below_panic(chain))]
+
+
+def _below_panic(frames: list[Frame]) -> list[Frame]:
+    """Drop the frames above Go's `panic`: they belong to the handler that recovered from it."""
+    panics = [n for n, frame in enumerate(frames, 1) if frame.path.endswith("runtime/panic.go")]
+    return frames[max(panics, default=0) :]
+
+
+def _without_repeats(frames: list[Frame]) -> list[Frame]:
+    """Drop a heading's bare location where the first frame repeats it with a function."""
+    for n, frame in enumerate(frames[1:], 1):
+        first = frames[0]
+        if not first.function and frame.line == first.line and frame.path.endswith(first.path):
+            return frames[n:]
+    return frames
+
+
+def without_frames(text: str) -> str:
+    """The error's messages: `text` without its frames and the source lines that they show."""
+    first, *rest = text.splitlines() or [""]
+    if not find_frames(text):
+        return "\n".join([first, *rest])
+    messages = [first]
+    for line in rest:
+        form, found = match_frame(line) or (None, None)
+        if form and found:
+            if form.has_message:
+                messages.append(line[: found.start()] + line[found.end() :])
+        elif error := _ERROR_LINE.match(line):
+            messages.append(line[error.end() :])
+        elif not _SCAFFOLDING.match(line):
+            messages.append(line)
+    return "\n".join(messages)
 
 
 def find_mentions(text: str) -> list[Frame]:
@@ -73,11 +110,19 @@ def find_mentions(text: str) -> list[Frame]:
 def _frame(found: re.Match[str], previous: str) -> Frame:
     parts = found.groupdict("")
     path, name = parts["path"].replace("\\", "/"), parts.get("name", "")
-    if found.re is _JVM:
-        path = "/".join([*parts["owner"].split(".")[:-1], path])
-    elif found.re is _GO and (call := _GO_CALL.search(previous)):
-        name = call["name"]
-    return Frame(path, int(parts["line"] or 0) or None, re.split(r"[.# ]", name)[-1])
+    owner = parts.get("owner", "")
+    if found.re is formats.JVM.pattern:
+        path = "/".join([*owner.split(".")[:-1], path])
+    elif found.re is formats.DOTNET.pattern:
+        path = path or re.split(r"\.?[<+`]", owner)[0].replace(".", "/") + ".cs"
+        name = f"{owner}.{name}"
+    elif parts.get("gem"):
+        path = f"gems/{parts['gem']}/{path}"
+    elif call := (_RUST_CALL if path.endswith(".rs") else _GO_CALL).search(previous):
+        name = name or (call[1] if path.endswith((".go", ".rs")) else "")
+    if generated := _GENERATED_NAME.search(name):
+        name = generated[1]
+    return Frame(path, int(parts["line"] or 0) or None, re.split(r"[.#: ]", name)[-1])
 
 
 class PathIndex:
@@ -116,5 +161,11 @@ class PathIndex:
 
 
 def _shared_folders(one: PurePosixPath, other: PurePosixPath) -> int:
-    pairs = list(zip(reversed(one.parts[:-1]), reversed(other.parts[:-1]), strict=False))
+    pairs = list(zip(_folders(one), _folders(other), strict=False))
     return next((n for n, (a, b) in enumerate(pairs) if a != b), len(pairs))
+
+
+def _folders(path: PurePosixPath) -> list[str]:
+    """The path's folders, innermost first. In C#, the folder `Shop.Api` is two of a namespace."""
+    folders = re.split(r"[/.]", str(path.parent)) if path.suffix == ".cs" else path.parts[:-1]
+    return [folder for folder in reversed(folders) if folder]

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from incidents.replay.investigators.evidence.file_lines import MAX_LINE
 from incidents.replay.investigators.evidence.frames import find_frames
 from incidents.replay.investigators.evidence.log_entries import (
     MAX_ENTRY_LINES,
-    MAX_LINE,
     entry_text,
     read_entries,
 )
