@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,21 +10,22 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, WithJsonSch
 from pydantic.json_schema import SkipJsonSchema
 
 from pilots.lib.errors import Aborted, UsageError
+from pilots.lib.validation import Time
 from pilots.models import Bot, Card, Change, Display, Installation, Vote
-from pilots.models.cards import CardStatus, DisplayStatus, VoteSource
+from pilots.models.cards import CardStatus, Thumb, VoteSource
 from pilots.records.base import Key, Ref
 from pilots.records.bots import BotPart
 from pilots.records.cards import CardRecord, DisplayRecord, VerdictRecord, VoteRecord
 from pilots.records.spend import SpendRecord
 from pilots.records.store import find_rows, store_records
 from pilots.sync.read_queue import request_reads
-from pilots.sync.showing import Shown, reported, showing_at
+from pilots.sync.showing import Shown, reported, showing_at, takes_votes
 
 MAX_EVENTS = 1000
 TYPES = ("card", "display", "vote", "spend", "verdict")
 
 
-def _unset(flag: bool | None) -> bool | None:
+def _unset(flag: object) -> object:
     if flag:
         raise ValueError("can be set only by the console")
     return flag
@@ -49,12 +50,14 @@ class DisplayEvent(DisplayRecord):
     """A moment from which a pull request showed a card, or a notice in its place."""
 
     watched: ConsoleFlag = None
+    reported_at: SkipJsonSchema[Annotated[Time | None, AfterValidator(_unset)]] = None
 
 
 class VoteEvent(VoteRecord):
     """A press of one of the bot's own buttons."""
 
     source: Annotated[VoteSource, AfterValidator(_button), WithJsonSchema({"const": "button"})]
+    reported: SkipJsonSchema[Literal[True]] = True
 
 
 class SpendEvent(SpendRecord):
@@ -118,6 +121,10 @@ def take_events(bot: Bot, events: Sequence[Event]) -> int:
     read = Change.objects.filter(pk__in=stored).exclude(author_id=None).values_list("pk", flat=True)
     if unread := {ref.key for ref in pulls} - {stored[pk] for pk in read}:
         request_reads(team.pk, unread)
+    now = timezone.now()
+    for event in events:
+        if isinstance(event, DisplayEvent):
+            event.reported_at = now
     store_records(events)
     return len(unread)
 
@@ -198,9 +205,10 @@ def _check_votes(events: Sequence[Event], pulls: Mapping[int, Key], bot: Bot) ->
 def _check_displays(
     events: Sequence[Event], pulls: Mapping[int, Key], bot: Bot, cards: Cards
 ) -> None:
-    """Refuse a backdated display that would leave a stored reaction with no ok card.
+    """Refuse a backdated display that would erase a stored reaction.
 
-    A poll gives each reaction to the card showing at its time, so such a notice would erase a 👎.
+    A poll gives each reaction to the card showing at its time. A notice takes no votes, and a
+    person has only one vote on a card.
     """
     added: dict[Key, dict[Shown, int]] = defaultdict(dict)
     for index, event in enumerate(events):
@@ -221,21 +229,31 @@ def _check_displays(
         before[*pulls[change], comment].append(Shown(at, status, key, watched))
         comments_of_card[change, key].add((*pulls[change], comment))
 
-    def takes_votes(pull: Key, shown: Shown | None) -> bool:
-        if shown is None or shown.status != DisplayStatus.OK or shown.card is None:
-            return False
-        return cards[Ref(CardRecord, (*pull, bot.name, shown.card))].status == CardStatus.OK
+    def ok_card(pull: Key, shown: Shown | None) -> str | None:
+        if shown is None or not takes_votes(shown):
+            return None
+        card = cards[Ref(CardRecord, (*pull, bot.name, shown.card))]
+        return card.key if card.status == CardStatus.OK else None
 
     reactions = Vote.objects.filter(
         card__change__in=pulls, card__bot=bot, source=VoteSource.REACTION
-    )
-    for change, key, at in reactions.values_list("card__change", "card__key", "voted_at"):
+    ).values_list("card__change", "card__key", "user_id", "verdict", "voted_at")
+    came_from: dict[Key, dict[str, bool]] = defaultdict(dict)
+    moved_by: dict[Key, int] = {}
+    for change, key, user, verdict, at in reactions:
+        card: str | None = key
         for place in comments_of_card[change, key] & added.keys():
             old, new = before[place], added[place]
-            was = showing_at(reported(old) or old, at)
+            was = ok_card(pulls[change], showing_at(reported(old) or old, at))
             now = showing_at(dict.fromkeys([*reported(old), *new]), at)
-            if takes_votes(pulls[change], was) and not takes_votes(pulls[change], now):
-                raise Rewrite(
-                    new[now] if now in new else min(new.values()),
-                    f"it would leave the reaction of {at:%Y-%m-%dT%H:%M:%SZ} with no card",
-                )
+            index = new[now] if now in new else min(new.values())
+            if was and not (card := ok_card(pulls[change], now)):
+                fault = f"it would leave the reaction of {at:%Y-%m-%dT%H:%M:%SZ} with no card"
+                raise Rewrite(index, fault)
+            if card != key:
+                moved_by[change, user, card] = index
+        has_down = came_from[change, user, card]
+        has_down[key] = has_down.get(key, False) or verdict == Thumb.DOWN
+    for vote, index in moved_by.items():
+        if len(came_from[vote]) > 1 and any(came_from[vote].values()):
+            raise Rewrite(index, "it would merge a 👎 with the same person's vote on another card")

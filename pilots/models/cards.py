@@ -84,6 +84,9 @@ class Display(models.Model):
     comment_id = models.BigIntegerField(null=True, blank=True)
     watched = models.BooleanField(default=False, help_text="Read from GitHub, not reported.")
     shown_at = models.DateTimeField()
+    reported_at = models.DateTimeField(
+        null=True, blank=True, help_text="When it came through the events API, if it did."
+    )
 
     class Meta:
         constraints = [
@@ -113,6 +116,9 @@ class Vote(models.Model):
     is_bot = models.BooleanField(default=False)
     verdict = models.CharField(max_length=4, choices=Thumb)
     source = models.CharField(max_length=8, choices=VoteSource)
+    reported = models.BooleanField(
+        default=False, help_text="Sent by the bot under test, not read from GitHub or imported."
+    )
     voted_at = models.DateTimeField()
 
     class Meta:

@@ -86,6 +86,7 @@ class DisplayRecord(BotPart):
     shown_at: Time
     comment_id: Id | None = None
     watched: bool | None = None
+    reported_at: Time | None = None
 
     def needs(self) -> Sequence[Ref]:
         return [*super().needs(), card_of(self, self.card)] if self.card else super().needs()
@@ -98,6 +99,7 @@ class DisplayRecord(BotPart):
             status=self.status,
             shown_at=self.shown_at,
             comment_id=self.comment_id,
+            reported_at=self.reported_at,
             watched=bool(self.watched),
         )
 
@@ -119,6 +121,8 @@ class VoteRecord(BotPart):
     verdict: Thumb
     source: VoteSource
     voted_at: Time
+    reported: bool | None = None
+    """Never replaced, so that sending a stored vote again cannot change how far it is trusted."""
 
     def needs(self) -> Sequence[Ref]:
         return [card_of(self, self.card)]
@@ -132,6 +136,7 @@ class VoteRecord(BotPart):
             verdict=self.verdict,
             source=self.source,
             voted_at=self.voted_at,
+            reported=bool(self.reported),
         )
 
     @classmethod

@@ -6,15 +6,27 @@ from datetime import datetime
 from pilots.github.comments import Comment, Revision
 from pilots.models import Bot
 from pilots.models.cards import DisplayStatus
-from pilots.sync.markers import status_of
-from pilots.sync.showing import Shown, reported
+from pilots.sync.markers import is_the_bot, status_of
+from pilots.sync.showing import Shown, reported, showing_at, takes_votes
 
 
 def displays_of(comment: Comment, bot: Bot | None, stored: Sequence[Shown]) -> list[Shown]:
     """The displays that the comment should have, oldest first. `bot` is None if not watched."""
-    if reported(stored) or bot is None:
-        return reported(stored)
+    claimed = reported(stored)
+    if bot is None or (claimed and not (bot.marker and is_the_bot(bot, comment.author))):
+        return claimed
+    watched = _from_edits(comment, bot, [shown for shown in stored if shown.watched])
+    # The bot's own account is preferred, unless it hides a card that GitHub shows got a 👎.
+    hides_a_card = any(
+        takes_votes(showing_at(watched, each.created_at))
+        and not takes_votes(showing_at(claimed, each.created_at))
+        for each in comment.reactions
+        if each.content == "THUMBS_DOWN"
+    )
+    return claimed if claimed and not hides_a_card else watched
 
+
+def _from_edits(comment: Comment, bot: Bot, stored: Sequence[Shown]) -> list[Shown]:
     revisions = {revision.edited_at: revision for revision in comment.revisions}
     seen = {shown.at: shown for shown in stored}
     displays: list[Shown] = []

@@ -224,21 +224,17 @@ def _stored_displays(changes: Iterable[Change | int]) -> Mapping[tuple[int, int]
     """The displays that are in a comment, by pull request and bot."""
     rows = Display.objects.filter(change__in=list(changes), comment_id__isnull=False).order_by("pk")
     displays: dict[tuple[int, int], dict[Any, dict[Shown, int]]] = defaultdict(dict)
-    for pk, change, bot, comment, at, status, watched, card, card_status in rows.values_list(
-        "pk",
-        "change",
-        "bot",
-        "comment_id",
-        "shown_at",
-        "status",
-        "watched",
-        "card__key",
-        "card__status",
+    for row in rows.values(
+        *("pk", "change", "bot", "comment_id", "shown_at", "status", "watched", "reported_at"),
+        *("card__key", "card__status"),
     ):
-        # A notice may name the ok card that it replaced. That card is no longer showing.
-        hidden = status != DisplayStatus.OK and card_status == CardStatus.OK
-        shown = Shown(at, status, None if hidden else card, watched)
-        displays[change, bot].setdefault(comment, {})[shown] = pk
+        status, card = row["status"], row["card__key"]
+        if status != DisplayStatus.OK and row["card__status"] == CardStatus.OK:
+            card = None  # A notice may name the ok card that it replaced, which no longer shows.
+        elif row["card__status"] == CardStatus.UNAVAILABLE and not row["watched"]:
+            status = DisplayStatus.UNAVAILABLE if status == DisplayStatus.OK else status
+        shown = Shown(row["shown_at"], status, card, row["watched"], row["reported_at"])
+        displays[row["change"], row["bot"]].setdefault(row["comment_id"], {})[shown] = row["pk"]
     return displays
 
 

@@ -13,6 +13,7 @@ class Shown(NamedTuple):
     card: str | None
     """The card's key."""
     watched: bool
+    reported_at: datetime | None = None
 
 
 def showing_at(displays: Iterable[Shown], moment: datetime | None = None) -> Shown | None:
@@ -25,6 +26,10 @@ def showing_at(displays: Iterable[Shown], moment: datetime | None = None) -> Sho
     return max(begun[::-1], key=lambda d: (d.at, d.status != DisplayStatus.PENDING), default=None)
 
 
+def takes_votes(shown: Shown | None) -> bool:
+    return shown is not None and shown.status == DisplayStatus.OK and shown.card is not None
+
+
 def reported(displays: Iterable[Shown]) -> list[Shown]:
-    """The displays that the bot reported itself. They override any that were read from GitHub."""
+    """The displays that the bot reported itself. They usually override those read from GitHub."""
     return [shown for shown in displays if not shown.watched]

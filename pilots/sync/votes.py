@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pilots.github.comments import Comment
 from pilots.models.cards import DisplayStatus, Thumb
-from pilots.sync.showing import Shown, showing_at
+from pilots.sync.showing import Shown, showing_at, takes_votes
 
 THUMBS = {"THUMBS_UP": Thumb.UP, "THUMBS_DOWN": Thumb.DOWN}
 
@@ -45,6 +45,14 @@ class CardComment:
         shown = showing_at(self.displays, moment)
         return shown.card if shown and shown.status != DisplayStatus.PENDING else None
 
+    def card_voted_on(self, verdict: str, moment: datetime) -> str | None:
+        """As `card_at`, but a notice reported after a 👎 cannot take that vote off its card."""
+        if verdict == Thumb.DOWN and not takes_votes(showing_at(self.displays, moment)):
+            known = (d for d in self.displays if d.reported_at is None or d.reported_at < moment)
+            if (shown := showing_at(known, moment)) and takes_votes(shown):
+                return shown.card
+        return self.card_at(moment)
+
 
 def reaction_votes(
     comments: Sequence[CardComment], stored: Iterable[ReactionVote]
@@ -54,10 +62,10 @@ def reaction_votes(
     for each in comments:
         author = each.comment.author
         for thumb in each.thumbs:
-            if (user := thumb.user) and (card := each.card_at(thumb.created_at)):
+            verdict = THUMBS[thumb.content].value
+            if (user := thumb.user) and (card := each.card_voted_on(verdict, thumb.created_at)):
                 # GraphQL calls every reactor a user, and a bot may have an ordinary login.
                 is_bot = user.is_bot or (author is not None and user.id == author.id)
-                verdict = THUMBS[thumb.content].value
                 found.append(
                     ReactionVote(card, user.id, thumb.created_at, verdict, user.login, is_bot)
                 )
@@ -73,7 +81,7 @@ def _kept_vote(vote: ReactionVote, comments: Sequence[CardComment]) -> ReactionV
         return vote  # its comment has been deleted
     source = next((each for each in sources if each.card_at(vote.at) == vote.card), sources[0])
     # The vote moves to another card if an earlier display has been found since it was stored.
-    card = source.card_at(vote.at)
+    card = source.card_voted_on(vote.verdict, vote.at)
     if card is None and all(shown.watched for shown in source.displays):
         return vote  # the markers have been edited, and the edit may be undone
     if any((vote.user_id, vote.at) in each.cast for each in sources):
