@@ -84,6 +84,8 @@ def check_policy(team: Installation, now: datetime) -> list[Remark]:
     verdicts = PolicyVerdict.objects.filter(change__repository=OuterRef("pk"))
     newest = verdicts.order_by("-evaluated_at", "worked_out", "-pk").values("verdict")[:1]
     latest = list(team.repositories.active().values_list("full_name", Subquery(newest)))
+    if {verdict for _, verdict in latest} - {None} == {PolicyOutcome.NO_POLICY}:
+        return [ok("The team has no policy, which is optional.")]
     found = []
     if names := [name for name, verdict in latest if verdict == PolicyOutcome.NO_POLICY]:
         remedy = "Add a policy file to the default branch."

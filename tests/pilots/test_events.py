@@ -9,7 +9,8 @@ from django.db import connection
 from gate.report import judge
 from gate.scope import resolve_scope
 from pilots.events import MAX_EVENTS
-from pilots.models import Card, Change, Installation, Job, ModelPrice, Spend, Vote
+from pilots.lib.window import today
+from pilots.models import Card, Change, Display, Installation, Job, ModelPrice, Spend, Vote
 from pilots.records.store import export_records
 from pilots.sync.operations import perform, sweep
 from tests.support import rows
@@ -138,7 +139,7 @@ def complaint(bot, github):
     return comment.full_database_id, poll
 
 
-@pytest.mark.parametrize(
+each_notice = pytest.mark.parametrize(
     "shown",
     [
         {"status": "pending", "card": None},
@@ -147,13 +148,57 @@ def complaint(bot, github):
         {"status": "ok", "card": "broken"},
     ],
 )
+CARDS = [rows.card(), rows.card(key="broken", status="unavailable")]
+
+
+def received(at):
+    """Pretend that the displays sent just now came in at this time."""
+    Display.objects.filter(reported_at__date__gte=today()).update(reported_at=at)
+
+
+@each_notice
+@pytest.mark.parametrize(("hour", "downs"), [(13, 0), (15, 1)])
+def test_a_notice_takes_an_unread_thumbs_down_only_if_sent_before_it(
+    send, complaint, shown, hour, downs
+):
+    comment, poll = complaint
+    send(*CARDS, rows.display(comment_id=comment))
+    received(rows.NOON)
+    notice = rows.display(comment_id=comment, shown_at="2026-11-10T13:00:00Z", **shown)
+    assert send(notice).status_code == 200
+    received(f"2026-11-10T{hour}:00:00Z")
+    assert [poll(), poll()] == [downs, downs]
+
+
+@each_notice
+def test_a_reported_notice_cannot_hide_a_card_that_github_shows(send, complaint, shown):
+    comment, poll = complaint
+    rows.load({"type": "card_source", "installation": 1, "login": "lint[bot]", "marker": "card"})
+    assert send(*CARDS, rows.display(comment_id=comment, **shown)).status_code == 200
+    received(rows.NOON)
+    assert [poll(), poll()] == [1, 1]
+
+
+def test_a_display_cannot_merge_a_thumbs_down_with_a_later_vote(send):
+    shown = [rows.display(comment_id=5), rows.display(card="b", comment_id=6)]
+    send(rows.card(), rows.card(key="b"), *shown)
+    rows.load(rows.vote(verdict="down", voted_at=LATER), rows.vote(card="b", voted_at=LATER))
+    status, message = error(send(rows.display(comment_id=6, shown_at="2026-11-10T13:00:00Z")))
+    assert (status, "would merge a 👎" in message) == (409, True)
+
+
+@pytest.mark.parametrize("event", [button(reported=False), rows.display(reported_at=rows.NOON)])
+def test_the_bot_cannot_vouch_for_its_own_events(send, event):
+    assert send(rows.card(), event).status_code == 422
+
+
+@each_notice
 def test_a_display_that_is_dated_back_cannot_erase_a_reaction(send, complaint, shown):
     comment, poll = complaint
-    first = [rows.card(), rows.card(key="broken", status="unavailable")]
-    send(*first, rows.display(comment_id=comment))
+    send(*CARDS, rows.display(comment_id=comment))
     assert poll() == 1
     for at in ("2026-11-10T13:00:00Z", "2026-11-10T14:00:00.5Z"):
-        assert error(send(*first, rows.display(comment_id=comment, shown_at=at, **shown))) == (
+        assert error(send(*CARDS, rows.display(comment_id=comment, shown_at=at, **shown))) == (
             409,
             "events[2]: it would leave the reaction of 2026-11-10T14:00:00Z with no card",
         )

@@ -231,10 +231,18 @@ def test_a_pull_request_that_was_read_may_have_no_reviewer():
 @pytest.mark.parametrize("verdict", ["no_policy", "policy_invalid"])
 @pytest.mark.parametrize(("hour", "status"), [(11, None), (13, "WARN")])
 def test_only_a_repositorys_latest_policy_verdict_counts(verdict, hour, status):
+    rows.load(rows.repository(11, full_name="acme/web"))
+    rows.load(rows.change(repository=11), rows.verdict(repository=11))
     rows.load(rows.verdict(verdict=verdict, evaluated_at=f"2026-11-10T{hour}:00:00Z"))
 
     assert troubles().get("policy") == status
     assert ("acme/api" in detail("policy")) == bool(status)
+
+
+def test_a_team_with_no_policy_at_all_is_healthy():
+    rows.load(rows.verdict(verdict="no_policy", evaluated_at="2026-11-10T13:00:00Z"))
+
+    assert (troubles(), detail("policy")) == ({}, "The team has no policy, which is optional.")
 
 
 @pytest.mark.parametrize(

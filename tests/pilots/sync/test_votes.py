@@ -205,6 +205,7 @@ class TestCardsThatTheBotReports:
     def test_a_notice_that_names_a_good_card_does_not_show_it(self, card, ann, sync, sweep, status):
         sync()
         report(card, "a", FIRST)
+        card.edit("One moment", SECOND)
         report(card, "a", SECOND, status)
         card.react(ann, "-1", ago(hours=4))
         sweep()
