@@ -109,9 +109,14 @@ def _copy_masked(source: Path, target: Path, masker: Masker) -> None:
     with open_evidence(source) as reader, target.open("wb") as file:
         is_gzip = isinstance(reader, gzip.GzipFile)
         with gzip.GzipFile("", "wb", 1, file, mtime=0) if is_gzip else file as writer:
+            previous = b""
             for block in _whole_lines(reader):
-                text = masker.mask(block.decode(errors="surrogateescape"))
+                # A secret's name may end one block and its value start the next, so each block
+                # is masked behind the line before it.
+                text = masker.mask((previous + block).decode(errors="surrogateescape"))
+                text = text.partition("\n")[2] if previous else text
                 writer.write(text.encode(errors="surrogateescape"))
+                previous = block[block.rfind(b"\n", 0, -1) + 1 :]
 
 
 def _whole_lines(reader: BufferedIOBase) -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
+from incidents.replay.mask_rules import RULES
 from incidents.replay.unescape import PlainLine, unescaped_lines
 from pilots.lib.errors import UsageError
 from pilots.lib.files import read_text
@@ -20,10 +21,6 @@ MAX_IDENTIFIERS = 10_000
 MIN_LENGTH, MAX_LENGTH = 3, 200
 
 _PLACEHOLDER = re.compile(r"\[\[[A-Z0-9_]{1,40}_[0-9]{1,9}\]\]")
-_SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|_pass|pwd|secret|token|credentials?"
-    r"|(?:api|access|private|secret|account|signing|encryption)[_-]?key(?:_base)?)"
-)
 _Escapes = list[Callable[[str], str]]
 _MARKUP: _Escapes = [str, html.escape, lambda text: text.replace("'", "''")]
 _ESCAPES: _Escapes = [
@@ -32,48 +29,6 @@ _ESCAPES: _Escapes = [
     quote_plus,
     lambda text: quote(quote(text)),
     lambda text: json.dumps(text)[1:-1],
-]
-# Each masks its group `v`. Every repeat is bounded or anchored, so time is linear in the text.
-_RULES = [
-    (label, re.compile(pattern))
-    for label, pattern in [
-        ("SECRET", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,9}-----(?P<v>[^-]{1,20000})"),
-        ("SECRET", r"://(?P<v>[^\s/:@]{0,200}:[^\s/]{1,500})@"),
-        (
-            "SECRET",
-            r"(?i)(?:authorization|cookie)\\?[\"']?[ \t]?(?:=>|[:=])[ \t\\\"'\[]{0,5}?"
-            r"(?P<v>[^\s\\\"'\[][^\r\n\"']*)",
-        ),
-        ("SECRET", r"(?i)bearer (?P<v>[\w.~+/=-]{12,})"),
-        (
-            "SECRET",
-            rf"(?i){_SECRET_NAME}\\?[\"']?[ \t]{{0,40}}(?:=>|:=|[:=])[ \t]{{0,40}}(?P<q>\\?[\"'])?"
-            r"(?P<v>(?(q)(?:\\.|.)*?(?=(?P=q)|[\r\n]|\Z)|[^\s\"',;&=][^\s\"',;&]*))",
-        ),
-        ("SECRET", rf"(?i)-{_SECRET_NAME} (?P<v>[^\s-]\S*)"),
-        (
-            "SECRET",
-            r"(?<![A-Za-z0-9_-])(?P<v>(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|sk-|[sr]k_live_"
-            r"|[sr]k_test_|AIza|npm_|pypi-)[\w-]{16,}|A[KS]IA[A-Z0-9]{16}"
-            r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
-        ),
-        # A Base64 line of a private key, quoted without the BEGIN line.
-        (
-            "SECRET",
-            r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{64})(?=.{0,63}[A-Z]{2})(?=.{0,63}[a-z])"
-            r"(?=.{0,63}[0-9][A-Za-z])(?P<v>[A-Za-z0-9+/]++={0,2})(?!\.\w)",
-        ),
-        (
-            "EMAIL",
-            r"(?<![\w.+%-])(?P<v>[\w.+%-]{1,200}(?:@|%40)(?:[\w-]{1,63}\.){1,9}[^\W\d_]{2,})",
-        ),
-        (
-            "IP",
-            r"(?<![A-Za-z0-9])(?P<v>(?:[0-9A-Fa-f]{0,4}:){2,8}"
-            r"(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9A-Fa-f]{0,4}))(?![A-Za-z0-9])",
-        ),
-        ("IP", r"(?<![0-9])(?<![0-9]\.)(?P<v>[0-9]{1,3}(?:\.[0-9]{1,3}){3})(?![0-9])"),
-    ]
 ]
 
 
@@ -87,7 +42,7 @@ class Masker:
             for value in values
             for spelling in _spellings(value)
         }
-        self._own = re.compile(f"(?P<v>{_any_of(sorted(self._labels))})", re.IGNORECASE)
+        self._own = re.compile(_any_of(sorted(self._labels)), re.IGNORECASE)
         # Use ID for a label that holds an identifier: `acme hosts` would leak `acme`.
         harmless = {label: not self._own.search(label) for label in set(self._labels.values())}
         self._labels = {k: label if harmless[label] else "ID" for k, label in self._labels.items()}
@@ -136,10 +91,11 @@ class Masker:
         while own := self._own.search(text, position):
             yield *own.span(), self._labels.get(own[0].lower(), "ID")
             position = own.start() + 1
-        for label, pattern in _RULES:
+        for label, pattern in RULES:
             for found in pattern.finditer(text):
-                if found["v"] and (label != "IP" or _is_address(found["v"])):
-                    yield *found.span("v"), label
+                start, end = found.span(found.lastindex or 0)
+                if start < end and (label != "IP" or _is_address(text[start:end])):
+                    yield start, end, label
 
     def _placeholder(self, value: str, label: str) -> str:
         if value in self._values:

@@ -96,3 +96,10 @@ def test_what_cannot_be_masked_is_withheld(bundle, tmp_path, name, content):
     given = copy_bundle(bundle, tmp_path / "copy", Masker({}))
     assert [file.name for file in given if "cannot be masked" in file.withheld] == [name]
     assert [path.name for path in files_under(tmp_path / "copy")] == ["app.log"]
+
+
+def test_a_secret_is_masked_where_its_name_ends_a_block(tmp_path):
+    text = "\n" * (1024**2 - 5) + "- name: DB_PASSWORD\n  value: hunter2\n"
+    write(tmp_path, {"bundle/pod.yaml": text})
+    copy_bundle(tmp_path / "bundle", tmp_path / "copy", Masker({}))
+    assert (tmp_path / "copy/pod.yaml").read_text() == text.replace("hunter2", "[[SECRET_1]]")
