@@ -1,4 +1,4 @@
-"""A scripted stand-in for a model's server, on loopback, in either protocol."""
+"""A scripted stand-in for a model's server, on loopback, in any of the three protocols."""
 
 import json
 import threading
@@ -44,7 +44,10 @@ class ModelServer(ThreadingHTTPServer):
 
     def tool_results(self):
         """Every tool's answer in the last request."""
-        messages = json.loads(self.requests[-1])["messages"]
+        request = json.loads(self.requests[-1])
+        if self.protocol == "responses":
+            return [item["output"] for item in _items(request, "function_call_output")]
+        messages = request["messages"]
         if self.protocol == "openai":
             return [message["content"] for message in messages if message["role"] == "tool"]
         results = [b["content"] for b in _blocks(messages) if b["type"] == "tool_result"]
@@ -55,12 +58,19 @@ def _blocks(messages):
     return [block for m in messages if isinstance(m["content"], list) for block in m["content"]]
 
 
-def _every_call_is_answered(messages):
-    """Both real APIs refuse a conversation with a call left open."""
+def _items(request, kind):
+    return [item for item in request.get("input", []) if item.get("type") == kind]
+
+
+def _every_call_is_answered(request):
+    """The real APIs refuse a conversation with a call left open."""
+    messages = request.get("messages", [])
     asked = [call["id"] for m in messages for call in m.get("tool_calls", [])]
     asked += [block["id"] for block in _blocks(messages) if block["type"] == "tool_use"]
     answered = [m["tool_call_id"] for m in messages if m["role"] == "tool"]
     answered += [b["tool_use_id"] for b in _blocks(messages) if b["type"] == "tool_result"]
+    asked += [item["call_id"] for item in _items(request, "function_call")]
+    answered += [item["call_id"] for item in _items(request, "function_call_output")]
     return asked == answered
 
 
@@ -78,7 +88,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if self.path.partition("?")[0] != path:
             step = Raw(404)
-        elif not _every_call_is_answered(json.loads(body)["messages"]):
+        elif not _every_call_is_answered(json.loads(body)):
             step = Raw(400)
         elif not isinstance(step, Raw):
             text, calls = (step, []) if isinstance(step, str) else (None, step)
@@ -111,6 +121,43 @@ def _openai(text, calls):
         "created": 1,
         "model": "made-up",
         "choices": [{"index": 0, "message": message, "finish_reason": reason}],
+        "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+    }
+
+
+def _responses(text, calls):
+    output = [
+        {
+            "type": "function_call",
+            "id": f"fc_{call_id}",
+            "call_id": call_id,
+            "name": name,
+            "arguments": a if isinstance(a, str) else json.dumps(a),
+        }
+        for call_id, name, a in calls
+    ]
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    message = {"type": "message", "id": "msg_1", "role": "assistant", "content": content}
+    thought = {
+        "type": "reasoning",
+        "id": "rs_1",
+        "summary": [],
+        "encrypted_content": "made-up-thought",
+    }
+    return {
+        "id": "made-up",
+        "object": "response",
+        "created_at": 1,
+        "model": "made-up",
+        "status": "completed",
+        "output": [thought, *(output or [message | {"status": "completed"}])],
+        "usage": {
+            "input_tokens": 1,
+            "input_tokens_details": {"cached_tokens": 0},
+            "output_tokens": 1,
+            "output_tokens_details": {"reasoning_tokens": 0},
+            "total_tokens": 2,
+        },
     }
 
 
@@ -129,5 +176,6 @@ def _anthropic(text, calls):
 
 _PROTOCOLS = {
     "openai": ("/v1/chat/completions", _openai),
+    "responses": ("/v1/responses", _responses),
     "anthropic": ("/v1/messages", _anthropic),
 }

@@ -25,6 +25,12 @@ class Endpoint:
         return urlsplit(self.url).hostname or ""
 
     @property
+    def is_openais_own(self) -> bool:
+        """Whether this is OpenAI's API, or one of its regions such as `eu.api.openai.com`."""
+        own = urlsplit(VENDOR_URLS["openai"]).hostname
+        return f".{self.host}".endswith(f".{own}")
+
+    @property
     def is_loopback(self) -> bool:
         try:
             return self.host == "localhost" or ipaddress.ip_address(self.host).is_loopback

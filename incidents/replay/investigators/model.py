@@ -22,7 +22,12 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.anthropic import AnthropicModel
-from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.models.openai import (
+    OpenAIChatModel,
+    OpenAIResponsesModel,
+    OpenAIResponsesModelSettings,
+)
+from pydantic_ai.profiles.openai import OpenAIModelProfile, openai_model_profile
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.tools import ToolDefinition
@@ -90,7 +95,20 @@ class ModelInvestigator:
                 self.endpoint.model, provider=AnthropicProvider(anthropic_client=anthropic)
             )
         openai = AsyncOpenAI(api_key=key, base_url=url, http_client=http, max_retries=HTTP_RETRIES)
-        return OpenAIChatModel(self.endpoint.model, provider=OpenAIProvider(openai_client=openai))
+        name, provider = self.endpoint.model, OpenAIProvider(openai_client=openai)
+        if self.endpoint.is_openais_own:
+            # Its newer models take tools only on the Responses API, which by default keeps
+            # each conversation on OpenAI's servers.
+            unstored = OpenAIResponsesModelSettings(openai_store=False)
+            return OpenAIResponsesModel(name, provider=provider, settings=unstored)
+        # Ollama reads the cap only from `max_tokens`. OpenAI's reasoning models, which a gateway
+        # may serve, refuse that field and need `max_completion_tokens`.
+        reasons = bool(openai_model_profile(name).get("openai_supports_reasoning"))
+        profile = OpenAIModelProfile(
+            openai_chat_supports_max_completion_tokens=reasons,
+            openai_chat_function_tools_require_reasoning_off=False,  # the server can decide
+        )
+        return OpenAIChatModel(name, provider=provider, profile=profile)
 
 
 class _Conversation:
@@ -172,4 +190,5 @@ class _Conversation:
             )
             raise (NoReport(reason) if self.history else Aborted(reason)) from error
         self.history, self.unsent = [*messages, response], []
+        self.workspace.token_counts.append(response.usage.total_tokens)
         return response

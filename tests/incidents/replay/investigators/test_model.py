@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from incidents.replay.investigators.endpoint import VENDOR_URLS, parse_endpoint
 from tests.support.model_server import SILENCE, ModelServer, Raw
 from tests.support.replay import CAUSE, KNOWN, NAME, RIGHT, add_incident, write
 
@@ -10,9 +11,11 @@ FILE = [("file_report", RIGHT)]
 BUSY = Raw(429, headers={"retry-after-ms": "1"})
 
 
-@pytest.fixture(params=["openai", "anthropic"])
-def server(request):
+@pytest.fixture(params=["openai", "responses", "anthropic"])
+def server(request, monkeypatch):
     with ModelServer(request.param) as running:
+        if request.param == "responses":  # the stand-in plays OpenAI's own host
+            monkeypatch.setitem(VENDOR_URLS, "openai", running.url)
         yield running
 
 
@@ -20,11 +23,12 @@ def server(request):
 def ask(graft, service, pack, server):
     """Replay with a model that follows the script, and return the first incident's result."""
 
-    def run(*script, flags=()):
+    def run(*script, flags=(), model="made-up"):
+        vendor = "anthropic" if server.protocol == "anthropic" else "openai"
         server.script = script
         result = graft(
             *("graft_pilot_run", pack, "--repository", service, "--format", "json", *flags),
-            *("--model", f"{server.protocol}:made-up", "--base-url", server.url),
+            *("--model", f"{vendor}:{model}", "--base-url", server.url),
         )
         assert result.code == 0, result.err
         return result.json()["incidents"][0]
@@ -37,6 +41,45 @@ def test_it_starts_from_the_evidence_uses_tools_and_files(ask, server, pack):
     assert "A first pass by fixed rules" in server.requests[0]
     assert server.tool_results() == ["1: int(x)"]
     assert not [text for text in (NAME, CAUSE, str(pack)) if text in "".join(server.requests)]
+
+
+def test_tokens_are_counted_over_every_request_and_attempt(ask):
+    assert ask([("list", {})], FILE, flags=["--repeat", 2])["tokens"] == 3 * 2
+
+
+@pytest.mark.parametrize("server", ["responses"], indirect=True)
+def test_a_current_openai_model_gets_tools_and_nothing_is_stored_there(ask, server):
+    assert ask([("list", {})], FILE, model="gpt-5.6")["status"] == "matched"
+    request = json.loads(server.requests[-1])
+    assert (request["store"], request["max_output_tokens"], len(request["tools"])) == (
+        False,
+        8192,
+        7,
+    )
+    assert "made-up-thought" in server.requests[-1]
+
+
+@pytest.mark.parametrize("server", ["openai"], indirect=True)
+@pytest.mark.parametrize(
+    ("model", "field"),
+    [
+        ("qwen3:8b", "max_tokens"),
+        ("gpt-oss:20b", "max_tokens"),
+        ("gpt-5.6", "max_completion_tokens"),
+    ],
+)
+def test_the_token_cap_goes_in_the_field_that_the_server_reads(ask, server, model, field):
+    assert ask(FILE, model=model)["status"] == "matched"
+    request = json.loads(server.requests[0])
+    assert {key: request[key] for key in request if key.startswith("max_")} == {field: 8192}
+
+
+@pytest.mark.parametrize(
+    ("url", "own"),
+    [("", True), ("https://eu.api.openai.com/v1", True), ("https://api.openai.com.example", False)],
+)
+def test_openais_own_host_is_known_by_its_name(url, own):
+    assert parse_endpoint("openai:made-up", url, "").is_openais_own == own
 
 
 def test_nothing_is_remembered_between_incidents(ask, server, pack):
