@@ -66,19 +66,19 @@ def open_pack(path: Path) -> Pack:
     return Pack(folder, incidents)
 
 
-def parse_revision(text: str) -> str:
-    """Parse a `revision` file. Refuses anything that git would read as an option or a range."""
+def parse_revision(text: str, name: str = REVISION) -> str:
+    """Parse a commit's name. Refuses anything that git would read as an option or a range."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if len(lines) != 1:
-        raise UsageError(f"{REVISION}: must have exactly one non-empty line, and has {len(lines)}")
+        raise UsageError(f"{name}: must have exactly one non-empty line, and has {len(lines)}")
     (revision,) = lines
     if len(revision) > MAX_REVISION:
-        raise UsageError(f"{REVISION}: must be at most {MAX_REVISION} characters")
+        raise UsageError(f"{name}: must be at most {MAX_REVISION} characters")
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._/+-]*", revision):
         raise UsageError(
-            f"{REVISION}: must start with a letter or digit, "
+            f"{name}: must start with a letter or digit, "
             "and hold only letters, digits and . _ / + -"
         )
     if ".." in revision:
-        raise UsageError(f"{REVISION}: must not contain ..")
+        raise UsageError(f"{name}: must not contain ..")
     return revision

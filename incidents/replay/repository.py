@@ -45,6 +45,17 @@ class GitRepository:
         pattern = f"refs/remotes/*/{name}"
         return self.git("for-each-ref", "--count=1", "--format=%(refname:short)", pattern)
 
+    def subject(self, commit: str) -> str:
+        return self._describe(commit, "%s")
+
+    def committed_at(self, commit: str) -> int:
+        return int(self._describe(commit, "%ct"))
+
+    def _describe(self, commit: str, placeholder: str) -> str:
+        # Not `git log`, whose output the repository's own configuration can change.
+        listing = self.git("rev-list", "-1", f"--format={placeholder}", commit, "--")
+        return listing.partition("\n")[2]
+
     def is_branch(self, revision: str) -> bool:
         ref = self.git("rev-parse", "--verify", "--symbolic-full-name", revision)
         return bool(ref) and not ref.startswith("refs/tags/")

@@ -17,14 +17,19 @@ def locate_revision(
     """Return the incident's repository and commit id."""
     revision = incident.read_revision()
     repository, commit = repositories.locate(revision)
+    require_not_moved_on(revision, commit, repository, incident.bundle)
+    return repository, commit
+
+
+def require_not_moved_on(revision: str, tip: str, repository: GitRepository, bundle: Path) -> None:
+    """Raise if the revision is a branch whose tip is newer than all the evidence."""
     if repository.is_branch(revision):
-        committed = int(repository.git("log", "-1", "--format=%ct", commit, "--"))
-        if latest := _latest_if_all_before(incident.bundle, committed):
+        committed = repository.committed_at(tip)
+        if latest := _latest_if_all_before(bundle, committed):
             raise RevisionTooLate(
                 f"revision {revision} is a branch whose tip ({show_time(committed)}) is newer "
                 f"than all the evidence ({show_time(latest)}): give the commit that was running"
             )
-    return repository, commit
 
 
 def _latest_if_all_before(bundle: Path, moment: float) -> float | None:

@@ -68,6 +68,7 @@ def test_the_second_request_says_what_was_wrong(incident_result, outbox):
     assert result["status"] == "matched"
     assert (outbox / "reason").read_text() == "the report is not valid: cause is required\n"
     assert "cause is required" in (outbox / "prompt").read_text()
+    assert "as many as are at fault, plus 2" in (outbox / "prompt").read_text()
 
 
 @pytest.mark.parametrize(
