@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
 from django.db import transaction
+from django.db.models import F, Min, QuerySet
 from django.utils import timezone
 from pydantic import AfterValidator, BeforeValidator, Discriminator, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
@@ -126,7 +127,16 @@ def take_events(bot: Bot, events: Sequence[Event]) -> int:
         if isinstance(event, DisplayEvent):
             event.reported_at = now
     store_records(events)
+    if any(isinstance(event, DisplayEvent) and event.comment_id for event in events):
+        _expire_polls(Display.objects.filter(change__in=stored, reported_at=now))
     return len(unread)
+
+
+def _expire_polls(new: QuerySet[Display]) -> None:
+    """A poll skips the comments that were not reported yet, so it is good only up to their time."""
+    late = new.filter(comment_id__isnull=False, shown_at__lt=F("change__polled_at"))
+    for change, first in late.values_list("change").annotate(first=Min("shown_at")):
+        Change.objects.filter(pk=change).update(polled_at=first)
 
 
 def _check_bot(team: Installation, bot: Bot, events: Sequence[Event]) -> None:

@@ -209,7 +209,17 @@ class TestWithImportedVotes:
         assert "<strong>FAIL</strong>" in home
         assert f"last complete day: {localize(self.until - timedelta(1))}" in home
         assert f"until={self.until}" in home
+        assert f"The {(today() - self.until).days} days since are not complete" in home
         assert pending() == [("sync", 2)]
+
+    def test_home_does_not_flap_at_midnight(self, surfaces):
+        last_sync = midnight(today()) - timedelta(minutes=10)
+        Installation.objects.filter(pk=2).update(synced_at=last_sync)
+        Installation.objects.get(pk=2).repositories.update(synced_through=last_sync)
+        home = surfaces.home()
+
+        assert ("<strong>FAIL</strong>" in home, "days since are not" in home) == (True, False)
+        assert f"last complete day: {localize(today() - timedelta(2))}" in home
 
     def test_a_page_names_no_command(self, surfaces):
         page = surfaces.browser.get("/admin/gate/?pilot=trial").text

@@ -37,6 +37,8 @@ class PilotSummary(NamedTuple):
     query: QueryDict | None = None
     problem: str = ""
     """Why the report failed. Empty, with no view, while the pilot's first day has not ended."""
+    days_behind: int = 0
+    """How many days of the pilot have ended since its last complete one."""
 
 
 class Concern(NamedTuple):
@@ -79,9 +81,11 @@ def _summarise(pilot: Pilot) -> PilotSummary:
     if pilot.since >= today():
         return PilotSummary(pilot)
     try:
-        gate = judge_complete_days(resolve_scope(pilot=pilot.name))
-        query = {"pilot": pilot.name} | ({"until": str(gate.until)} if gate.until < today() else {})
-        return PilotSummary(pilot, GateView(gate), QueryDict(urlencode(query)))
+        scope = resolve_scope(pilot=pilot.name)
+        gate = judge_complete_days(scope)
+        behind = (scope.window.until - gate.until).days
+        query = {"pilot": pilot.name} | ({"until": str(gate.until)} if behind else {})
+        return PilotSummary(pilot, GateView(gate), QueryDict(urlencode(query)), days_behind=behind)
     except GraftError as error:
         return PilotSummary(pilot, problem=sentence(error))
 

@@ -167,6 +167,19 @@ def test_an_imported_team_needs_github_once_its_bot_sends_events(github, setting
     assert codes() == [], "with no App, there is nothing more to collect"
 
 
+def test_a_comment_that_is_reported_after_its_poll_needs_another(pull):
+    sync()
+    shown_at = ago(days=4).isoformat()
+    events = [rows.card(created_at=shown_at), rows.display(comment_id=5, shown_at=shown_at)]
+    bot = Caller("ingest", rows.TEAM)
+    bot.post("/events", {"events": events})
+    assert (codes(), check().complete_until) == (["sweep_behind"], day(4))
+
+    sweep()
+    bot.post("/events", {"events": events})
+    assert codes() == []
+
+
 class TestExport:
     @pytest.fixture
     def move(self, graft):
