@@ -18,6 +18,7 @@ from pydantic_core import ErrorDetails
 from pilots.events import BadEvent, Rewrite
 from pilots.github import errors as github
 from pilots.lib.errors import Aborted, GraftError, InvalidFile, NotFound
+from pilots.lib.strict_json import RepeatedKey
 from pilots.lib.terminal import one_line
 from pilots.lib.validation import Document, explain
 
@@ -153,6 +154,8 @@ def _problem(details: ErrorDetails) -> InputProblem:
 
 
 def _http_error(request: HttpRequest, error: HttpError) -> HttpResponse:
+    if isinstance(error.__cause__, RepeatedKey):
+        return failure(error.status_code, str(error.__cause__))
     if isinstance(error.__cause__, ValueError):
         return failure(error.status_code, f"the body is not JSON in UTF-8: {error.__cause__}")
     return failure(error.status_code, str(error))

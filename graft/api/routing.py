@@ -1,7 +1,6 @@
 """What every route shares: strict input, a stated scope and documented errors."""
 
 import inspect
-from codecs import BOM_UTF8
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any, get_type_hints
@@ -16,12 +15,13 @@ from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from gate.scope import MAX_TEAMS
 from graft.api.access import BearerToken
 from graft.api.errors import Failure
 from pilots.lib.errors import UsageError
+from pilots.lib.strict_json import parse_json
 from pilots.lib.validation import Day, Document, Id, Name
 
 NAMESPACE = "api"
@@ -40,7 +40,7 @@ class Input(Document):
 
 class JsonParser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return from_json(request.body.removeprefix(BOM_UTF8), allow_inf_nan=False)
+        return parse_json(request.body)
 
     def parse_querydict(
         self, data: "MultiValueDict[str, str]", list_fields: list[str], request: HttpRequest

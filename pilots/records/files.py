@@ -13,11 +13,11 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 from pydantic import ValidationError
-from pydantic_core import from_json
 
 from pilots.bots import queue_backfill
 from pilots.lib.database import batched
 from pilots.lib.errors import InvalidFile, Problem, UsageError
+from pilots.lib.strict_json import RepeatedKey, parse_json
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.validation import explain
 from pilots.models import Installation
@@ -68,10 +68,14 @@ def import_records(
 
 def parse_record(line: bytes, types: Mapping[str, type[Record]]) -> Record:
     """Read one line, or raise `ValueError` with the cause."""
+    if b"\0" in line:  # JSON never holds one, and UTF-16 is full of them.
+        raise ValueError("not UTF-8 text, perhaps UTF-16; save the file as UTF-8")
     if len(line) > MAX_LINE_BYTES:
         raise ValueError(f"longer than {MAX_LINE_BYTES // 1024} KiB")
     try:
-        data = from_json(line, allow_inf_nan=False)
+        data = parse_json(line)
+    except RepeatedKey:
+        raise
     except ValueError as error:
         fault = str(error).replace("line 1 ", "")
         raise ValueError(f"not a JSON object in UTF-8 on one line: {fault}") from None

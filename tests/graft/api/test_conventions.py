@@ -23,6 +23,8 @@ from tests.support.api import Call, Caller, add_team, calls, error, routes, shar
         ("POST", "/incidents", [], "invalid", "body must hold keys and values"),
         ("POST", "/baseline-runs", {}, "invalid", "repository is required (and 2 more)"),
         ("POST", "/policy/check", {"text": "", "txt": 1}, "invalid", "unknown key txt"),
+        ("POST", "/policy/check", b'{"text": "", "text": ""}', "bad_request", "'text' is repeated"),
+        ("POST", "/policy/check", b'{"a": [{"b": 1, "b": 1}]}', "bad_request", "'b' is repeated"),
         ("POST", "/policy/check", b"{", "bad_request", "not JSON in UTF-8: EOF"),
         ("POST", "/policy/check", b"[" * 100_000, "bad_request", "recursion limit"),
         ("POST", "/policy/check", b'{"text": NaN}', "bad_request", "not JSON"),

@@ -80,6 +80,8 @@ def test_a_file_as_people_save_it_gives_the_same(load, export, saved):
     [
         ("{", "not a JSON object"),
         ("[]", "not a JSON object"),
+        (json.dumps(rows.vote())[:-1] + ', "verdict": "down"}', "the key 'verdict' is repeated"),
+        ('{"type": "vote", "t\\u0079pe": "card"}', "the key 'type' is repeated"),
         ("[" * 5000, "not a JSON object"),
         (" " * MAX_LINE_BYTES + "{}", "longer than 256 KiB"),
         ({"type": "ballot"}, "type must be one of"),
@@ -105,6 +107,15 @@ def test_a_bad_line_is_named_and_nothing_is_stored(load, line, cause):
     assert "line 11: " in result.err
     assert cause in result.err
     assert not Installation.objects.exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("start", ["", "\r\n"])
+def test_a_utf_16_file_gets_advice(db, graft, tmp_path, encoding, start):
+    (tmp_path / "saved.jsonl").write_text(start + as_file(GOOD), encoding)
+    result = graft("graft_import", tmp_path / "saved.jsonl")
+    assert result.code == 2
+    assert "line 1: not UTF-8 text, perhaps UTF-16; save the file as UTF-8" in result.err
 
 
 def test_a_repository_cannot_move_to_a_made_up_team(load):
