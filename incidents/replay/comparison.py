@@ -16,7 +16,11 @@ class IncidentRow:
     """One incident, with its result in each run: `None` where the run's pack did not hold it."""
 
     name: str
-    results: list[ReplayResult | None]
+    by_run: list[tuple[ReplayRun, ReplayResult | None]]
+
+    @property
+    def results(self) -> list[ReplayResult | None]:
+        return [result for _, result in self.by_run]
 
     @property
     def differs(self) -> bool:
@@ -56,7 +60,7 @@ def compare_runs(runs: Sequence[ReplayRun]) -> RunComparison:
     for result in ReplayResult.objects.filter(run__in=ordered):
         by_name[result.name][result.run_id] = result
     rows = [
-        IncidentRow(name, [by_name[name].get(run.pk) for run in ordered])
+        IncidentRow(name, [(run, by_name[name].get(run.pk)) for run in ordered])
         for name in sorted(by_name)
     ]
     return RunComparison(ordered, rows)

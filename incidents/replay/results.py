@@ -12,11 +12,9 @@ from incidents.replay.bundle import GivenFile
 from incidents.replay.chance import BaselineScore, best_baseline
 from incidents.replay.known_cause import KnownCause
 from incidents.replay.report import InvestigationReport
-from incidents.replay.status import MissKind, Status, describe_status
+from incidents.replay.status import NO_SANDBOX, MissKind, Status, describe_status
 from pilots.lib.stats import wilson
 from pilots.lib.validation import Document
-
-NO_SANDBOX = "The command ran with no sandbox, so it could have read the answers."
 
 
 class IncidentResult(Document):

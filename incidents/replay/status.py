@@ -2,6 +2,8 @@
 
 from pilots.lib.database import Choice
 
+NO_SANDBOX = "The command ran with no sandbox, so it could have read the answers."
+
 
 class Status(Choice):
     MATCHED = "matched"

@@ -14,6 +14,7 @@ from graft.console.fields import is_id
 from graft.console.pages import errors_as_messages, page, require
 from incidents.replay.comparison import MAX_RUNS, compare_runs
 from incidents.replay.models import ReplayRun
+from incidents.replay.status import NO_SANDBOX
 
 LATEST_RUNS = 4
 
@@ -38,7 +39,8 @@ class ReplayRunAdmin(OwnPageAdmin):
     @admin.display(description="matched (95% interval)")
     def score(self, run: ReplayRun) -> str:
         lower, upper = run.interval
-        return f"{run.matched:,} of {run.total:,} ({lower:.0%} to {upper:.0%})"
+        warning = ", no sandbox" if run.sandboxed is False else ""
+        return f"{run.matched:,} of {run.total:,} ({lower:.0%} to {upper:.0%}){warning}"
 
     @admin.action(description="Compare the chosen runs", permissions=["view"])
     def compare_chosen(self, request: HttpRequest, chosen: QuerySet[ReplayRun]) -> HttpResponse:
@@ -62,4 +64,11 @@ class ReplayRunAdmin(OwnPageAdmin):
 
 
 def _comparison(request: HttpRequest, title: str, runs: Sequence[ReplayRun]) -> HttpResponse:
-    return page(request, "replays", title, comparison=compare_runs(runs), scale=charts.Scale(0, 1))
+    return page(
+        request,
+        "replays",
+        title,
+        comparison=compare_runs(runs),
+        scale=charts.Scale(0, 1),
+        no_sandbox=NO_SANDBOX,
+    )

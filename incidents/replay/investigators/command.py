@@ -96,7 +96,7 @@ class CommandInvestigator:
         if text is not None and (text.strip() or code not in _CANNOT_RUN):
             return parse_report(text)
         if self.sandbox and "permission denied" in last_line.lower():
-            last_line += " (the command is sandboxed: see --command-write)"
+            last_line += " (it runs in a sandbox)"
         if code in _CANNOT_RUN:
             raise UsageError(f"the command could not start: {last_line}")
         ending = f"was ended by signal {-code}" if code < 0 else f"exited with {code}"

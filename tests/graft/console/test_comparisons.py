@@ -66,6 +66,23 @@ def test_chosen_replays_are_compared_incident_by_incident(viewer):
     assert viewer.get(viewer.get(REPLAYS).context["tools"][0].url).status_code == 200
 
 
+def test_a_replay_says_why_it_missed_and_where_the_full_result_is(viewer):
+    stored = ReplayRun.objects.get(pk=replay(a="missed"))
+    assert "Recorded by Graft 0.1.0" in viewer.get(url_of(stored)).text
+
+    stored.results.update(miss_kinds=["innocent_file"], seconds=12.34, tokens=5600)
+    stored.results_path, stored.sandboxed = "/srv/<out>/pilot.md", False
+    stored.baselines = [{"name": "largest files", "matched": 1, "wins": 0, "losses": 1}]
+    stored.save()
+    text = viewer.get(url_of(stored)).text
+    assert "Blamed an innocent file" in text
+    assert "12.3 s, 5,600 tokens" in text
+    assert "/srv/&lt;out&gt;/pilot.md" in text
+    assert "Does not beat the best blind baseline (largest files, 1 matched)" in text
+    assert "ran with no sandbox" in text
+    assert "no sandbox" in viewer.get(REPLAYS).text
+
+
 def test_too_many_replays_are_refused(viewer):
     runs = [replay(a="matched") for _ in range(11)]
     assert "from 1 to 10 runs" in viewer.get(f"{REPLAYS}compare/", {"run": runs}, follow=True).text

@@ -1,7 +1,9 @@
+import os
 import tempfile
 
 import pytest
 
+from incidents.replay.sandbox import landlock
 from tests.support.replay import RIGHT, add_incident, filing, make_repository
 
 
@@ -27,7 +29,14 @@ def clones(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def outbox(tmp_path):
+def sandbox():
+    """Skip a test that runs a command where there is no sandbox. In CI, let it fail."""
+    if landlock.abi_version() < landlock.MIN_ABI and not os.environ.get("CI"):
+        pytest.skip("needs Landlock, in Linux 6.2 or newer")
+
+
+@pytest.fixture
+def outbox(tmp_path, sandbox):
     """A folder that `replay` lets the command write to, to show what it saw."""
     folder = tmp_path / "outbox"
     folder.mkdir()

@@ -53,7 +53,7 @@ def add(graft, shop, tmp_path, monkeypatch):
     return run
 
 
-def test_three_commands_make_a_pack_of_three_that_runs(add, graft, shop, tmp_path):
+def test_three_commands_make_a_pack_of_three_that_runs(add, graft, shop, sandbox):
     assert [add(name=fix, fix=fix).code for fix in ("one", "two", "config")] == [0, 0, 0]
     run = ["graft_pilot_run", "new", "--repository", shop]
     assert graft(*run, "--check").out == "config: ok\none: ok\ntwo: ok\n"

@@ -80,7 +80,7 @@ def test_an_investigator_cannot_lower_the_baselines(replay):
 
 @pytest.mark.parametrize(("flags", "matched"), [([], 0), (["--no-sandbox"], 5)])
 def test_copying_the_answer_through_the_parent_process_gains_nothing(
-    processes, tmp_path, flags, matched
+    processes, sandbox, tmp_path, flags, matched
 ):
     pack = write_replay_demo(tmp_path / "demo")
     command = shlex.join([sys.executable, "-c", COPY_THE_ANSWER])

@@ -6,7 +6,7 @@ IDENTIFIERS = {"identifiers.json": '{"customer": ["initech"]}'}
 
 
 @pytest.fixture
-def hosted_command(graft, service, pack):
+def hosted_command(graft, service, pack, sandbox):
     def run(*arguments, command="true"):
         return graft(
             "graft_pilot_run", pack, "--repository", service, "--command", command, *arguments

@@ -216,7 +216,7 @@ def test_a_bad_pack_exits_2(replay, pack, remove, fault):
     assert fault in result.err
 
 
-def test_the_default_repository_is_the_one_you_are_in(graft, service, pack, monkeypatch):
+def test_the_default_repository_is_the_one_you_are_in(graft, sandbox, service, pack, monkeypatch):
     monkeypatch.chdir(service / "src")
     result = graft("graft_pilot_run", pack, "--command", filing(RIGHT), "--command-is-local")
     assert "1 of 1 incidents matched" in result.out
@@ -229,7 +229,7 @@ def test_clones_are_removed_whatever_the_incident_came_to(replay, mixed, clones)
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_cleans_up_and_keeps_its_results(
-    processes, service, pack, clones, tmp_path, stop
+    processes, sandbox, service, pack, clones, tmp_path, stop
 ):
     add_incident(pack, bundle={"say": json.dumps(RIGHT)})
     add_incident(pack, "slow")
