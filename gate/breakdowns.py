@@ -24,7 +24,7 @@ Repositories = Mapping[int, Repository]
 
 
 def repositories_of(scope: Scope) -> Repositories:
-    return Repository.objects.filter(installation__in=scope.teams).in_bulk()
+    return scope.trial.repositories().in_bulk()
 
 
 def overall_sample(tally: Tally) -> Sample:
@@ -35,7 +35,7 @@ def team_samples(tally: Tally, scope: Scope, repositories: Repositories) -> list
     samples = _samples(tally, lambda repository: repositories[repository].installation_id)
     return [
         TeamSample(**dict(samples[team.pk]), id=team.pk, installation=team.pk, account=team.account)
-        for team in scope.teams
+        for team in scope.trial.teams
     ]
 
 

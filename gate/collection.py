@@ -11,8 +11,10 @@ from pilots.models import Repository
 
 
 def completeness_of(scope: Scope, repositories: Iterable[Repository]) -> Completeness:
-    allowed = {team.pk: scope.allowed or () for team in scope.teams}
-    return check_completeness(scope.teams, scope.window, repositories=repositories, allowed=allowed)
+    allowed = {team.pk: scope.allowed or () for team in scope.trial.teams}
+    return check_completeness(
+        scope.trial.teams, scope.window, repositories=repositories, allowed=allowed
+    )
 
 
 def missing_data(gaps: Iterable[Gap]) -> list[MissingData]:

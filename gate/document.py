@@ -24,6 +24,7 @@ REPORT_WORDING = SavedWording()
 WarningCode = Literal[
     "low_coverage",
     "empty_allow_list",
+    "unnamed_bot",
     "dominant_voter",
     "fragile_pass",
     "sources_disagree",
@@ -116,6 +117,17 @@ class DroppedVotes(Document):
     not_reviewer: int
 
 
+class Thumbs(Document):
+    up: int
+    down: int
+
+
+class NamedRepository(Document):
+    id: int
+    installation: int
+    full_name: str
+
+
 class CoverageCounts(Document):
     prs: int
     cards: int
@@ -174,6 +186,10 @@ class Heading(Saveable):
     since: date
     until: date
     pilot: str | None
+    bot: str | None
+    """The name of the bot that is judged. Null if none has a card, or the report predates names."""
+    repositories_left_out: list[NamedRepository]
+    """The teams' repositories in which the bot is not switched on. They are in no figure."""
     made_up: bool
     team_by: TeamBy
     verdict: Verdict
@@ -200,6 +216,8 @@ class Votes(Document):
     votes_by_source: VotesBySource
     dropped_votes: DroppedVotes
     votes_awaiting_sync: int
+    thumbs_not_on_a_card: Thumbs | None
+    """People's thumbs on the bot's other comments. They are not votes."""
     top_voter_share: float | None
     card_accuracy: CardAccuracy
     participation: Participation
@@ -215,6 +233,8 @@ class Gate(Votes, Heading):
 
 class Report(SideMetrics, Gate):
     review_time: ReviewTime
+    shared_repositories: list[NamedRepository]
+    """Another bot also ran in these, so review time and defects cannot be credited to this one."""
 
     def as_json(self) -> str:
         return self.model_dump_json(indent=2) + "\n"

@@ -19,7 +19,7 @@ from django.db.models.lookups import In
 
 from gate.scope import Scope
 from pilots.lib.database import SecondsBetween
-from pilots.models import Card, Change, Display, Repository, Vote
+from pilots.models import Card, Change, Display, OtherThumbs, Vote
 from pilots.models.cards import CardStatus, DisplayStatus, VoteSource
 from pilots.models.changes import by_counted_author, in_repositories
 
@@ -58,7 +58,8 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
         Vote.objects.filter(
             scope.window.holds("voted_at"),
             ~Exists(later),
-            _of_its_teams(scope, "card__change"),
+            _in_its_repositories(scope, "card__change"),
+            card__bot__in=scope.trial.bots,
         )
         .annotate(as_reviewer=as_reviewer)
         .annotate(
@@ -79,7 +80,9 @@ def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
     window = scope.window
     lifetime = SecondsBetween(Coalesce("closed_at", "merged_at"), "opened_at")
     shown = Display.objects.filter(
-        change=OuterRef("pk"), status__in=[DisplayStatus.OK, DisplayStatus.UNAVAILABLE]
+        change=OuterRef("pk"),
+        bot__in=scope.trial.bots,
+        status__in=[DisplayStatus.OK, DisplayStatus.UNAVAILABLE],
     )
     return (
         Change.objects.alias(lifetime=lifetime)
@@ -87,7 +90,8 @@ def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
             window.holds("opened_at") | Q(opened_at=None) & window.holds("seen_at"),
             Q(lifetime__gt=TOO_BRIEF_FOR_A_CARD_SECONDS) | Q(lifetime=None),
             by_counted_author(),
-            _of_its_teams(scope, "pk"),
+            _in_its_repositories(scope, "pk"),
+            never_ready=False,
         )
         .annotate(has_card=Exists(shown))
     )
@@ -99,10 +103,20 @@ def displayed_cards(scope: Scope) -> QuerySet[Card]:
         scope.window.holds("created_at"),
         Exists(Display.objects.filter(card=OuterRef("pk")))
         | Exists(Vote.objects.filter(card=OuterRef("pk"))),
-        _of_its_teams(scope, "change"),
+        _in_its_repositories(scope, "change"),
+        bot__in=scope.trial.bots,
         status=CardStatus.OK,
     )
 
 
-def _of_its_teams(scope: Scope, change_field: str) -> Q:
-    return in_repositories(change_field, Repository.objects.filter(installation__in=scope.teams))
+def other_thumbs(scope: Scope) -> QuerySet[OtherThumbs]:
+    """The thumbs on those of the bot's comments, posted in the window, that are not cards."""
+    return OtherThumbs.objects.filter(
+        scope.window.holds("posted_at"),
+        _in_its_repositories(scope, "change"),
+        bot__in=scope.trial.bots,
+    )
+
+
+def _in_its_repositories(scope: Scope, change_field: str) -> Q:
+    return in_repositories(change_field, scope.trial.repositories())

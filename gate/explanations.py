@@ -82,6 +82,11 @@ def _warning(code: WarningCode, report: Gate) -> str:
             )
         case "empty_allow_list":
             return "The allow-list names nobody for these teams, so it brought in no vote."
+        case "unnamed_bot":
+            return (
+                f"Some teams' cards came with no bot's name, and are counted as {report.bot}'s. "
+                "Name the bot on those teams' pages, or choose a bot to leave them out."
+            )
         case "dominant_voter":
             return f"One voter cast {percent(report.top_voter_share or 0)} of the eligible votes."
         case "fragile_pass":

@@ -64,6 +64,12 @@ class Pilot(models.Model):
     name = models.CharField(max_length=200)
     teams = models.ManyToManyField(Installation, related_name="pilots")
     since = models.DateField("start date", help_text="Votes count from this day, in UTC.")
+    until = models.DateField(
+        "up to, not including", null=True, blank=True, help_text="Empty while it is still running."
+    )
+    bot = models.SlugField(
+        max_length=100, blank=True, db_index=False, help_text="Empty means the only one with cards."
+    )
     allow_list = models.ForeignKey(
         AllowList,
         models.RESTRICT,
@@ -89,6 +95,11 @@ class Pilot(models.Model):
                 violation_error_message="A pilot has this name already.",
             ),
             one_of("team_by", TeamBy),
+            models.CheckConstraint(
+                condition=models.Q(until=None) | models.Q(until__gt=models.F("since")),
+                name="pilot_ends_after_it_starts",
+                violation_error_message="A pilot must end after its start date.",
+            ),
         ]
 
     def __str__(self) -> str:

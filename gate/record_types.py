@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, Self
 
+from pydantic import model_validator
+
 from gate.allow_lists import ensure_allow_list
 from gate.models import AllowListEntry, Pilot, TeamBy
 from pilots.lib.validation import Day, Id, Name
 from pilots.models import Installation
 from pilots.records.base import Ids, register, upsert
+from pilots.records.bots import BotName
 from pilots.records.teams import TeamRecord
 
 
@@ -48,8 +51,16 @@ class PilotRecord(TeamRecord):
     type: Literal["pilot"] = "pilot"
     name: Name
     since: Day
+    until: Day | None = None
+    bot: BotName | None = None
     allow_list: Name | None = None
     team_by: TeamBy | None = None
+
+    @model_validator(mode="after")
+    def _ends_after_it_starts(self) -> Self:
+        if self.until and self.until <= self.since:
+            raise ValueError("until must be after since")
+        return self
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
@@ -59,6 +70,8 @@ class PilotRecord(TeamRecord):
                 defaults={
                     "name": record.name,
                     "since": record.since,
+                    "until": record.until,
+                    "bot": record.bot or "",
                     "allow_list": record.allow_list and ensure_allow_list(record.allow_list),
                     "team_by": record.team_by or TeamBy.INSTALLATION,
                 },

@@ -1,8 +1,10 @@
 """Builds the gate report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
+
+from django.db.models import Sum
 
 from gate import confidence, rule
 from gate.allow_lists import fingerprint
@@ -23,11 +25,13 @@ from gate.document import (
     CoverageCounts,
     DroppedVotes,
     Gate,
+    NamedRepository,
     Participation,
     Report,
+    Thumbs,
     VotesBySource,
 )
-from gate.eligibility import Eligibility, displayed_cards
+from gate.eligibility import Eligibility, displayed_cards, other_thumbs
 from gate.forecast import RECENT_DAYS, Pace, forecast
 from gate.models import TeamBy
 from gate.rule import Score, Totals, Verdict
@@ -39,6 +43,7 @@ from metrics.side import side_metrics
 from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.stats import share
 from pilots.lib.window import Window, today
+from pilots.models import Repository
 from pilots.models.cards import VoteSource
 
 
@@ -47,11 +52,14 @@ def build_report(scope: Scope) -> Report:
 
     If data is missing, the jobs that fetch it are queued.
     """
+    trial = scope.trial
     with snapshot():
+        repositories = list(trial.repositories().values_list("pk", flat=True))
         report = Report(
             **dict(judge(scope)),
-            **dict(side_metrics(scope.teams, scope.window)),
-            review_time=compare_review_time(scope.teams, scope.window),
+            **dict(side_metrics(trial.teams, scope.window, repositories, trial.bots)),
+            shared_repositories=_named(trial.shared_repositories(scope.window)),
+            review_time=compare_review_time(trial.teams, scope.window, repositories),
         )
     collect(report.missing)
     return report
@@ -78,6 +86,9 @@ def judge(scope: Scope) -> Gate:
         tally = tally_votes(scope)
         coverage = tally_coverage(scope)
         displayed = displayed_cards(scope).count()
+        thumbs = other_thumbs(scope).aggregate(up=Sum("up", default=0), down=Sum("down", default=0))
+        everywhere = Repository.objects.active().filter(installation__in=scope.teams)
+        left_out = _named(each for each in everywhere if each.pk not in repositories)
 
     voters = list(tally.scores("user").values())
     score = Score.total(voters)
@@ -93,6 +104,8 @@ def judge(scope: Scope) -> Gate:
         since=scope.window.since,
         until=scope.window.until,
         pilot=scope.pilot,
+        bot=scope.trial.name,
+        repositories_left_out=left_out,
         made_up=any(team.made_up for team in scope.teams),
         team_by=scope.team_by,
         verdict=decision.verdict,
@@ -125,6 +138,7 @@ def judge(scope: Scope) -> Gate:
             }
         ),
         votes_awaiting_sync=tally.eligibility[Eligibility.AWAITING_SYNC],
+        thumbs_not_on_a_card=Thumbs(**thumbs),
         top_voter_share=share(rule.leading_voter(voters).n, score.n),
         card_accuracy=_card_accuracy(tally.cards),
         participation=Participation(
@@ -145,13 +159,20 @@ def judge(scope: Scope) -> Gate:
     )
 
 
+def _named(repositories: Iterable[Repository]) -> list[NamedRepository]:
+    return [
+        NamedRepository(id=each.pk, installation=each.installation_id, full_name=each.full_name)
+        for each in repositories
+    ]
+
+
 def _team_votes(days: Mapping[Cell, Score], scope: Scope, repositories: Repositories) -> list[int]:
     """Each team's number of votes, in a stable order. A team may be a repository."""
     if scope.team_by == TeamBy.REPOSITORY:
         scores = regroup(days, lambda day: day.repository)
         return [scores.get(pk, Score()).n for pk in repositories]
     scores = regroup(days, lambda day: repositories[day.repository].installation_id)
-    return [scores.get(team.pk, Score()).n for team in scope.teams]
+    return [scores.get(team.pk, Score()).n for team in scope.trial.teams]
 
 
 def _pace(tally: Tally, scope: Scope, repositories: Repositories) -> Pace:

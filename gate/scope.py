@@ -1,11 +1,12 @@
-"""What a report is about: its teams, window and allow-list."""
+"""What a report is about: its bot, teams, window and allow-list."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from gate.allow_lists import allow_list_named, allowed_users, check_size
 from gate.models import Pilot, TeamBy
+from gate.trial import Trial, choose_trial
 from pilots.lib.errors import NotFound, UsageError
 from pilots.lib.window import Window, today
 from pilots.models import Installation
@@ -16,7 +17,9 @@ MAX_TEAMS = 500
 @dataclass(frozen=True)
 class Scope:
     teams: tuple[Installation, ...]
+    """All that were asked for. `trial.teams` has those that run the bot."""
     window: Window
+    trial: Trial
     allowed: frozenset[int] | None = None
     team_by: TeamBy = TeamBy.INSTALLATION
     pilot: str | None = None
@@ -31,6 +34,7 @@ def resolve_scope(
     allowed: Collection[int] | None = None,
     team_by: TeamBy | None = None,
     pilot: str | None = None,
+    bot: str | None = None,
 ) -> Scope:
     """Validate a report's choices. A named pilot supplies those that are not given."""
     stored_list = None
@@ -40,6 +44,9 @@ def resolve_scope(
         installations = installations or [team.pk for team in plan.teams.enrolled()]
         since = since or plan.since
         team_by = team_by or TeamBy(plan.team_by)
+        bot = (plan.bot or None) if bot is None else bot
+        if until is None and plan.until and plan.until <= today():
+            until = plan.until
     if not installations or since is None:
         raise UsageError("name a pilot, or at least one installation and the first day (since)")
 
@@ -51,11 +58,14 @@ def resolve_scope(
     check_size(allowed or ())
     if until is None and since >= today():
         raise UsageError(
-            f"no whole day has passed since {since}, so there is nothing to report yet"
+            f"no whole day has passed since {since}, so there is nothing to report yet: "
+            f"the first report comes on {since + timedelta(1)}"
         )
+    window = Window(since, until or today())
     return Scope(
         teams=teams,
-        window=Window(since, until or today()),
+        window=window,
+        trial=choose_trial(teams, window, bot),
         allowed=None if allowed is None else frozenset(allowed),
         team_by=team_by or TeamBy.INSTALLATION,
         pilot=pilot,

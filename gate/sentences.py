@@ -3,15 +3,17 @@
 Each function returns them by name. A sentence is empty where it does not apply.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from gate import tables
-from gate.document import REPORT_WORDING, Gate, Report
+from gate.document import REPORT_WORDING, Gate, NamedRepository, Report
 from metrics.escaped import EscapedDefects
 from metrics.side import SYNC, Cost, PolicyMetrics, Verifier
 from pilots.lib.stats import MIN_CELL
 from pilots.lib.wording import counted, money, percent
 
+MOST_REPOSITORIES = 20
 POLICY_STATUS = {True: "met", False: "missed", None: "open until the rest have a verdict"}
 
 
@@ -19,6 +21,7 @@ POLICY_STATUS = {True: "met", False: "missed", None: "open until the rest have a
 def about_figures(report: Report) -> dict[str, Any]:
     """All of the sentences below, for the console."""
     return about_votes(report) | {
+        "credit": about_credit(report),
         "policy": about_policy(report.policy),
         "verifier": about_verifier(report.verifier),
         "cost": about_cost(report.cost),
@@ -29,6 +32,17 @@ def about_figures(report: Report) -> dict[str, Any]:
 def about_votes(report: Gate) -> dict[str, str]:
     interval, cards, voted = report.confidence, report.card_accuracy, report.participation
     found = dict.fromkeys(["confidence", "by_card", "participation", "teams_left_out"], "")
+    found["repositories_left_out"] = found["other_thumbs"] = ""
+    if report.repositories_left_out:
+        names = _listed(report.repositories_left_out)
+        found["repositories_left_out"] = (
+            f"Left out, as {report.bot} is not switched on there: {names}."
+        )
+    if (thumbs := report.thumbs_not_on_a_card) and (total := thumbs.up + thumbs.down):
+        found["other_thumbs"] = (
+            f"Not on a card, and so not votes: {counted(total, 'thumb')} on the bot's other "
+            f"comments ({thumbs.up:,} up, {thumbs.down:,} down)."
+        )
     if report.accuracy.n >= MIN_CELL and interval.lower is not None and interval.upper:
         found["confidence"] = (
             "allowing for agreement within a pull request, accuracy is "
@@ -49,6 +63,22 @@ def about_votes(report: Gate) -> dict[str, str]:
         more = counted(left_out, "more team")
         found["teams_left_out"] = f"The JSON has {more}, with no more votes than these."
     return found
+
+
+def about_credit(report: Report) -> str:
+    """The caveat on review time and escaped defects where several bots ran."""
+    if not report.shared_repositories:
+        return ""
+    return (
+        f"Several bots ran in {_listed(report.shared_repositories)}, so review time and escaped "
+        f"defects there cannot be credited to {report.bot}."
+    )
+
+
+def _listed(repositories: Sequence[NamedRepository]) -> str:
+    rest = len(repositories) - MOST_REPOSITORIES
+    names = ", ".join(each.full_name for each in repositories[:MOST_REPOSITORIES])
+    return f"{names} and {rest:,} more, named in the JSON" if rest > 0 else names
 
 
 def about_policy(policy: PolicyMetrics) -> dict[str, str]:

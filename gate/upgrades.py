@@ -49,4 +49,8 @@ REPORT_UPGRADES: list[Upgrade] = [
     AddedKey("provisional", False),
     AddedKey("missing", []),
     AddedKey("completeUntil", None),
+    AddedKey("bot", None),
+    AddedKey("repositoriesLeftOut", []),
+    AddedKey("sharedRepositories", []),
+    AddedKey("thumbsNotOnACard", None),
 ]

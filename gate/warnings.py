@@ -31,3 +31,5 @@ def about_the_votes(
 def about_the_scope(scope: Scope) -> Iterator[WarningCode]:
     if scope.allowed is not None and not scope.allowed:
         yield "empty_allow_list"
+    if any(bot.name != scope.trial.name for bot in scope.trial.bots):
+        yield "unnamed_bot"

@@ -140,17 +140,17 @@ def abandoned() -> CounterSource:
     return CounterSource(changes, "closed_at", {"prs_closed_unmerged": Count("*")}, change="pk")
 
 
-def cards() -> CounterSource:
+def cards(*filters: Q) -> CounterSource:
     counters = _each("cards", "status", CardStatus) | _each("verifier", "verifier", VerifierStatus)
-    return CounterSource(Card.objects.all(), "created_at", counters)
+    return CounterSource(Card.objects.filter(*filters), "created_at", counters)
 
 
-def displays() -> CounterSource:
+def displays(*filters: Q) -> CounterSource:
     counters = _each("displays", "status", DisplayStatus)
-    return CounterSource(Display.objects.all(), "shown_at", counters)
+    return CounterSource(Display.objects.filter(*filters), "shown_at", counters)
 
 
-def spend() -> CounterSource:
+def spend(*filters: Q) -> CounterSource:
     unpriced = Q(cost_nanos=None)
     counters: dict[str, Aggregate] = {
         "calls": Count("*"),
@@ -163,7 +163,7 @@ def spend() -> CounterSource:
             Cast("input_tokens", BigIntegerField()) + F("output_tokens"), filter=unpriced
         ),
     }
-    return CounterSource(Spend.objects.all(), "spent_at", counters)
+    return CounterSource(Spend.objects.filter(*filters), "spent_at", counters)
 
 
 def verdicts() -> CounterSource:

@@ -19,7 +19,7 @@ from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.stats import share
 from pilots.lib.validation import Document
 from pilots.lib.window import Window
-from pilots.models import Installation, Repository
+from pilots.models import Bot, Installation, Repository
 from pilots.models.spend import to_usd
 
 APPROVAL_TARGET = Fraction(30, 100)
@@ -92,17 +92,24 @@ class SideMetrics(Document):
 
 
 @snapshot()
-def side_metrics(teams: Sequence[Installation], window: Window) -> SideMetrics:
+def side_metrics(
+    teams: Sequence[Installation],
+    window: Window,
+    repositories: Collection[int] | None = None,
+    bots: Collection[Bot] | None = None,
+) -> SideMetrics:
     plan_for_full_scans()
-    owned = Repository.objects.filter(installation__in=teams)
-    repositories = list(owned.values_list("pk", flat=True))
-    chosen = (runs.baseline for runs in runs_for_report(teams, window))
+    if repositories is None:
+        owned = Repository.objects.filter(installation__in=teams)
+        repositories = list(owned.values_list("pk", flat=True))
+    whose = Q() if bots is None else Q(bot__in=bots)
+    chosen = (runs.baseline for runs in runs_for_report(teams, window, repositories))
     baselines = [run for run in chosen if run and run.merged]
     escaped = escaped_defects(repositories, window, baselines)
     return SideMetrics(
         policy=_policy(repositories, window, escaped.pilot.merged),
-        verifier=_verifier(repositories, window),
-        cost=_cost(repositories, window),
+        verifier=_verifier(repositories, window, whose),
+        cost=_cost(repositories, window, whose),
         escaped_defects=escaped,
     )
 
@@ -127,9 +134,11 @@ def _policy(repositories: Collection[int], window: Window, merged: int) -> Polic
     )
 
 
-def _verifier(repositories: Collection[int], window: Window) -> Verifier:
-    found = counts.cards().total(repositories, window)
-    shown = counts.displays().total(repositories, window, "displays_ok", "displays_unavailable")
+def _verifier(repositories: Collection[int], window: Window, whose: Q) -> Verifier:
+    found = counts.cards(whose).total(repositories, window)
+    shown = counts.displays(whose).total(
+        repositories, window, "displays_ok", "displays_unavailable"
+    )
     cards, displays = found["cards_ok"] + found["cards_unavailable"], sum(shown.values())
     checked = found["verifier_agree"] + found["verifier_disagree"]
     return Verifier(
@@ -148,9 +157,9 @@ def _verifier(repositories: Collection[int], window: Window) -> Verifier:
     )
 
 
-def _cost(repositories: Collection[int], window: Window) -> Cost:
+def _cost(repositories: Collection[int], window: Window, whose: Q) -> Cost:
     priced = Count("change", distinct=True, filter=Q(cost_nanos__isnull=False))
-    found = counts.spend().total(repositories, window, priced_prs=priced)
+    found = counts.spend(whose).total(repositories, window, priced_prs=priced)
     nanos, prs = found["cost_nanos"], found["priced_prs"]
     return Cost(
         calls=found["calls"],

@@ -19,19 +19,17 @@ class Preset(NamedTuple):
     marker: str
     pending_markers: tuple[str, ...] = ()
     unavailable_markers: tuple[str, ...] = ()
-    any_account: bool = False
-    """The marker identifies the tool, whichever account posts it."""
+    has_common_marker: bool = False
+    """Other tools use the same words, so the marker counts only from the preset's account."""
 
     def fits(self, login: str) -> bool:
         """Whether this account could be the preset's bot."""
-        return self.any_account or app_login(login) == self.login
+        return not self.has_common_marker or app_login(login) == self.login
 
 
 # Of two presets with one account, the first gives the account its name.
 PRESETS = {
-    "graft": Preset(
-        "Graft", "Its summary comment.", "", "<!-- graft:managed-comment v1 -->", any_account=True
-    ),
+    "graft": Preset("Graft", "Its summary comment.", "", "<!-- graft:managed-comment v1 -->"),
     "claude": Preset(
         "Claude Code action",
         "The action's tracking comment, for any task. A review workflow with `prompt:` posts "
@@ -40,7 +38,6 @@ PRESETS = {
         "**Claude finished @",
         ("Claude Code is working",),
         ("**Claude encountered an error",),
-        any_account=True,
     ),
     "coderabbit": Preset(
         "CodeRabbit",
@@ -67,6 +64,7 @@ PRESETS = {
             "Copilot was unable to review this pull request",
             "Copilot wasn't able to review",
         ),
+        has_common_marker=True,
     ),
     "cursor": Preset(
         "Cursor Bugbot",
@@ -80,6 +78,7 @@ PRESETS = {
         "The body of its review. Not its summary of changes.",
         "gemini-code-assist[bot]",
         "## Code Review",
+        has_common_marker=True,
     ),
     "greptile": Preset(
         "Greptile",
@@ -99,7 +98,6 @@ PRESETS = {
         "",
         "PR Reviewer Guide",
         ("Preparing review...",),
-        any_account=True,
     ),
     "qodo": Preset(
         "Qodo",
@@ -137,17 +135,16 @@ def name_card_source(login: str, marker: str, named: Iterable[tuple[str, str, st
     `named` holds the name, login and marker of every team's bots so far.
     """
     login, marker, named = app_login(login), marker.casefold(), list(named)
-    for name, preset in PRESETS.items():
-        if preset.any_account and preset.marker.casefold() in marker:
-            return name
     name = bot_name(login)
-    if name in PRESETS and PRESETS[name].login == login:
+    if login in {preset.login for preset in PRESETS.values()}:
         return name
+    for known, preset in PRESETS.items():
+        if preset.fits(login) and preset.marker.casefold() in marker:
+            return bot_name(preset.login) if preset.login else known
+    common = {preset.login for preset in PRESETS.values() if preset.has_common_marker}
     for other, its_login, its_marker in named:
-        # A vendor's marker may be a common word, which a tool of the team's own could share.
-        is_vendors = any(preset.login == app_login(its_login) for preset in PRESETS.values())
         same_account = its_login and app_login(its_login) == login != SHARED_ACCOUNT
-        if same_account or (its_marker.casefold() == marker and not is_vendors):
+        if same_account or (its_marker.casefold() == marker and app_login(its_login) not in common):
             return other
     taken = {other for other, _, _ in named}
     numbered = (f"{name}-{number}" for number in range(2, len(taken) + 3))

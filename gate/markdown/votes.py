@@ -55,12 +55,16 @@ def _facts(report: Gate) -> Iterator[str]:
         f"Coverage: of {counted(coverage.prs, 'pull request')} opened, {coverage.cards:,} showed "
         f"a card and {coverage.provenance:,} have provenance."
     )
+    if says["repositories_left_out"]:
+        yield escape(says["repositories_left_out"])
     reactions, buttons = report.votes_by_source.reaction, report.votes_by_source.button
     yield f"Sources: {counted(reactions, 'reaction')}, {counted(buttons, 'button vote')}."
     dropped = (
         f"{count:,} {Eligibility[cause.upper()].label}" for cause, count in report.dropped_votes
     )
     yield f"Dropped votes: {', '.join(dropped)}."
+    if says["other_thumbs"]:
+        yield says["other_thumbs"]
     if allowed := report.allow_list:
         yield f"Allow-list: {counted(allowed.count, 'user id')}, SHA-256 `{allowed.sha256}`."
 

@@ -14,6 +14,7 @@ from graft.api.errors import handle_errors
 from graft.api.routes import (
     allow_lists,
     baselines,
+    bots,
     daily,
     events,
     incidents,
@@ -67,6 +68,7 @@ for module in (
     reports,
     events,
     teams,
+    bots,
     sync,
     jobs,
     allow_lists,

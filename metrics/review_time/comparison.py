@@ -1,6 +1,6 @@
 """Compare review time during the pilot with the baseline. It never affects the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from enum import StrEnum
 from typing import Literal
@@ -94,9 +94,11 @@ class ReviewTime(Document):
     repositories: list[RepositoryRuns] = []
 
 
-def compare_review_time(teams: Sequence[Installation], window: Window) -> ReviewTime:
+def compare_review_time(
+    teams: Sequence[Installation], window: Window, only: Collection[int] | None = None
+) -> ReviewTime:
     """Pool the repositories that have both runs, using shadow pull requests in the window only."""
-    chosen = runs_for_report(teams, window)
+    chosen = runs_for_report(teams, window, only)
     repositories = [_describe(runs, window) for runs in chosen]
     pairs = [runs for runs in chosen if not runs.obstacle]
     if not pairs:

@@ -1,7 +1,7 @@
 """Which runs a report uses."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -41,12 +41,15 @@ class Runs(NamedTuple):
         return None
 
 
-def runs_for_report(teams: Sequence[Installation], window: Window) -> list[Runs]:
+def runs_for_report(
+    teams: Sequence[Installation], window: Window, only: Collection[int] | None = None
+) -> list[Runs]:
     """Choose each repository's baseline and shadow run, in one query. Sorted by repository name.
 
     The shadow run is the one that covers most of the window, and of those the latest. The
     baseline is the latest that can be compared with it, or else the latest. One that ends before
     the window is preferred: a later one may be the pilot itself, taken without `--period shadow`.
+    `only` narrows the teams' repositories to those ids.
     """
     runs = (
         ReviewTimeRun.objects.usable()
@@ -54,6 +57,8 @@ def runs_for_report(teams: Sequence[Installation], window: Window) -> list[Runs]
         .select_related("repository")
         .defer("aggregates")
     )
+    if only is not None:
+        runs = runs.filter(repository__in=only)
     latest_first = defaultdict(list)
     for run in runs:
         latest_first[run.repository].append(run)

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from itertools import islice
 from typing import Any, NoReturn, Self, TypeVar
 
-from django.core.exceptions import FullResultSet
+from django.core.exceptions import EmptyResultSet, FullResultSet
 from django.db import connection, models, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper as SQLite
 
@@ -58,8 +58,12 @@ def stream(rows: models.QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
 
     Django's `iterator()` would double the time, by converting each row in Python.
     """
+    try:
+        statement = rows.query.sql_with_params()
+    except EmptyResultSet:  # such as a filter on an empty list
+        return
     with connection.chunked_cursor() as cursor:
-        cursor.execute(*rows.query.sql_with_params())
+        cursor.execute(*statement)
         while batch := cursor.fetchmany(1000):
             yield from batch
 

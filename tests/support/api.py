@@ -60,7 +60,8 @@ class Caller:
 
     def call(self, call):
         method, path = routes()[call.route]
-        path = path.replace("{id}", str(call.key)).replace("{name}", quote(str(call.key)))
+        name = quote(str(call.name or call.key))
+        path = path.replace("{id}", str(call.key)).replace("{name}", name)
         return self.send(method, path, call.body, **call.query)
 
 
@@ -140,6 +141,8 @@ class Call:
     key: object = None
     query: dict = field(default_factory=dict)
     body: object = None
+    name: str = ""
+    """For a path that has both an id and a name."""
 
 
 def calls(team):
@@ -161,6 +164,10 @@ def calls(team):
         Call("get_installation", "read", team.id),
         Call("enrol_installation", "write", team.id),
         Call("run_doctor", "read", team.id),
+        Call("list_bots", "read", team.id),
+        Call("store_bot", "write", team.id, name="unnamed", body={"seats": 3}),
+        Call("remove_a_bot", "write", team.id, name="unnamed"),
+        Call("list_app_accounts", "read", team.id),
         Call("list_repositories", "read", query=of_team),
         Call("get_repository", "read", team.repository),
         Call("discover_installations", "untied"),

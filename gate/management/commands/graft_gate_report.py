@@ -29,6 +29,9 @@ class Command(GraftCommand):
         parser.add_argument(
             "--pilot", metavar="NAME", help="take what is not given from this stored pilot"
         )
+        parser.add_argument(
+            "--bot", metavar="NAME", help="the bot to judge (the only one that has cards)"
+        )
         parser.add_argument("--since", type=day_argument, metavar="DATE", help="the first UTC day")
         parser.add_argument(
             "--until", type=day_argument, metavar="DATE", help="the day after the last (today)"
@@ -61,6 +64,7 @@ class Command(GraftCommand):
             allowed=read_users(allow_file) if allow_file else None,
             team_by=options["team_by"] and TeamBy(options["team_by"]),
             pilot=options["pilot"],
+            bot=options["bot"],
         )
         report = build_report(scope)
         texts = {"md": render(report), "json": report.as_json()}

@@ -32,6 +32,7 @@ OR_MARKDOWN: dict[str, Any] = {
 class ReportChoices(Input):
     installation: TeamIds = Field([], description="A team's installation id, once for each team.")
     pilot: Name | None = Field(None, description="Take what is not given from this pilot.")
+    bot: Name | None = Field(None, description="By default, the only one that has cards.")
     since: Date | None = Field(None, description="The first day.")
     until: Date | None = Field(None, description="The first day left out. By default, today.")
     allow_list: Name | None = Field(None, description="Also count this list's people.")
@@ -56,6 +57,7 @@ class ReportChoices(Input):
             allowed=self.allow or None,
             team_by=self.team_by,
             pilot=self.pilot,
+            bot=self.bot,
         )
 
 
@@ -93,6 +95,7 @@ class SavedReportDocument(Document):
     url: str = Field(description="Where the report itself is.")
     installations: list[int]
     pilot: str | None
+    bot: str | None
     since: date
     until: date
     verdict: Verdict
@@ -107,6 +110,7 @@ class SavedReportDocument(Document):
             url=url_of(request, "get_saved_report", saved.pk),
             installations=sorted(team.pk for team in saved.teams.all()),
             **{key: saved.document[key] for key in ("pilot", "since", "until", "verdict")},
+            bot=saved.document.get("bot"),
             note=saved.note,
             saved_by=saved.saved_by,
             saved_at=saved.saved_at,
@@ -116,7 +120,9 @@ class SavedReportDocument(Document):
 class PilotDocument(Document):
     name: str
     installations: list[int]
+    bot: str | None
     since: date
+    until: date | None
     allow_list: str | None
     team_by: TeamBy
 
@@ -125,7 +131,9 @@ class PilotDocument(Document):
         return cls(
             name=pilot.name,
             installations=sorted(team.pk for team in pilot.teams.all()),
+            bot=pilot.bot or None,
             since=pilot.since,
+            until=pilot.until,
             allow_list=pilot.allow_list.name if pilot.allow_list else None,
             team_by=TeamBy(pilot.team_by),
         )

@@ -9,11 +9,12 @@ from django.utils.html import format_html
 
 from gate.models import AllowList, Pilot
 from gate.scope import reportable_teams
+from gate.trial import bots_named
 from graft.console.admin.base import ConsoleAdmin
 from graft.console.fields import DayField, ManyRows, NameField, OneRow
 from graft.console.pages import errors_on
 from pilots.doctor.wording import listed
-from pilots.models import Installation
+from pilots.models import Bot, Installation
 
 
 class PilotForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -24,6 +25,11 @@ class PilotForm(forms.ModelForm):  # type: ignore[type-arg]
         help_text="A PASS needs two teams. See “Count as a team” if there is only one.",
     )
     since = DayField(label="Start date", help_text="Votes count from this day, in UTC.")
+    until = DayField(
+        label="Up to, not including",
+        required=False,
+        help_text="The day after its last. From then on, its report's window no longer grows.",
+    )
     allow_list = OneRow(
         AllowList.objects.all(),
         (Pilot, "allow_list"),
@@ -34,8 +40,13 @@ class PilotForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean(self) -> None:
         super().clean()
+        teams = self.cleaned_data.get("teams", ())
         with errors_on(self, "teams"):
-            reportable_teams([team.pk for team in self.cleaned_data.get("teams", ())])
+            reportable_teams([team.pk for team in teams])
+        if teams and (name := self.cleaned_data.get("bot", "").lower()):
+            with errors_on(self, "bot"):
+                bots_named(name, list(Bot.objects.filter(installation__in=teams)))
+                self.cleaned_data["bot"] = name
 
 
 @admin.register(Pilot)
@@ -43,8 +54,17 @@ class PilotAdmin(ConsoleAdmin):
     about = "A pilot names the teams, the start date and the allow-list of a gate report."
     when_empty = "No pilot yet. Add one, and Home will show where it stands."
     form = PilotForm
-    fields = ["name", "teams", "since", "allow_list", "team_by"]
-    list_display = ["name", "team_names", "since", "allow_list", "team_by", "report"]
+    fields = ["name", "teams", "bot", "since", "until", "allow_list", "team_by"]
+    list_display = [
+        "name",
+        "team_names",
+        "bot",
+        "since",
+        "until",
+        "allow_list",
+        "team_by",
+        "report",
+    ]
     list_select_related = ["allow_list"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Pilot]:

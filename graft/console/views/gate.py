@@ -80,6 +80,7 @@ def save(request: HttpRequest) -> HttpResponse:
         lead="A saved report is the record of a decision. It keeps the figures as they are now, "
         "with your name and the time, and nobody can edit or delete it.",
         facts={
+            "Bot": choices.scope.trial.name or "None",
             "Teams": ", ".join(map(str, choices.scope.teams)),
             "From": choices.scope.window.since,
             "Up to, not including": choices.scope.window.until,

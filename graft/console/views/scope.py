@@ -19,6 +19,9 @@ class ScopeForm(forms.Form):
     installation = ManyRows(
         Installation.objects.all(), (Pilot, "teams"), label="Teams", required=False
     )
+    bot = forms.CharField(
+        required=False, max_length=100, help_text="Empty means the only one with cards."
+    )
     since = DayField(label="From", required=False)
     until = DayField(label="Up to, not including", required=False)
     allow_list = OneRow(
@@ -37,6 +40,7 @@ class ScopeForm(forms.Form):
         with errors_on(self):
             self.scope = resolve_scope(
                 pilot=chosen["pilot"] or None,
+                bot=chosen["bot"] or None,
                 installations=[team.pk for team in chosen["installation"]],
                 since=chosen["since"],
                 until=chosen["until"],
@@ -60,6 +64,7 @@ class ScopeForm(forms.Form):
             allow_list = pilot_named(scope.pilot).allow_list
         initial = {
             "installation": scope.teams,
+            "bot": self.cleaned_data["bot"] or (scope.pilot and pilot_named(scope.pilot).bot),
             "since": scope.window.since,
             "until": scope.window.until,
             "allow_list": allow_list,

@@ -99,7 +99,7 @@ def test_urls_start_with_the_public_one(acme, operator, settings):
 def test_a_list_takes_no_more_queries_as_it_grows(acme, operator):
     def queries(route):
         with CaptureQueriesContext(connection) as made:
-            assert operator.call(Call(route, "read")).status_code == 200
+            assert operator.call(Call(route, "read", key=1)).status_code == 200
         return len(made)
 
     lists = [route for route in routes() if route.startswith("list_")]

@@ -81,6 +81,8 @@ def test_pilots_are_listed(pilot, operator):
             "name": "Autumn",
             "installations": [1, 2],
             "since": "2026-11-01",
+            "until": None,
+            "bot": None,
             "allowList": "Staff",
             "teamBy": "repository",
         }
