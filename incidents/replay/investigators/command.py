@@ -191,13 +191,13 @@ def _in_shells_place(command: str) -> str:
 
 
 def _scripts_in(command: str) -> list[Path]:
-    """The files that the command names by a full path."""
+    """The program and any `.py` files, where the command gives them by a full path."""
     try:
         words = shlex.split(command)
     except ValueError:  # a here-document may hold a lone quote
         return []
-    paths = (word for word in words if word.startswith("/"))
-    return [Path(path).resolve() for path in paths if os.access(path, os.R_OK)]
+    scripts = [*words[:1], *(word for word in words if word.endswith(".py"))]
+    return [Path(os.path.realpath(script)) for script in scripts if script.startswith("/")]
 
 
 def _located(command: str) -> tuple[str, Path | None]:
