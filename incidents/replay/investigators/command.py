@@ -191,12 +191,12 @@ def _in_shells_place(command: str) -> str:
 
 
 def _scripts_in(command: str) -> list[Path]:
-    """The program and any `.py` files, where the command gives them by a full path."""
+    """The full paths in the command that may be scripts: its first two words, and `.py` files."""
     try:
         words = shlex.split(command)
     except ValueError:  # a here-document may hold a lone quote
         return []
-    scripts = [*words[:1], *(word for word in words if word.endswith(".py"))]
+    scripts = [*words[:2], *(word for word in words if word.endswith(".py"))]
     return [Path(os.path.realpath(script)) for script in scripts if script.startswith("/")]
 
 
