@@ -39,6 +39,9 @@ class Token(models.Model):
         "starts with", max_length=12, editable=False, help_text="Enough to tell tokens apart."
     )
     digest = models.CharField(max_length=64, unique=True, editable=False)
+    form_key = models.UUIDField(
+        null=True, unique=True, editable=False, help_text="Stops a resubmitted form making another."
+    )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     last_used_at = models.DateTimeField(
         "last used", null=True, editable=False, help_text="To the nearest hour."

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 from typing import NamedTuple
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -25,7 +26,11 @@ class NewToken(NamedTuple):
 
 
 def create_token(
-    name: str, scope: TokenScope, team: Installation | None = None, bot: str | None = None
+    name: str,
+    scope: TokenScope,
+    team: Installation | None = None,
+    bot: str | None = None,
+    form_key: UUID | None = None,
 ) -> NewToken:
     """Make a token. One for ingest belongs to `bot`, or else to the team's only bot."""
     if bot is not None and scope != TokenScope.INGEST:
@@ -45,6 +50,7 @@ def create_token(
         bot=owner,
         prefix=secret[:12],
         digest=_digest(secret),
+        form_key=form_key,
     )
     return NewToken(token, secret)
 

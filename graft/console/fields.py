@@ -77,7 +77,7 @@ class NameField(forms.CharField):
 
     def validate(self, value: str) -> None:
         super().validate(value)
-        if not value.isprintable():
+        if value and not value.isprintable():
             raise ValidationError("Use printable characters only.")
 
 

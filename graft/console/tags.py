@@ -5,11 +5,13 @@ from decimal import Decimal
 from typing import Any
 
 from django import template
+from django.apps import apps
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst, slugify
 
 from graft.console import buttons, charts, github_links, navigation, pages
 from pilots.jobs.kinds import job_kinds
@@ -100,6 +102,14 @@ def breakable(name: str) -> SafeString:
 @register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
+
+
+@register.filter
+def count_label(key: str) -> str:
+    """Turn a purge's key, such as `api_tokens`, back into its model's name: "API tokens"."""
+    names = (str(model._meta.verbose_name_plural) for model in apps.get_models())
+    found = (name for name in names if slugify(name).replace("-", "_") == key)
+    return str(capfirst(next(found, words(key))))
 
 
 @register.filter

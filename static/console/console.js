@@ -1,10 +1,38 @@
-// Optional extras: the Print button and live job progress. Every page works without this file.
+// Optional extras: Print and Copy, labels for search boxes, and live job progress.
 "use strict";
 
 document.addEventListener("click", (event) => {
   if (event.target.closest("[data-print]")) window.print();
+  const copier = event.target.closest("[data-copy]");
+  if (copier) copy(copier);
   for (const open of document.querySelectorAll(".dropdown[open]")) {
     if (!open.contains(event.target)) open.open = false;
+  }
+});
+
+// The clipboard API needs HTTPS or localhost, so elsewhere select the text and copy the old way.
+async function copy(button) {
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  const copied = await navigator.clipboard?.writeText(source.textContent).then(() => true, () => false);
+  button.textContent = copied || document.execCommand("copy") ? "Copied" : "Press Ctrl+C to copy";
+}
+
+// Ignore the second half of a double click. The browser would drop the first answer, such as a new token.
+let submittedAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  if (event.timeStamp - submittedAt < 1000) event.preventDefault();
+  else submittedAt = event.timeStamp;
+});
+
+// Select2 hides the labelled <select>, and gives the controls that replace it no name.
+addEventListener("load", () => {
+  for (const select of document.querySelectorAll("select.select2-hidden-accessible")) {
+    const { $container, $dropdown } = django.jQuery(select).data("select2");
+    const controls = "[role=combobox], [role=textbox], [role=searchbox], [role=listbox]";
+    $container.add($dropdown).find(controls).attr("aria-label", select.labels[0]?.textContent);
+    $container.find("[role=combobox], [role=searchbox]").attr("aria-describedby", select.getAttribute("aria-describedby"));
   }
 });
 

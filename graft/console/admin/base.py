@@ -11,6 +11,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
 from graft.console.fields import is_id
+from graft.console.stale import StaleCheck
 from pilots.models import Installation
 
 MAX_TEAMS_IN_A_FILTER = 50
@@ -67,6 +68,10 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         title = self.heading or capfirst(self.opts.verbose_name_plural)
         return super().changelist_view(request, {"title": title, "tools": self.tools(request)})
+
+    def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **options: Any) -> Any:
+        form = super().get_form(request, obj, *args, **options)
+        return type(form.__name__, (StaleCheck, form), {}) if obj else form
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any

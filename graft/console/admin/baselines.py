@@ -77,7 +77,7 @@ class RunAdmin(OwnPageAdmin):
     def branch(self, run: ReviewTimeRun) -> str:
         return run.base or "All"
 
-    @admin.display(description="working hours", ordering="schedule")
+    @admin.display(ordering="schedule")
     def hours(self, run: ReviewTimeRun) -> str:
         return run.hours_text or "None"
 
@@ -90,7 +90,7 @@ class RunAdmin(OwnPageAdmin):
         skipped = f" ({run.skipped:,} skipped)" if run.skipped else ""
         return f"{Aggregates.model_validate(run.aggregates).all.prs:,}{skipped}"
 
-    @admin.display(description="median to approval")
+    @admin.display(description="to approval")
     def median(self, run: ReviewTimeRun) -> str:
         spread = Aggregates.model_validate(run.aggregates).all.minutes_to_first_approval
         return cell(spread.median, spread.n)

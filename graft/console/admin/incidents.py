@@ -20,6 +20,7 @@ from graft.console import tags
 from graft.console.admin.base import ListButton, OwnPageAdmin, by_team
 from graft.console.fields import DayField, OneRow, PullRequestField
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
+from graft.console.stale import StaleCheck
 from incidents.editing import PossibleRepeat, create_incident, edit_incident
 from incidents.models import SEVERITIES, Incident
 from incidents.operations import IncidentDocument, remove_incident
@@ -30,7 +31,7 @@ FROM_TOMORROW = "Reports end with yesterday, so today’s incident counts from t
 SEVERITY_NAMES = [(n, f"{n}, the worst" if n == SEVERITIES[0] else str(n)) for n in SEVERITIES]
 
 
-class IncidentForm(forms.Form):
+class IncidentForm(StaleCheck, forms.Form):
     repository = OneRow(Repository.objects.all(), (Incident, "repository"))
     culprit_pr = PullRequestField(
         label="Culprit", required=False, help_text="The pull request that caused it, if you know."

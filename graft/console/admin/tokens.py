@@ -2,21 +2,29 @@
 
 from collections.abc import Callable
 from typing import Any
+from uuid import uuid4
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.models import ADDITION
 from django.core.exceptions import PermissionDenied
+from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from graft.console import tags
-from graft.console.admin.base import ForSuperusers, OwnPageAdmin
+from graft.console.admin.base import ForSuperusers, ListButton, OwnPageAdmin
 from graft.console.fields import NameField, OneRow
 from graft.console.pages import errors_on, page, posted, record, url_of
 from graft.models import Token, TokenScope
 from graft.tokens import create_token, revoke_tokens
 from pilots.models import Installation
+
+ALREADY_MADE = (
+    "That form has made this token already, and it cannot be shown again. "
+    "If you did not copy it, revoke it and add another."
+)
 
 
 class TokenForm(forms.Form):
@@ -34,6 +42,8 @@ class TokenForm(forms.Form):
         help_text="For a token that sends events: the bot's name. Empty means the team's only bot.",
     )
 
+    form_key = forms.UUIDField(initial=uuid4, required=False, widget=forms.HiddenInput)
+
 
 @admin.register(Token)
 class TokenAdmin(ForSuperusers, OwnPageAdmin):
@@ -44,6 +54,9 @@ class TokenAdmin(ForSuperusers, OwnPageAdmin):
 
     def routes(self) -> dict[str, Callable[..., HttpResponse]]:
         return {"<object_id>/revoke/": self.revoke}
+
+    def tools(self, request: HttpRequest) -> list[ListButton]:
+        return [ListButton("API docs", reverse("api:openapi-view"))]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.is_superuser
@@ -65,12 +78,23 @@ class TokenAdmin(ForSuperusers, OwnPageAdmin):
         form = TokenForm(posted(request))
         if form.is_valid():
             with errors_on(form):
+                return self._create(request, form)
+        context = {"form": form, "submit": "Make token", "back": self.url("changelist")}
+        return page(request, "token_form", "Add an API token", **context)
+
+    def _create(self, request: HttpRequest, form: TokenForm) -> HttpResponse:
+        try:
+            with transaction.atomic():
                 token, secret = create_token(**form.cleaned_data)
-                record(request, token, "Made the token.", ADDITION)
-                # No redirect: the secret would have to be stored to survive one.
-                return self.show(request, token, secret)
-        back = self.url("changelist")
-        return page(request, "form", "Add an API token", form=form, submit="Make token", back=back)
+        except IntegrityError:
+            key = form.cleaned_data["form_key"]
+            if not (made := key and Token.objects.filter(form_key=key).first()):
+                raise
+            messages.warning(request, ALREADY_MADE)
+            return redirect(url_of(made))
+        record(request, token, "Made the token.", ADDITION)
+        # No redirect: the secret would have to be stored to survive one.
+        return self.show(request, token, secret)
 
     def revoke(self, request: HttpRequest, object_id: str) -> HttpResponse:
         token = self.row(request, object_id)

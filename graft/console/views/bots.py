@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from graft.console.buttons import job_obstacle
 from graft.console.fields import LinesField, NameField
 from graft.console.pages import errors_on, page, posted, require, url_of
+from graft.console.stale import StaleCheck
 from graft.console.views.team_settings import confirm
 from pilots.bots import remove_bot, save_bot
 from pilots.card_presets import PRESETS
@@ -21,7 +22,7 @@ from pilots.models import Bot, Installation, Repository
 from pilots.records.bots import BotRecord
 
 
-class BotForm(forms.Form):
+class BotForm(StaleCheck, forms.Form):
     name = NameField(help_text="Such as coderabbit. The same name on two teams is the same tool.")
     login = NameField(
         label="Bot account",

@@ -6,13 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from graft.console.pages import errors_on, page, posted, record, require, url_of
+from graft.console.stale import StaleCheck
 from metrics.models import WorkingHours
 from metrics.review_time.working_hours import clear_schedule, runs_under_other_hours, set_schedule
 from pilots.lib.wording import counted
 from pilots.models import Installation
 
 
-class WorkingHoursForm(forms.ModelForm):  # type: ignore[type-arg]
+class WorkingHoursForm(StaleCheck, forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = WorkingHours
         fields = ["days", "hours", "time_zone", "holidays"]

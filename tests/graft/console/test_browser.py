@@ -18,6 +18,11 @@ FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 PATIENCE_MS = 60_000
+HEIGHT_OF_TEXT = """element => {
+    const text = document.createRange();
+    text.selectNode(element.firstChild);
+    return Math.round(text.getBoundingClientRect().height);
+}"""
 
 pytestmark = pytest.mark.skipif(
     not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH"
@@ -71,6 +76,7 @@ class Visitor:
 def coordinate(coordinator):
     coordinator.sees("The bot is accurate enough")
     coordinator.follow("Allow-lists", "Add allow-list")
+    expect(coordinator.page.get_by_role("searchbox", name="Teams")).to_be_visible()
     coordinator.search("teams", "example-search")
     coordinator.fill({"Name": "architects", "People": "ann:7\nnot a login"})
     coordinator.press("Save")
@@ -106,8 +112,25 @@ def look_on_a_phone(viewer):
     expect(viewer.page.get_by_role("link", name="Add incident")).to_have_count(0)
 
 
+def make_a_token(superuser):
+    page = superuser.page
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    superuser.follow("API tokens", "Add API token")
+    superuser.fill({"Name": "dashboard"})
+    page.get_by_role("button", name="Make token").dblclick()
+    page.get_by_role("button", name="Copy").click()
+    superuser.sees("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == page.inner_text("#secret")
+    page.reload()
+    superuser.sees("has made this token already")
+
+
 def purge(superuser):
-    superuser.follow("Teams", "example-search (made up)", "Purge")
+    make_a_token(superuser)
+    superuser.follow("Teams", "example-search (made up)")
+    names = superuser.page.locator(".checks.named b").all()
+    assert len({name.evaluate(HEIGHT_OF_TEXT) for name in names}) == 1, "a check's name wraps"
+    superuser.follow("Purge")
     superuser.sees("What would be deleted")
     superuser.page.get_by_label("type the account name").fill("example-search")
     superuser.page.get_by_label("although the App is still installed").check()

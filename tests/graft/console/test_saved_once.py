@@ -1,0 +1,83 @@
+"""A form saves once, and never silently undoes what someone else saved."""
+
+import re
+
+import pytest
+
+from gate.models import Pilot
+from graft.console.pages import url_of
+from graft.models import Token, TokenScope
+from graft.tokens import create_token
+from incidents.models import Incident
+from metrics.models import WorkingHours
+from pilots.models import Bot, Installation, ModelPrice
+from tests.support import rows
+
+TOKENS = "/admin/graft/token/"
+TEAM = "/admin/pilots/installation/1"
+
+
+def hidden(page):
+    return dict(re.findall(r'<input type="hidden" name="(\w+)" value="(.*?)"', page.text))
+
+
+def test_a_resubmitted_token_form_makes_no_other_token(superuser):
+    def fill():
+        return hidden(superuser.get(f"{TOKENS}add/")) | {"name": "dashboard", "scope": "read"}
+
+    sent = fill()
+    assert 'id="secret"' in superuser.post(f"{TOKENS}add/", sent).text
+    again = superuser.post(f"{TOKENS}add/", sent, follow=True).text
+    assert ("has made this token already" in again, 'id="secret"' in again) == (True, False)
+    assert Token.objects.count() == 1
+    superuser.post(f"{TOKENS}add/", fill())
+    assert Token.objects.count() == 2
+
+
+def test_the_token_pages_link_to_the_docs_and_a_purge_spells_api(superuser, teams):
+    token, _ = create_token("bot", TokenScope.READ, Installation.objects.get(pk=1))
+    for url in (TOKENS, f"{TOKENS}add/", url_of(token)):
+        assert 'href="/api/v1/docs">API docs' in superuser.get(url).text
+    assert "<dt>API tokens</dt>" in superuser.get(f"{TEAM}/delete/").text
+
+
+def a_pilot():
+    rows.load({"type": "pilot", "installation": 1, "name": "autumn", "since": "2026-11-01"})
+    return url_of(Pilot.objects.get()), Pilot, "name", "theirs", "mine"
+
+
+def a_price():
+    price = ModelPrice.objects.create(model="large", input_usd=1, output_usd=2)
+    return url_of(price), ModelPrice, "input_usd", 5, 6
+
+
+def an_incident():
+    rows.load(rows.incident(fix_pr=15))
+    return url_of(Incident.objects.get(), "edit"), Incident, "severity", 1, 2
+
+
+def working_hours():
+    WorkingHours.objects.create(installation_id=1, time_zone="UTC")
+    return f"{TEAM}/hours/", WorkingHours, "days", "Mon-Tue", "Mon-Wed"
+
+
+def a_bot():
+    Bot.objects.all().delete()
+    Bot.objects.create(installation_id=1, name="lint", login="lint[bot]", marker="card")
+    return f"{TEAM}/bot/?name=lint", Bot, "marker", "theirs", "mine"
+
+
+@pytest.mark.parametrize("make", [a_pilot, a_price, an_incident, working_hours, a_bot])
+@pytest.mark.parametrize("meanwhile", [False, True])
+def test_a_save_asks_before_it_overwrites_another(coordinator, teams, make, meanwhile):
+    url, model, field, theirs, mine = make()
+    page = coordinator.get(url)
+    form = page.context["adminform"].form if "adminform" in page.context else page.context["form"]
+    sent = {shown.name: shown.value() or [] for shown in form} | {field: mine}
+    if meanwhile:
+        model.objects.update(**{field: theirs})
+        page = coordinator.post(url, sent | hidden(page))
+        assert "someone changed this after you opened it" in page.text
+        assert getattr(model.objects.get(), field) == theirs
+    coordinator.post(url, sent | hidden(page))
+    assert getattr(model.objects.get(), field) == mine
