@@ -2,12 +2,18 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.contrib.admin.apps import SimpleAdminConfig
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
+
+from graft.database import check_connection
 
 
 class GraftConfig(AppConfig):
     name = "graft"
     default = True
+
+    def ready(self) -> None:
+        connection_created.connect(check_connection)
 
 
 class ConsoleConfig(SimpleAdminConfig):

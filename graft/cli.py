@@ -6,18 +6,20 @@ import os
 import sys
 from collections.abc import Collection, Sequence
 from importlib import import_module
+from itertools import pairwise
 from typing import NoReturn
 
 import django
+from django.conf import settings
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
+from graft.variables import Variables
+from pilots.lib.command import PREFIX, spell_command
 from pilots.lib.errors import ExitCode, GraftError
 from pilots.lib.terminal import one_line
 
-PREFIX = "graft_"
 MAX_WORDS = 4
-HYPHENATED = ("allow-list", "sweep-feedback", "sync-reviewers", "working-hours")
 
 
 def main() -> None:
@@ -28,13 +30,36 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Override any value that another Django project left in the shell.
     os.environ["DJANGO_SETTINGS_MODULE"] = "graft.settings"
-    try:
-        import_module("graft.settings")
-    except GraftError as error:
-        _fail(str(error))
-    django.setup()
-
     program, *words = sys.argv
+    Variables.standalone = is_standalone(words)
+    try:
+        _run(program, words)
+    except GraftError as error:  # from the settings, or from one of Django's own commands
+        _fail(str(error))
+    except OperationalError as error:
+        _fail(f"cannot use the database; check DATABASE_URL and GRAFT_DATA_DIR: {error}")
+
+
+def is_standalone(words: Sequence[str]) -> bool:
+    """Whether this command line needs no database, and so must leave no data folder behind.
+
+    It is decided here because Django loads the settings before it loads any command.
+    """
+    if not words or words[0] in ("help", "version", "--version") or {"-h", "--help"} & {*words}:
+        return True
+    commands = ["graft_policy_check", "graft_pilot_run", "graft_baseline", "graft_compare"]
+    name, *arguments = join_command(words, commands)
+    if name in ("graft_baseline", "graft_compare"):
+        parts = [part.lower() for argument in arguments for part in argument.split("=", 1)]
+        return ("--auth", "token") in pairwise(parts)
+    return name in commands and "--record" not in arguments
+
+
+def _run(program: str, words: list[str]) -> None:
+    import_module("graft.settings")
+    django.setup()
+    for warning in settings.GRAFT_SETTING_WARNINGS:
+        sys.stderr.write(f"Warning: {one_line(warning)}\n")
     commands = get_commands()
     if words in ([], ["-h"], ["--help"]):
         sys.stdout.write(_overview())
@@ -47,10 +72,7 @@ def main() -> None:
         return
     if words[0] not in (*commands, "help", "version", "--version"):
         _fail(f"unknown command {' '.join(words[:2])!r}: `graft --help` lists them")
-    try:
-        execute_from_command_line([program, *words])
-    except OperationalError as error:  # Django's own commands do not catch it.
-        _fail(f"cannot use the database; check DATABASE_URL and GRAFT_DATA_DIR: {error}")
+    execute_from_command_line([program, *words])
 
 
 def join_command(words: Sequence[str], commands: Collection[str]) -> list[str]:
@@ -60,14 +82,6 @@ def join_command(words: Sequence[str], commands: Collection[str]) -> list[str]:
         if name in commands:
             return [name, *words[length:]]
     return list(words)
-
-
-def spell_command(name: str) -> str:
-    """Turn `graft_gate_report` into `gate report`."""
-    words = name.removeprefix(PREFIX).replace("_", " ")
-    for pair in HYPHENATED:
-        words = words.replace(pair.replace("-", " "), pair)
-    return words
 
 
 def _overview() -> str:

@@ -1,71 +1,30 @@
-"""Read and validate settings from the environment and `.env`."""
+"""Parse and validate the value of each kind of setting."""
 
-import io
 import os
 import re
 import secrets
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 from croniter import croniter
-from dotenv.parser import parse_stream
 
-from pilots.lib.errors import BadValue, InvalidFile, Problem, UsageError
-from pilots.lib.files import read_text
+from pilots.lib.errors import BadValue, UsageError
 from pilots.lib.urls import web_url
 
-MAX_ENV_FILE_BYTES = 256 * 1024
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 
-T = TypeVar("T")
 
-
-class Variables:
-    """The environment, over the values of `.env`. The file's values never reach a subprocess."""
-
-    def __init__(self) -> None:
-        named = os.environ.get("GRAFT_ENV_FILE")
-        path = Path(named or ".env")
-        self.file = path.absolute()
-        self.values = {**(_read_env_file(path) if named or path.is_file() else {}), **os.environ}
-
-    def text(self, name: str, default: str = "") -> str:
-        return self.values.get(name, "").strip() or default
-
-    def get(self, name: str, parse: Callable[[str], T], default: str = "") -> T:
-        """Parse a variable. A value may be a secret, so no error ever repeats it."""
-        try:
-            return parse(self.text(name, default))
-        except BadValue as error:
-            raise UsageError(f"{name} {error}") from None
-        except OSError as error:
-            raise UsageError(f"{name} cannot be used: {error.strerror}") from None
-        except (ValueError, RuntimeError):
-            raise UsageError(f"{name} is not valid") from None
-
-
-def _read_env_file(path: Path) -> dict[str, str]:
-    values = {}
-    text = read_text(path, max_bytes=MAX_ENV_FILE_BYTES)
-    for binding in parse_stream(io.StringIO(text)):
-        if binding.error or (binding.key and binding.value is None):
-            source = binding.original.string
-            line = binding.original.line + source.removesuffix(source.lstrip()).count("\n")
-            raise InvalidFile(str(path), [Problem(line, "expected NAME=value")])
-        if binding.key:
-            values[binding.key.upper()] = binding.value or ""
-    return values
+def folder(text: str) -> Path:
+    return Path(text).expanduser().resolve()
 
 
 def private_folder(text: str) -> Path:
-    folder = Path(text).expanduser().resolve()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
+    folder(text).mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder(text)
 
 
 def generated_secret(folder: Path) -> str:
@@ -96,7 +55,7 @@ def database(url: str) -> dict[str, Any]:
         config["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "init_command": "PRAGMA synchronous=FULL",
         }
         # Create the file first, because SQLite would make it world-readable.
         with suppress(FileExistsError):
@@ -107,6 +66,14 @@ def database(url: str) -> dict[str, Any]:
         config["OPTIONS"] = {"connect_timeout": 10, **config.get("OPTIONS", {})}
     # psycopg's pool does not survive the job cluster's forks; plain persistent connections do.
     return {**config, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+
+
+def sqlite_file(url: str) -> str | None:
+    """The file that a `DATABASE_URL` names, if it names one."""
+    with suppress(ValueError):
+        if url.lower().startswith("sqlite:"):
+            return str(environ.Env.db_url_config(url)["NAME"])
+    return None
 
 
 def public_url(text: str) -> str:

@@ -1,5 +1,6 @@
 """Django's settings. `docs/settings.md` describes each variable."""
 
+import secrets
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,14 +9,17 @@ from urllib.parse import quote, urlsplit
 import platformdirs
 
 from graft import config
+from graft.variables import Variables
 
-_env = config.Variables()
+_env = Variables()
 
 # Graft
 
 GRAFT_ENV_FILE = _env.file
 GRAFT_DATA_DIR = _env.get(
-    "GRAFT_DATA_DIR", config.private_folder, platformdirs.user_data_dir("graft")
+    "GRAFT_DATA_DIR",
+    config.folder if _env.standalone else config.private_folder,
+    platformdirs.user_data_dir("graft"),
 )
 GRAFT_PUBLIC_URL = _env.get("GRAFT_PUBLIC_URL", config.public_url)
 GRAFT_WEB_WORKERS = _env.get("GRAFT_WEB_WORKERS", config.processes, "2")
@@ -57,13 +61,18 @@ GRAFT_METRICS_ROLLUP_CRON = _env.get("GRAFT_METRICS_ROLLUP_CRON", config.cron, "
 GRAFT_INCIDENT_MASK = _env.get("GRAFT_INCIDENT_MASK", config.flag, "false")
 GRAFT_MODEL_API_KEY = _env.text("GRAFT_MODEL_API_KEY")
 
+GRAFT_SETTING_WARNINGS = _env.check_spelling()
+
 # Storage and jobs
 
-DATABASES = {
-    "default": _env.get(
-        "DATABASE_URL", config.database, f"sqlite:///{quote(str(GRAFT_DATA_DIR))}/graft.sqlite3"
-    )
-}
+# For the replay's sandbox to hide, even when the database is not opened.
+GRAFT_SQLITE_FILE = config.sqlite_file(_env.values.get("DATABASE_URL", "").strip())
+if _env.standalone:  # Both of these would create a file.
+    DATABASES, SECRET_KEY = {}, secrets.token_urlsafe()
+else:
+    _sqlite = f"sqlite:///{quote(str(GRAFT_DATA_DIR))}/graft.sqlite3"
+    DATABASES = {"default": _env.get("DATABASE_URL", config.database, _sqlite)}
+    SECRET_KEY = _env.text("SECRET_KEY") or config.generated_secret(GRAFT_DATA_DIR)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 GRAFT_JOB_TIMEOUT = timedelta(minutes=5)
@@ -85,7 +94,6 @@ Q_CLUSTER = {
 
 # Web
 
-SECRET_KEY = _env.text("SECRET_KEY") or config.generated_secret(GRAFT_DATA_DIR)
 DEBUG = False
 
 _public = urlsplit(GRAFT_PUBLIC_URL)
@@ -167,8 +175,9 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
-# Behind a proxy everyone has one address, so the address alone would lock them all out.
+# By both: the name alone lets anyone lock a user out, and an office shares one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "graft.server.address.client_address"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True

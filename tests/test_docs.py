@@ -6,7 +6,8 @@ import shlex
 import pytest
 from django.core.management import get_commands, load_command_class
 
-from graft.cli import PREFIX, join_command, spell_command
+from graft.cli import join_command
+from pilots.lib.command import PREFIX, spell_command
 from pilots.records.base import record_types
 from tests.support.processes import ROOT
 

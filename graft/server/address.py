@@ -1,8 +1,13 @@
-"""The socket that the console listens on."""
+"""Network addresses: the one that the console listens on, and each visitor's."""
 
 import re
 import socket
+from contextlib import suppress
+from ipaddress import ip_address
 from typing import NamedTuple
+
+from django.conf import settings
+from django.http import HttpRequest
 
 from pilots.lib.errors import UsageError
 
@@ -33,3 +38,13 @@ def listen(address: Address) -> socket.socket:
     except (OSError, TypeError) as error:  # A host name that cannot be encoded is a TypeError.
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise UsageError(f"cannot listen on {address}: {cause}; choose another --bind") from error
+
+
+def client_address(request: HttpRequest) -> str:
+    """The visitor's IP address. With an `https` public URL, the TLS proxy reports it."""
+    if settings.SECURE_PROXY_SSL_HEADER:
+        # The proxy writes the last entry. A visitor can forge the ones before it.
+        last = request.headers.get("X-Forwarded-For", "").rpartition(",")[2]
+        with suppress(ValueError):
+            return str(ip_address(last.strip().partition("%")[0]))
+    return str(request.META.get("REMOTE_ADDR", ""))

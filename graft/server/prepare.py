@@ -11,7 +11,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from pilots.jobs.schedules import set_schedules
-from pilots.lib.command import require_database, schema_is_current
+from pilots.lib.command import schema_is_current
 
 FIRST_USER = "admin"
 START_LOCK = int.from_bytes(b"graft")
@@ -19,7 +19,6 @@ START_LOCK = int.from_bytes(b"graft")
 
 def prepare() -> str | None:
     """Migrate and set the schedules. Returns the first user's password, if it made that user."""
-    require_database()
     with _one_start_at_a_time():
         if not schema_is_current():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

@@ -19,6 +19,9 @@ from pilots.lib.ids import parse_id
 from pilots.lib.terminal import one_line, terminal_safe
 from pilots.lib.window import parse_day, parse_time
 
+PREFIX = "graft_"
+HYPHENATED = ("allow-list", "sweep-feedback", "sync-reviewers", "working-hours")
+
 T = TypeVar("T")
 
 
@@ -50,7 +53,9 @@ class GraftCommand(BaseCommand):
     needs_database = True
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
-        parser = super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+        parser = super().create_parser(
+            "graft", spell_command(subcommand), allow_abbrev=False, **kwargs
+        )
 
         def fail_in_one_line(message: str) -> NoReturn:
             parser.exit(ExitCode.USAGE, f"Error: {one_line(message)}\n")
@@ -84,6 +89,14 @@ class GraftCommand(BaseCommand):
 
     def write_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value, indent=2, cls=DjangoJSONEncoder))
+
+
+def spell_command(name: str) -> str:
+    """Turn `graft_gate_report` into `gate report`."""
+    words = name.removeprefix(PREFIX).replace("_", " ")
+    for pair in HYPHENATED:
+        words = words.replace(pair.replace("-", " "), pair)
+    return words
 
 
 def require_database() -> None:

@@ -71,3 +71,8 @@ def test_an_export_is_utf_8_in_any_locale(processes):
     rows.load(rows.installation(account="Zoë"))
     done = processes.run("export", "--installation", 1, PYTHONIOENCODING="ascii")
     assert '"account":"Zoë"' in done.stdout
+
+
+def test_help_spells_a_command_as_it_is_typed(processes):
+    shown = processes.run("pilot", "sweep-feedback", "--help").stdout
+    assert shown.startswith("usage: graft pilot sweep-feedback [")

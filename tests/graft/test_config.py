@@ -1,6 +1,7 @@
 import pytest
 
 from graft import config
+from graft.variables import Variables
 from pilots.lib.errors import UsageError
 
 
@@ -9,7 +10,7 @@ def variables(tmp_path, monkeypatch):
     def read(content):
         (tmp_path / ".env").write_bytes(content)
         monkeypatch.setenv("GRAFT_ENV_FILE", str(tmp_path / ".env"))
-        return config.Variables()
+        return Variables()
 
     return read
 
@@ -40,7 +41,7 @@ def test_a_dollar_in_a_secret_stays(variables):
 
 def test_a_line_that_sets_nothing_is_named(variables):
     with pytest.raises(UsageError, match="line 3: expected NAME=value"):
-        variables(b"A=1\n\nGITHUB_APP_ID: 7\n")
+        variables(b"A=1\n\nGITHUB_APP_ID: 7\n").text("GITHUB_APP_ID")
 
 
 @pytest.mark.parametrize(
@@ -61,6 +62,11 @@ def test_a_bad_value_is_named_by_its_variable_alone(variables, parse, value):
     with pytest.raises(UsageError, match=r"^SETTING ") as raised:
         variables(f"SETTING={value}".encode()).get("SETTING", parse)
     assert "hunter2" not in str(raised.value)
+
+
+def test_only_an_sqlite_url_names_a_file():
+    assert config.sqlite_file("sqlite:////srv/graft.db") == "/srv/graft.db"
+    assert config.sqlite_file("mysql://127.0.0.1/shop") is None
 
 
 def test_lists_of_names_ignore_case_and_spacing():

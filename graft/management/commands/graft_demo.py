@@ -7,6 +7,7 @@ from django.core.management import call_command
 from gate.markdown.report import render
 from gate.report import build_report
 from gate.scope import resolve_scope
+from graft.database import describe_database
 from graft.demo.fill import fill_pilot, fill_replays
 from graft.demo.pilot import PILOT
 from pilots.lib.command import GraftCommand, require_database, schema_is_current
@@ -18,6 +19,7 @@ class Command(GraftCommand):
 
     def handle(self, **options: Any) -> None:
         require_database()
+        self.stderr.write(f"Using {describe_database()}")
         if not schema_is_current():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         fill_pilot()

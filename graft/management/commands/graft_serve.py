@@ -4,10 +4,11 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from graft.config import LOOPBACK_HOSTS
+from graft.database import describe_database
 from graft.server.address import Address, listen, parse_address
 from graft.server.prepare import FIRST_USER, prepare
 from graft.server.supervisor import Service, StopSignals, supervise
-from pilots.lib.command import GraftCommand, argument
+from pilots.lib.command import GraftCommand, argument, require_database
 
 
 class Command(GraftCommand):
@@ -32,6 +33,8 @@ class Command(GraftCommand):
         from graft.server.web import WebServer
 
         web = None if no_web else WebServer(listen(bind))
+        require_database()
+        self.stderr.write(f"Using {describe_database()}")
         if password := prepare():
             self.stdout.write(f"Sign in as {FIRST_USER} with the password {password}")
             self.stdout.write("It is shown only this once. `graft changepassword` sets another.")

@@ -31,6 +31,7 @@ def hidden_paths(pack: Pack, repositories: Repositories) -> Iterator[Path]:
 def remember_results(folder: Path) -> None:
     """Note where a run's results go. They quote the known causes, so later runs hide them too."""
     links = settings.GRAFT_DATA_DIR / RESULT_LINKS
+    settings.GRAFT_DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     links.mkdir(exist_ok=True)
     with suppress(FileExistsError):
         (links / hashlib.sha256(os.fsencode(folder)).hexdigest()).symlink_to(folder)
@@ -40,8 +41,7 @@ def _grafts_own_files() -> Iterator[Path]:
     yield settings.GRAFT_DATA_DIR
     if settings.GITHUB_APP_PRIVATE_KEY_PATH:
         yield settings.GITHUB_APP_PRIVATE_KEY_PATH
-    database = settings.DATABASES["default"]
-    if "sqlite" in str(database["ENGINE"]):
-        yield from (Path(f"{database['NAME']}{suffix}") for suffix in ("", "-wal", "-shm"))
+    if database := settings.GRAFT_SQLITE_FILE:
+        yield from (Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm"))
     # The trace gives the reason for each miss, and may be redirected to a file.
     yield from filter(Path.is_file, [settings.GRAFT_ENV_FILE, *_OUTPUTS])
