@@ -11,12 +11,13 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
-from django.utils.text import capfirst, slugify
+from django.utils.text import capfirst
 
 from graft.console import buttons, charts, github_links, navigation, pages
 from pilots.jobs.kinds import job_kinds
 from pilots.lib import wording
 from pilots.lib.stats import MIN_CELL
+from pilots.purge.operations import count_name
 
 register = template.Library()
 
@@ -107,8 +108,9 @@ def words(name: str) -> str:
 @register.filter
 def count_label(key: str) -> str:
     """Turn a purge's key, such as `api_tokens`, back into its model's name: "API tokens"."""
-    names = (str(model._meta.verbose_name_plural) for model in apps.get_models())
-    found = (name for name in names if slugify(name).replace("-", "_") == key)
+    found = (
+        model._meta.verbose_name_plural for model in apps.get_models() if count_name(model) == key
+    )
     return str(capfirst(next(found, words(key))))
 
 

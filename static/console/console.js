@@ -27,14 +27,16 @@ document.addEventListener("submit", (event) => {
 });
 
 // Select2 hides the labelled <select>, and gives the controls that replace it no name.
-addEventListener("load", () => {
+function labelSearchBoxes() {
   for (const select of document.querySelectorAll("select.select2-hidden-accessible")) {
     const { $container, $dropdown } = django.jQuery(select).data("select2");
     const controls = "[role=combobox], [role=textbox], [role=searchbox], [role=listbox]";
     $container.add($dropdown).find(controls).attr("aria-label", select.labels[0]?.textContent);
     $container.find("[role=combobox], [role=searchbox]").attr("aria-describedby", select.getAttribute("aria-describedby"));
   }
-});
+}
+// Join jQuery's ready queue behind the admin's script, which makes those controls.
+addEventListener("DOMContentLoaded", () => window.django?.jQuery(labelSearchBoxes));
 
 // While any element has data-live="on", poll the page with backoff and refresh each [data-live].
 async function follow(wait) {
