@@ -14,15 +14,13 @@ from pilots.jobs.schedules import has_github_app
 from pilots.lib.window import midnight
 from pilots.lib.wording import counted
 from pilots.models import Card, Change, Installation, Reviewer, Vote
-from pilots.models.changes import NEEDS_READ
+from pilots.models.changes import NEEDS_READ, POLLED
 from pilots.models.teams import InstallationState
 from pilots.sync.reach import can_have_reactions, listed_until, required_reach
 
 T = TypeVar("T")
 
 OPENED = Coalesce("opened_at", "seen_at")
-POLLED = Coalesce("polled_at", "opened_at", "seen_at")
-"""The time up to which a pull request's reactions are known."""
 NOT_ON_GITHUB = Q(author_id=None, read_due_at=None, read_at__isnull=False)
 """A pull request that the bot reported, and that GitHub says it does not have."""
 
@@ -77,12 +75,12 @@ def unread_pull_requests(needed: Needed) -> Iterator[Gap]:
     rows = [
         (pk, (begins, f"{needed.repositories[pk].full_name}#{number}"))
         for unread in (never, overdue)
-        for pk, number, begins in unread.filter(begins__lt=needed.end)
-        .order_by("repository_id", "number")
-        .values_list("repository", "number", "begins")
+        for pk, number, begins in unread.filter(begins__lt=needed.end).values_list(
+            "repository", "number", "begins"
+        )
     ]
     for team, pulls in _by_team(needed, rows):
-        names = listed([name for _, name in pulls])
+        names = listed([name for _, name in sorted(pulls)])
         fact = f"Not read from GitHub yet: {counted(len(pulls), 'pull request')} ({names})."
         yield _mended_by("sync", "pull_requests_unread", team, min(pulls)[0], fact)
 
@@ -198,7 +196,7 @@ def _by_team(
 
 def _unpolled(changes: QuerySet[Change], end: datetime) -> list[tuple[int, tuple[datetime, int]]]:
     """For each repository, its oldest poll before `end`, and how many pull requests have one."""
-    stale = changes.alias(polled=POLLED).filter(can_have_reactions(), polled__lt=end)
+    stale = changes.alias(polled=POLLED).filter(polled__lt=end).filter(can_have_reactions())
     rows = stale.values_list("repository").annotate(first=Min(POLLED), count=Count("*"))
     return [(pk, (first, count)) for pk, first, count in rows.order_by("repository_id")]
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Lower
+from django.db.models.functions import Coalesce, Lower
 from django.db.models.lookups import In
 from django.utils import timezone
 
@@ -15,6 +15,8 @@ from pilots.models.teams import Repository
 
 NEEDS_READ = Q(author_id__isnull=True) | Q(read_due_at__isnull=False)
 """Matches the pull requests that were never read from GitHub, or are queued to be read again."""
+POLLED = Coalesce("polled_at", "opened_at", "seen_at")
+"""The time up to which a pull request's reactions are known."""
 
 
 def by_counted_author(login_field: str = "author_login") -> Q:
@@ -89,7 +91,8 @@ class Change(models.Model):
             one_of("author_kind", AuthorKind, blank=True),
         ]
         indexes = [
-            models.Index(fields=["repository"], condition=NEEDS_READ, name="change_owed_a_read")
+            models.Index(fields=["repository"], condition=NEEDS_READ, name="change_owed_a_read"),
+            models.Index("repository", POLLED, name="change_by_poll"),
         ]
 
     def __str__(self) -> str:
