@@ -111,7 +111,7 @@ def installation_client(installation_id: int, limits: Limits = PATIENT) -> Insta
 
 def token_client(token: str, limits: Limits = PATIENT) -> Client:
     if not (token.isascii() and token.isprintable()):
-        raise UsageError("the GitHub token is not valid: it must be printable ASCII")
+        raise UsageError("the GitHub token holds characters that no token has")
     return Client(settings.GITHUB_API_URL, TokenAuth(token), limits)
 
 
