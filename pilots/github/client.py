@@ -157,7 +157,7 @@ class Client:
         data = reply.body.get("data") if isinstance(reply.body, dict) else None
         if not isinstance(data, dict) or any(not problem.path for problem in problems):
             kind = next((problem.type for problem in problems if problem.type), "no reason given")
-            raise errors.GitHubError(f"GitHub rejected a GraphQL query ({kind})")
+            raise errors.QueryRejected(f"GitHub rejected a GraphQL query ({kind})")
         return Answer(data, [problem for problem in problems if not problem.is_hidden_reviewer])
 
     def exchange_token(self, installation_id: int, app: Auth) -> Any:

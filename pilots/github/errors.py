@@ -21,6 +21,10 @@ class InstallationGone(GitHubError):
     """The App has been uninstalled or suspended."""
 
 
+class QueryRejected(GitHubError):
+    """GitHub ran no part of a GraphQL query, for example because it does not know one field."""
+
+
 class Unavailable(GitHubError):
     """A transient failure that outlasted the retries."""
 

@@ -10,6 +10,7 @@ from datetime import datetime
 
 import graphql
 
+from tests.support.github.cost import cost_of
 from tests.support.github.protocol import Refusal, route
 from tests.support.github.world import Account, stamp
 
@@ -89,7 +90,6 @@ def _page(items, info, first, last, after):
     if not 1 <= (first or last or 0) <= 100 and asked != {"totalCount"}:
         raise ValueError(f"{info.field_name} needs first or last, from 1 to 100")
     size = min(first or last or 0, info.context.github.page_size)
-    info.context.nodes += first or last or 0
     start = int(b64decode(after)) if after else max(len(items) - size, 0) if last else 0
     chosen = items[start : start + size]
     end = start + len(chosen)
@@ -110,7 +110,13 @@ def execute(request):
         request.github.writes.append(request.query)
     document, mistakes = _checked(request.query)
     assert not mistakes, mistakes[0].message
-    request.weight, request.nodes, request.timed_out = 0, 0, False
+    if unknown := [name for name in request.github.unknown_fields if name in request.query]:
+        problem = {"path": ["query", unknown[0]], "extensions": {"code": "undefinedField"}}
+        return {"errors": [problem | {"message": f"Field '{unknown[0]}' doesn't exist"}]}
+    points, nodes = cost_of(document, request.variables)
+    assert nodes <= MAX_NODES
+    request.github.points += points
+    request.weight, request.timed_out = 0, False
     result = graphql.execute_sync(
         schema(),
         document,
@@ -119,7 +125,6 @@ def execute(request):
         field_resolver=_resolve,
         type_resolver=_type_of,
     )
-    assert request.nodes <= MAX_NODES
     if request.timed_out or request.weight > request.github.most_at_once:
         raise Refusal(502, "We couldn't respond to your request in time.")
     errors = []

@@ -72,6 +72,10 @@ class GitHub(World):
         self.requests, self.writes, self.crashes, self.faults = [], [], [], []
         self.waits = []
         """The seconds of each wait. In this process the client waits by the stand-in's clock."""
+        self.points = 0
+        """What the GraphQL queries so far have cost, by GitHub's formula."""
+        self.unknown_fields = set()
+        """GraphQL fields that this server is too old to have."""
         self.tokens = {}
         self.key_path = folder / "app.pem"
         self.key_path.write_bytes(

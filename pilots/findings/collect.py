@@ -1,0 +1,51 @@
+"""Read pull requests' findings from GitHub. This uses no database."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from pilots.findings.classify import Participants, classify
+from pilots.findings.outcomes import FindingRow
+from pilots.github.client import Client
+from pilots.github.errors import Unreadable
+from pilots.github.pulls import PullRef
+from pilots.github.review_threads import Thread, ThreadListing, list_threads, read_threads
+
+
+class PullFindings(NamedTuple):
+    findings: dict[str, FindingRow]
+    """By key. While any thread is skipped, a key that is absent may still exist on GitHub."""
+    skipped: int
+    """Threads that could not be read, or that could be either of two bots'."""
+    fingerprint: str
+    """Pass it to the next `collect_findings`. Empty if a thread needs another attempt."""
+
+
+def collect_findings(
+    client: Client,
+    refs: Sequence[PullRef],
+    participants: Callable[[PullRef], Participants],
+    *,
+    fingerprints: Mapping[PullRef, str] | None = None,
+    shared_accounts: bool = False,
+) -> dict[PullRef, PullFindings | Unreadable]:
+    """Read the findings of a few hundred pull requests.
+
+    One whose fingerprint is unchanged is left out of the result, which saves the second step.
+    New thumbs do not change a fingerprint, and nor do the team's bots: omit it to pick those up.
+    Set `shared_accounts` if two bots post from one account, so that reviews' markers are read.
+    """
+    found: dict[PullRef, PullFindings | Unreadable] = {}
+    changed: dict[PullRef, ThreadListing] = {}
+    for ref, listing in list_threads(client, refs).items():
+        if isinstance(listing, Unreadable):
+            found[ref] = listing
+        elif listing.fingerprint != (fingerprints or {}).get(ref):
+            changed[ref] = listing
+    listed = [thread for listing in changed.values() for thread in listing.threads]
+    read = read_threads(client, listed, with_review_body=shared_accounts)
+    for ref, listing in changed.items():
+        threads = [thread for item in listing.threads if isinstance(thread := read[item.id], Thread)]
+        unread = listing.skipped + len(listing.threads) - len(threads)
+        findings, ambiguous = classify(threads, listing.author, participants(ref))
+        found[ref] = PullFindings(findings, unread + ambiguous, "" if unread else listing.fingerprint)
+    return found
