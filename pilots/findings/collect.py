@@ -44,8 +44,12 @@ def collect_findings(
     listed = [thread for listing in changed.values() for thread in listing.threads]
     read = read_threads(client, listed, with_review_body=shared_accounts)
     for ref, listing in changed.items():
-        threads = [thread for item in listing.threads if isinstance(thread := read[item.id], Thread)]
+        threads = [
+            thread for item in listing.threads if isinstance(thread := read[item.id], Thread)
+        ]
         unread = listing.skipped + len(listing.threads) - len(threads)
         findings, ambiguous = classify(threads, listing.author, participants(ref))
-        found[ref] = PullFindings(findings, unread + ambiguous, "" if unread else listing.fingerprint)
+        found[ref] = PullFindings(
+            findings, unread + ambiguous, "" if unread else listing.fingerprint
+        )
     return found

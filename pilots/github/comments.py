@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from pilots.github.client import Client, Variables
+from pilots.github.client import Client
 from pilots.github.errors import TooHeavy, Unreadable
-from pilots.github.paging import Connection, Node, blame, in_batches
+from pilots.github.paging import Connection, Node, blame, read_nodes
 from pilots.github.pulls import PullRef, read_each
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
 
@@ -88,13 +88,10 @@ _REVIEWS = Connection("reviews", f"{_COMMENT} submittedAt")
 _CONVERSATION = f"mergedAt closedAt {_COMMENTS.first_page()} {_REVIEWS.first_page()}"
 
 _EDITS = Connection("userContentEdits", f"editedAt deletedAt diff editor {{ {ACCOUNT_FIELDS} }}")
-_REACTIONS = Connection("reactions", "databaseId content createdAt user { databaseId login }")
+REACTIONS = Connection("reactions", "databaseId content createdAt user { databaseId login }")
 _DETAIL = f"""
-    fragment Detail on Node {{
-        __typename id
-        ... on Comment {{ body lastEditedAt {_EDITS.first_page()} }}
-        ... on Reactable {{ {_REACTIONS.first_page()} }}
-    }}
+    ... on Comment {{ body lastEditedAt {_EDITS.first_page()} }}
+    ... on Reactable {{ {REACTIONS.first_page()} }}
 """
 
 
@@ -119,7 +116,8 @@ def read_conversations(
         if isinstance(listed, Conversation):
             chosen += [(ref, comment) for comment in listed.comments if wanted(ref, comment)]
             listed.comments.clear()
-    for (ref, comment), node in in_batches(client, chosen, _ask_for_details, BATCH_SIZE):
+    details = read_nodes(client, [comment.node_id for _, comment in chosen], _DETAIL, BATCH_SIZE)
+    for (ref, comment), (_, node) in zip(chosen, details, strict=True):
         if not isinstance(listed := found[ref], Conversation):
             continue
         try:
@@ -128,13 +126,6 @@ def read_conversations(
             # Not `Missing`, which would say that the pull request itself has gone.
             found[ref] = Unreadable(str(blame(client, error)))
     return found
-
-
-def _ask_for_details(batch: Sequence[tuple[PullRef, Comment]]) -> tuple[str, Variables]:
-    declared = ", ".join(f"$id{n}: ID!" for n in range(len(batch)))
-    selected = " ".join(f"item{n}: node(id: $id{n}) {{ ...Detail }}" for n in range(len(batch)))
-    variables = {f"id{n}": comment.node_id for n, (_, comment) in enumerate(batch)}
-    return f"query({declared}) {{ {selected} }} {_DETAIL}", variables
 
 
 def _in_full(client: Client, comment: Comment, node: Node | Unreadable) -> Comment:
@@ -147,6 +138,6 @@ def _in_full(client: Client, comment: Comment, node: Node | Unreadable) -> Comme
             "body": node["body"],
             "last_edited_at": node["lastEditedAt"],
             "edits": _EDITS.read(client, node),
-            "reactions": _REACTIONS.read(client, node),
+            "reactions": REACTIONS.read(client, node),
         }
     )

@@ -148,6 +148,21 @@ def in_batches(
         start += len(batch)
 
 
+def read_nodes(
+    client: Client, ids: Sequence[str], fields: str, size: int
+) -> Iterator[tuple[str, Node | Unreadable]]:
+    """Read `fields` of nodes by their ids, in batches. The results keep the order of `ids`."""
+
+    def ask(batch: Sequence[str]) -> tuple[str, Variables]:
+        declared = ", ".join(f"$id{n}: ID!" for n in range(len(batch)))
+        selected = " ".join(f"item{n}: node(id: $id{n}) {{ ...Fields }}" for n in range(len(batch)))
+        fragment = f"fragment Fields on Node {{ __typename id {fields} }}"
+        variables = {f"id{n}": node_id for n, node_id in enumerate(batch)}
+        return f"query({declared}) {{ {selected} }} {fragment}", variables
+
+    return in_batches(client, ids, ask, size)
+
+
 def blame(client: Client, error: TooHeavy | Unreadable) -> Unreadable:
     """Treat an error as one item's failure. Raises instead if a probe shows GitHub is down."""
     if isinstance(error, Unreadable):

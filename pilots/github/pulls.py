@@ -11,6 +11,7 @@ from pilots.github.errors import Missing, TooHeavy, Unreadable
 from pilots.github.landing import CLOSER, merged_at
 from pilots.github.paging import PAGE_INFO, Connection, Node, blame, in_batches, pages
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
+from pilots.lib.window import Window
 
 BATCH_SIZE = 50
 
@@ -36,6 +37,19 @@ class ListedPage(NamedTuple):
     next_cursor: str | None
     unreadable: int
     """How many entries GitHub returned as null."""
+
+
+class Opened(Value):
+    number: int
+    author: Actor
+    created_at: datetime
+    merged_at: datetime | None
+    closed_at: datetime | None
+
+
+class FoundRepository(Value):
+    id: int = Field(validation_alias="databaseId")
+    full_name: str = Field(validation_alias="nameWithOwner")
 
 
 class Commit(Value):
@@ -86,10 +100,30 @@ _REQUESTS = Connection(
     "itemTypes: [REVIEW_REQUESTED_EVENT]",
 )
 _REVIEWING = f"author {{ {ACCOUNT_FIELDS} }} {_REQUESTS.first_page()} {_REVIEWS.first_page()}"
+_LAST_CLOSING = f"""
+    closings: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {{ nodes {{ {CLOSER} }} }}
+"""
 _PULL_REQUEST = f"""
     number body headRefOid createdAt updatedAt mergedAt closedAt
     {LABELS.first_page()} {COMMITS.first_page()} {_REVIEWING}
-    closings: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {{ nodes {{ {CLOSER} }} }}
+    {_LAST_CLOSING}
+"""
+_REPOSITORY = """
+    query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) {
+        databaseId nameWithOwner pullRequests(first: 1) { totalCount }
+    } }
+"""
+_OPENED = f"""
+    query($owner: String!, $name: String!, $first: Int!, $after: String) {{
+        repository(owner: $owner, name: $name) {{
+            databaseId
+            pullRequests(
+                first: $first, after: $after, orderBy: {{field: CREATED_AT, direction: DESC}}
+            ) {{ {PAGE_INFO} nodes {{
+                number createdAt mergedAt closedAt author {{ {ACCOUNT_FIELDS} }} {_LAST_CLOSING}
+            }} }}
+        }}
+    }}
 """
 _CHANGED = f"""
     query($owner: String!, $name: String!, $first: Int!, $after: String) {{
@@ -101,6 +135,29 @@ _CHANGED = f"""
         }}
     }}
 """
+
+
+def find_repository(client: Client, full_name: str) -> FoundRepository:
+    """Look up a repository by a present or former name, and check that its pulls can be read."""
+    owner, _, name = full_name.partition("/")
+    answer = client.query(_REPOSITORY, {"owner": owner, "name": name})
+    if answer.errors:
+        raise answer.errors[0].as_exception()
+    return FoundRepository.parse(answer.data.get("repository"))
+
+
+def opened_pulls(client: Client, repository: FoundRepository, window: Window) -> Iterator[Opened]:
+    """Yield the pull requests opened in the window, newest first."""
+    owner, _, name = repository.full_name.partition("/")
+    path = ["repository", "pullRequests"]
+    for page in pages(client, _OPENED, {"owner": owner, "name": name}, path):
+        check_repository(page.data["repository"], repository.id)
+        for node in page.whole():
+            pull = Opened.parse(node | {"mergedAt": _merged_at(node)})
+            if pull.created_at < window.start:
+                return
+            if pull.created_at in window:
+                yield pull
 
 
 def changed_pulls(
@@ -124,7 +181,7 @@ def read_pulls(client: Client, refs: Sequence[PullRef]) -> dict[PullRef, PullReq
         return PullRequest.parse(
             _with_reviewing(client, node)
             | {
-                "mergedAt": merged_at(node, filter(None, node["closings"]["nodes"] or ())),
+                "mergedAt": _merged_at(node),
                 "labels": [label["name"] for label in LABELS.read(client, node)],
                 "commits": [item["commit"] for item in COMMITS.read(client, node)],
             }
@@ -176,6 +233,10 @@ def read_each(
         except (TooHeavy, Unreadable) as error:
             found[ref] = blame(client, error)
     return found
+
+
+def _merged_at(node: Node) -> str | None:
+    return merged_at(node, filter(None, node["closings"]["nodes"] or ()))
 
 
 def _with_reviewing(client: Client, node: Node) -> Node:

@@ -1,0 +1,135 @@
+"""The comparison as its JSON has it. The Markdown and the pages are drawn from this alone."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Literal
+
+from django.db.models import TextChoices
+from pydantic import Field
+
+from pilots.findings.outcomes import FindingOutcome
+from pilots.lib.validation import Document
+
+PROXY = (
+    "“Acted on” is a proxy: a later commit changed the lines, or someone said that it was fixed. "
+    "Lines also change for other reasons, so read each bot beside the people."
+)
+UNLABELLED = "unlabelled"
+"""The `bySeverity` key for findings to which the bot gave no severity."""
+
+
+class PairVerdict(TextChoices):
+    NOT_COMPARABLE = "not_comparable", "Not comparable"
+    INCOMPLETE = "incomplete", "Not ranked"
+    AHEAD = "ahead", "Ahead"
+    TRADE_OFF = "trade_off", "Trade-off"
+    TOO_CLOSE = "too_close", "Too close"
+
+
+class ActedOnRate(Document):
+    """The share of findings acted on, with its 95% interval. Null without a finding."""
+
+    rate: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+
+
+class FindingCounts(Document):
+    """On merged pull requests."""
+
+    findings: int
+    acted_on: int
+
+
+class WeekOfFindings(FindingCounts):
+    week: date
+    """The Monday of the week in which the pull requests were opened."""
+
+
+class OwnerFigures(Document):
+    """What is reported for each bot, and for the people."""
+
+    findings: int
+    """On merged pull requests."""
+    outcomes: dict[FindingOutcome, int]
+    acted_on: ActedOnRate
+    weeks: list[WeekOfFindings]
+
+
+class BotSpan(Document):
+    repository: str
+    first: datetime
+    last: datetime
+
+
+class BotCost(Document):
+    basis: Literal["plan", "spend"]
+    usd: Decimal
+    per_acted_on: Decimal | None
+    per_year: Decimal
+
+
+class NamedBot(Document):
+    name: str
+    prs: int
+
+
+class BotFigures(OwnerFigures, NamedBot):
+    acted_on_per_100_prs: float | None
+    by_severity: dict[str, FindingCounts]
+    alone: int
+    minutes_to_first_comment: float | None
+    """The median, from a pull request's opening to the bot's first finding or review card."""
+    unavailable: int
+    """Its pull requests with a card that says that it could not review."""
+    cost: BotCost | None
+    spans: list[BotSpan]
+
+
+class PairDifference(Document):
+    """Bot a less bot b. The interval is widened for the number of pairs."""
+
+    difference: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+
+    @property
+    def sign(self) -> int:
+        """1 if a is better beyond chance, -1 if b is, and otherwise 0."""
+        return ((self.lower or 0) > 0) - ((self.upper or 0) < 0)
+
+
+class BotPair(Document):
+    a: str
+    b: str
+    prs: int
+    yield_: PairDifference = Field(alias="yield")
+    rate: PairDifference
+    verdict: PairVerdict
+    ahead: str | None = None
+    more_prs: int | None = None
+    """If too close: how many more shared pull requests would settle a gap of the size seen."""
+
+
+class BotComparison(Document):
+    schema_version: Literal[1] = 1
+    since: date
+    until: date
+    repositories: list[str]
+    made_up: bool
+    prs: int
+    """Merged pull requests opened in the window."""
+    incomplete: list[str]
+    """Why collection is incomplete. Unless it is empty, no bot is ranked."""
+    skipped: int
+    """Threads that could not be read."""
+    proxy: str = PROXY
+    bots: list[BotFigures]
+    people: OwnerFigures
+    pairs: list[BotPair]
+
+    def as_json(self) -> str:
+        return self.model_dump_json(indent=2) + "\n"
+
+    def file_name(self, extension: str) -> str:
+        return f"compare-{self.until}.{extension}"

@@ -1,0 +1,128 @@
+"""Intervals for rates and for paired differences, with the pull request as the unit.
+
+Findings on one pull request tend to share an outcome, so they count for less than as many
+independent ones. `alpha` is the chance that an interval may miss.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from math import sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+from gate.confidence import effective_sample_size
+from gate.rule import Score
+from pilots.lib.stats import Z, wilson
+
+ALPHA = 0.05
+PRIOR_PRS = 2
+"""How many pull requests of the rarer outcome it takes to half trust the estimated clustering."""
+
+Scores = Mapping[Score, int]
+"""Pull requests, counted by their score: findings acted on, and the rest."""
+PairedScores = Mapping[tuple[Score, Score], int]
+"""Shared pull requests, counted by the two bots' scores."""
+
+
+class Estimate(NamedTuple):
+    value: float
+    lower: float
+    upper: float
+
+
+def total(scores: Scores) -> Score:
+    return Score(
+        sum(score.up * count for score, count in scores.items()),
+        sum(score.down * count for score, count in scores.items()),
+    )
+
+
+def acted_on_rate(scores: Scores, alpha: float = ALPHA) -> Estimate | None:
+    """The share acted on, with Wilson's interval at the effective sample size.
+
+    That size is itself estimated, so Student's t replaces the normal quantile (Korn and Graubard).
+    """
+    if not (clusters := {score: count for score, count in scores.items() if score.n}):
+        return None
+    whole = total(clusters)
+    rate = whole.up / whole.n
+    # Wilson's interval depends on the size and the quantile only through size / quantile².
+    quantile = t_quantile(alpha, sum(clusters.values()) - 1)
+    size = _cautious_size(clusters, whole) * (Z / quantile) ** 2
+    return Estimate(rate, *wilson(rate * size, size))
+
+
+def _cautious_size(clusters: Scores, whole: Score) -> float:
+    """The effective sample size, pulled towards its value if findings always agreed (Kish).
+
+    While the rarer outcome has few pull requests, the sample can miss those where it comes in
+    bulk. Without this, intervals near 10% or 90% held the truth 84% of the time in simulation.
+    """
+    least = whole.n**2 / sum(score.n**2 * count for score, count in clusters.items())
+    rare = least * min(whole) / whole.n
+    weight = rare / (rare + PRIOR_PRS)
+    return 1 / (weight / effective_sample_size(clusters) + (1 - weight) / least)
+
+
+def yield_difference(paired: PairedScores, alpha: float) -> Estimate | None:
+    """Acted-on findings for each 100 pull requests, first bot less second: a paired t interval."""
+    gaps: Counter[int] = Counter()
+    for (first, second), count in paired.items():
+        gaps[first.up - second.up] += count
+    if (prs := gaps.total()) < 2:
+        return None
+    mean = sum(gap * count for gap, count in gaps.items()) / prs
+    spread = sum((gap - mean) ** 2 * count for gap, count in gaps.items())
+    # A few gaps can all point one way by chance, and then understate the spread. So add one gap
+    # of the usual size in each direction, as Bonett and Price do for paired proportions.
+    squares = sum(gap**2 * count for gap, count in gaps.items())
+    spread += 2 * (squares / (prs - gaps[0]) if squares else 1)
+    half = t_quantile(alpha, prs - 1) * sqrt(spread / (prs - 1) / prs)
+    return Estimate(100 * mean, 100 * (mean - half), 100 * (mean + half))
+
+
+def rate_difference(paired: PairedScores, alpha: float) -> Estimate | None:
+    """The share acted on, first bot less second: Newcombe's interval for paired data."""
+    firsts: Counter[Score] = Counter()
+    seconds: Counter[Score] = Counter()
+    for (first, second), count in paired.items():
+        firsts[first] += count
+        seconds[second] += count
+    one, two = acted_on_rate(firsts, alpha), acted_on_rate(seconds, alpha)
+    if one is None or two is None:
+        return None
+    correlation = _correlation(paired, one.value, two.value)
+
+    def combined(x: float, y: float) -> float:
+        return sqrt(x**2 + y**2 - 2 * correlation * x * y)
+
+    gap = one.value - two.value
+    return Estimate(
+        gap,
+        gap - combined(one.value - one.lower, two.upper - two.value),
+        gap + combined(one.upper - one.value, two.value - two.lower),
+    )
+
+
+def _correlation(paired: PairedScores, first_rate: float, second_rate: float) -> float:
+    """How the two rates move together. A positive estimate from few pull requests is shrunk."""
+    xx = yy = xy = 0.0
+    both = 0
+    for (first, second), count in paired.items():
+        x, y = first.up - first_rate * first.n, second.up - second_rate * second.n
+        xx, yy, xy = xx + x * x * count, yy + y * y * count, xy + x * y * count
+        both += count if first.n and second.n else 0
+    correlation = xy / sqrt(xx * yy) if xy else 0.0
+    return min(correlation, correlation * both / (both + 4))
+
+
+def t_quantile(alpha: float, degrees: int) -> float:
+    """Student's two-sided critical value, by the Cornish-Fisher series (A&S 26.7.5)."""
+    z, n = NormalDist().inv_cdf(1 - alpha / 2), max(degrees, 1)
+    return (
+        z
+        + (z**3 + z) / (4 * n)
+        + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * n**2)
+        + (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * n**3)
+        + (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / (92160 * n**4)
+    )

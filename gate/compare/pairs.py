@@ -1,0 +1,69 @@
+"""Judge each pair of bots on the pull requests that they share."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+from math import ceil
+
+from gate.compare.document import BotPair, PairDifference, PairVerdict
+from gate.compare.intervals import ALPHA, Estimate, PairedScores, rate_difference, yield_difference
+from gate.compare.tally import Timeline
+from gate.rule import Score
+
+MIN_SHARED_PRS = 30
+MEASURES = 2
+
+
+def shared_scores(
+    timelines: Iterable[Timeline], bots: Sequence[str]
+) -> Mapping[tuple[str, str], PairedScores]:
+    """For each pair, both bots' scores on the merged pull requests within both their spans."""
+    shared: dict[tuple[str, str], Counter[tuple[Score, Score]]]
+    shared = {pair: Counter() for pair in combinations(bots, 2)}
+    for timeline in timelines:
+        scores = {bot: timeline.scores_of(bot) for bot in bots if bot in timeline.spans}
+        for a, b in combinations(scores, 2):
+            both = timeline.within(a, b)
+            part = slice(both.start, both.stop)
+            shared[a, b].update(zip(scores[a][part], scores[b][part], strict=True))
+    return shared
+
+
+def judge_pairs(shared: Mapping[tuple[str, str], PairedScores], *, ranked: bool) -> list[BotPair]:
+    """Each measure of each comparable pair could mislead, so they share the 5% (Bonferroni)."""
+    comparable = sum(sum(paired.values()) >= MIN_SHARED_PRS for paired in shared.values())
+    alpha = ALPHA / (MEASURES * max(comparable, 1))
+    return [_judge(a, b, paired, alpha, ranked) for (a, b), paired in shared.items()]
+
+
+def _judge(a: str, b: str, paired: PairedScores, alpha: float, ranked: bool) -> BotPair:
+    prs = sum(paired.values())
+    estimates = [yield_difference(paired, alpha), rate_difference(paired, alpha)]
+    by_yield, by_rate = map(_difference, estimates)
+    signs = {by_yield.sign, by_rate.sign} - {0}
+    ahead = more_prs = None
+    if prs < MIN_SHARED_PRS:
+        verdict = PairVerdict.NOT_COMPARABLE
+    elif not ranked:
+        verdict = PairVerdict.INCOMPLETE
+    elif len(signs) == MEASURES:
+        verdict = PairVerdict.TRADE_OFF
+    elif signs:
+        verdict, ahead = PairVerdict.AHEAD, a if signs == {1} else b
+    else:
+        verdict = PairVerdict.TOO_CLOSE
+        more_prs = min((_more_prs(prs, e) for e in estimates if e and e.value), default=None)
+    fields = {"yield": by_yield, "rate": by_rate, "ahead": ahead, "more_prs": more_prs}
+    return BotPair.model_validate({"a": a, "b": b, "prs": prs, "verdict": verdict, **fields})
+
+
+def _difference(estimate: Estimate | None) -> PairDifference:
+    if estimate is None:
+        return PairDifference()
+    return PairDifference(difference=estimate.value, lower=estimate.lower, upper=estimate.upper)
+
+
+def _more_prs(prs: int, estimate: Estimate) -> int:
+    """An interval narrows with the square root of the sample, until it clears zero."""
+    reach = estimate.value - (estimate.lower if estimate.value > 0 else estimate.upper)
+    return max(1, ceil(prs * (reach / estimate.value) ** 2) - prs)
