@@ -1,0 +1,204 @@
+"""The comparison in words, as plain text. The Markdown and the pages share these sentences."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+from math import ceil
+from typing import NamedTuple
+
+from gate.compare.document import BotComparison, BotPair, OwnerFigures, PairDifference, PairVerdict
+from gate.compare.pairs import MIN_SHARED_PRS
+from pilots.lib.wording import counted
+
+MOST_PAIRS_NAMED = 2
+OUT_OF_REACH = 100_000
+"""A forecast of more pull requests than this only says that the gap is tiny."""
+
+
+class ComparisonAnswer(NamedTuple):
+    headline: str
+    detail: str = ""
+
+
+def answer(comparison: BotComparison) -> ComparisonAnswer:
+    """Say which bot is ahead, in one sentence or two."""
+    bots = comparison.bots
+    if comparison.incomplete:
+        return ComparisonAnswer(
+            "No bot is ranked, because collection is incomplete.",
+            _sentence(comparison.incomplete, capital=True),
+        )
+    if not any(bot.spans for bot in bots):
+        return ComparisonAnswer(
+            "No bot has commented on the code in these pull requests.",
+            "Try an earlier start, or a repository where a review bot is switched on.",
+        )
+    if len(bots) == 1:
+        return ComparisonAnswer(
+            f"There is only one bot, {bots[0].name}, so none is ranked.",
+            _against_people(bots[0], comparison.people),
+        )
+    if not (pairs := comparable_pairs(comparison)):
+        return ComparisonAnswer(
+            f"No bot is ranked, because no two share {MIN_SHARED_PRS} merged pull requests.",
+            f"The most that two share is {max(pair.prs for pair in comparison.pairs):,}.",
+        )
+    return _ranking(comparison, pairs)
+
+
+def comparable_pairs(comparison: BotComparison) -> list[BotPair]:
+    return [pair for pair in comparison.pairs if pair.verdict != PairVerdict.NOT_COMPARABLE]
+
+
+def _ranking(comparison: BotComparison, pairs: Sequence[BotPair]) -> ComparisonAnswer:
+    names = [bot.name for bot in comparison.bots]
+    own = {name: [pair for pair in pairs if name in (pair.a, pair.b)] for name in names}
+    beaten = {name: [_rival(p, name) for p in own[name] if p.ahead == name] for name in names}
+    behind = {loser for losers in beaten.values() for loser in losers}
+    # The reader is choosing among the bots that nothing beats, so the answer is about those.
+    leaders = [name for name in names if beaten[name] and name not in behind]
+    undecided = [pair for pair in pairs if not {pair.a, pair.b} & behind]
+
+    wins = [f"{name} is ahead of {_listed(beaten[name])}" for name in leaders]
+    if len(undecided) > MOST_PAIRS_NAMED:
+        level = sorted({name for pair in undecided for name in (pair.a, pair.b)})
+        clauses = [f"none of {_listed(level)} is ahead of another"]
+    elif undecided:
+        clauses = [pair_clause(pair) for pair in undecided]
+    elif len(leaders) == 1 and len(own[leaders[0]]) == 1:
+        clauses = [_evidence(own[leaders[0]][0])]
+    else:
+        clauses = []
+    if apart := [name for name in names if not own[name]]:
+        verb = "shares" if len(apart) == 1 else "share"
+        clauses.append(f"{_listed(apart)} {verb} too few pull requests with the rest to be ranked")
+    nobody = "No bot is ahead of all the others." if behind else "No bot is ahead."
+    return ComparisonAnswer(
+        _sentence(wins) or nobody,
+        _sentence(clauses, capital=bool(clauses) and clauses[0].startswith(("none of ", "on "))),
+    )
+
+
+def pair_clause(pair: BotPair) -> str:
+    """A comparable pair's verdict, as a clause that names both bots."""
+    both = f"{pair.a} and {pair.b}"
+    if pair.ahead:
+        return f"{pair.ahead} is ahead of {_rival(pair, pair.ahead)}"
+    if pair.verdict == PairVerdict.TRADE_OFF:
+        return f"{both} are a trade-off: {pair_note(pair)}"
+    if pair.verdict == PairVerdict.TOO_CLOSE:
+        return f"{both} are too close to call: {pair_note(pair)}"
+    return f"{both} are not ranked"
+
+
+def pair_note(pair: BotPair) -> str:
+    """Why a pair has its verdict, or what would settle it."""
+    if pair.ahead:
+        measures = [(pair.yield_, "more findings"), (pair.rate, "a higher share")]
+        return f"{' and '.join(words for gap, words in measures if gap.sign)} acted on"
+    if pair.verdict == PairVerdict.TRADE_OFF:
+        more = pair.a if pair.yield_.sign > 0 else pair.b
+        return f"{more} has more findings acted on, and {_rival(pair, more)} a higher share"
+    if pair.verdict != PairVerdict.TOO_CLOSE:
+        return ""
+    if pair.more_prs is None or pair.more_prs > OUT_OF_REACH:
+        return "there is next to no gap to settle"
+    return (
+        f"about {counted(_two_figures(pair.more_prs), 'more shared pull request')} would settle it"
+    )
+
+
+def _evidence(pair: BotPair) -> str:
+    gains = []
+    if pair.yield_.sign:
+        gains.append(f"{abs(pair.yield_.difference or 0):,.0f} more findings acted on for each 100")
+    if pair.rate.sign:
+        gains.append(
+            f"an acted-on share {abs(100 * (pair.rate.difference or 0)):.0f} points higher"
+        )
+    return f"on {pair.prs:,} shared pull requests, it had {', and '.join(gains)}"
+
+
+def _against_people(bot: OwnerFigures, people: OwnerFigures) -> str:
+    if not bot.findings:
+        return "It has no finding on a merged pull request."
+    theirs = (
+        f", against {whole_percent(people.acted_on.rate)} of people’s" if people.findings else ""
+    )
+    share = whole_percent(bot.acted_on.rate)
+    return f"It had {share} of {counted(bot.findings, 'finding')} acted on{theirs}."
+
+
+def scope_line(comparison: BotComparison) -> str:
+    """What was compared."""
+    repositories = comparison.repositories
+    where = (
+        _listed(repositories) if 0 < len(repositories) <= 3 else f"{len(repositories)} repositories"
+    )
+    last = comparison.until - timedelta(days=1)
+    days = f"{day_text(comparison.since)} to {day_text(last)}"
+    return f"{counted(comparison.prs, 'merged pull request')} in {where}, opened from {days}."
+
+
+def caveats(comparison: BotComparison) -> list[str]:
+    """What every report says about its data."""
+    notes = [comparison.proxy]
+    if comparison.skipped:
+        notes.append(f"Skipped as unreadable: {counted(comparison.skipped, 'thread')}.")
+    if comparison.made_up:
+        notes.append("This data is made up.")
+    return notes
+
+
+def whole_percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
+
+
+def interval_text(owner: OwnerFigures) -> str:
+    rate = owner.acted_on
+    return (
+        "" if rate.rate is None else f"{whole_percent(rate.lower)} to {whole_percent(rate.upper)}"
+    )
+
+
+def gap_text(gap: PairDifference, scale: int = 1) -> str:
+    """Such as `+12 (+3 to +21)`. A `scale` of 100 turns a share into points."""
+
+    def signed(value: float | None) -> str:
+        scaled = (value or 0) * scale
+        # A limit just clear of zero must not read as zero.
+        return (
+            f"{scaled:+,.{1 if 0 < abs(scaled) < 1 else 0}f}".replace("-", "−") if scaled else "0"
+        )
+
+    if gap.difference is None:
+        return "–"
+    return f"{signed(gap.difference)} ({signed(gap.lower)} to {signed(gap.upper)})"
+
+
+def minutes_text(minutes: float | None) -> str:
+    if minutes is None:
+        return "–"
+    return f"{minutes:.0f} min" if minutes < 120 else f"{minutes / 60:,.0f} h"
+
+
+def day_text(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"
+
+
+def _rival(pair: BotPair, name: str) -> str:
+    return pair.b if name == pair.a else pair.a
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _sentence(clauses: Iterable[str], *, capital: bool = False) -> str:
+    """Join clauses. A sentence that starts with a bot's name keeps that name's case."""
+    text = "; ".join(clauses)
+    return text and f"{text[0].upper() if capital else text[0]}{text[1:]}."
+
+
+def _two_figures(count: int) -> int:
+    unit: int = 10 ** max(len(str(count)) - 2, 0)
+    return ceil(count / unit) * unit

@@ -1,0 +1,174 @@
+"""The token form: compare bots straight from GitHub, with no App and no database."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+
+from django.conf import settings
+
+from gate.compare.build import compare
+from gate.compare.document import BotComparison
+from gate.compare.rows import CardRow, PullRow
+from pilots.card_presets import PRESETS
+from pilots.findings.classify import BotMarker, Participants
+from pilots.findings.collect import collect_findings
+from pilots.findings.outcomes import pull_state
+from pilots.github.auth import personal_client
+from pilots.github.client import Client
+from pilots.github.comments import Comment, Conversation, read_conversations
+from pilots.github.errors import (
+    BudgetSpent,
+    Forbidden,
+    Missing,
+    QueryRejected,
+    RateLimited,
+    Unavailable,
+    Unreadable,
+)
+from pilots.github.limits import PATIENT, Limits
+from pilots.github.pulls import FoundRepository, Opened, PullRef, find_repository, opened_pulls
+from pilots.github.values import Account
+from pilots.lib.errors import NotFound, UsageError
+from pilots.lib.ids import parse_full_name
+from pilots.lib.terminal import Progress, no_progress
+from pilots.lib.window import Window
+from pilots.lib.wording import counted
+from pilots.models import CardSource
+from pilots.models.cards import DisplayStatus
+from pilots.sync.card_history import displays_of, is_worth_reading
+
+PULLS_AT_ONCE = 200
+"""Enough to fill the batches of threads, and few enough to keep their text in memory."""
+
+
+def compare_with_token(
+    repositories: Sequence[str],
+    window: Window,
+    *,
+    bots: Collection[str] = (),
+    limits: Limits = PATIENT,
+    progress: Progress = no_progress,
+) -> BotComparison:
+    """Compare `bots`, or else every App that started a thread.
+
+    If a limit or an outage stops the reading part-way, the result covers what was read and is
+    marked incomplete. If nothing was read, the error is raised.
+    """
+    names = [parse_full_name(name) for name in repositories]
+    with personal_client(limits) as client:
+        found = {repository.id: repository for repository in (_find(client, n) for n in names)}
+        reader = _PullReader(client, _list_pulls(client, found.values(), window), progress)
+        comparison = compare(
+            reader.rows(),
+            window,
+            repositories=[repository.full_name for repository in found.values()],
+            bots=bots or None,
+            incomplete=reader.gaps,
+        )
+    if not reader.gaps and (unknown := sorted(set(bots) - reader.bots)):
+        others = (
+            f"those that did are {', '.join(sorted(reader.bots))}" if reader.bots else "none did"
+        )
+        raise NotFound(f"no bot named {unknown[0]!r} commented in the window: {others}")
+    return comparison
+
+
+def _find(client: Client, full_name: str) -> FoundRepository:
+    try:
+        return find_repository(client, full_name)
+    except Missing:
+        raise NotFound(f"GitHub has no repository {full_name} for this token") from None
+    except (Forbidden, QueryRejected) as error:
+        raise UsageError(
+            f"this token cannot read the pull requests of {full_name}: {error}"
+        ) from None
+
+
+def _list_pulls(
+    client: Client, repositories: Collection[FoundRepository], window: Window
+) -> dict[PullRef, Opened]:
+    excluded = settings.GRAFT_METRICS_EXCLUDED_AUTHORS
+    return {
+        PullRef(repository.id, repository.full_name, pull.number): pull
+        for repository in repositories
+        for pull in opened_pulls(client, repository, window)
+        if not (pull.author and pull.author.login.lower() in excluded)
+    }
+
+
+class _PullReader:
+    """Reads listed pull requests into rows, and notes the bots seen and what is missing."""
+
+    def __init__(self, client: Client, pulls: dict[PullRef, Opened], progress: Progress) -> None:
+        self.client, self.pulls, self.progress = client, pulls, progress
+        self.bots: set[str] = set()
+        self.gaps: list[str] = []
+
+    def rows(self) -> Iterator[PullRow]:
+        refs, unreadable = list(self.pulls), 0
+        for done in range(0, len(refs), PULLS_AT_ONCE):
+            self.progress(done, len(refs))
+            chunk = refs[done : done + PULLS_AT_ONCE]
+            try:
+                rows = list(self._read(chunk))
+            except (BudgetSpent, RateLimited, Unavailable) as error:
+                if not done:
+                    raise
+                self.gaps.append(f"{done:,} of {len(refs):,} pull requests were read ({error})")
+                break
+            unreadable += len(chunk) - len(rows)
+            yield from rows
+        if unreadable:
+            self.gaps.append(f"{counted(unreadable, 'pull request')} could not be read")
+
+    def _read(self, refs: Sequence[PullRef]) -> Iterator[PullRow]:
+        participants = Participants(_bots_of, settings.GRAFT_AGENT_LOGINS)
+        collected = collect_findings(self.client, refs, lambda ref: participants)
+        conversations = read_conversations(self.client, refs, _may_be_card)
+        for ref in refs:
+            pull, found, conversation = self.pulls[ref], collected[ref], conversations[ref]
+            if isinstance(found, Unreadable) or isinstance(conversation, Unreadable):
+                continue
+            findings, cards = list(found.findings.values()), list(_cards(conversation))
+            self.bots |= {row.bot for row in findings if row.bot} | {card.bot for card in cards}
+            state = pull_state(pull.merged_at, pull.closed_at)
+            yield PullRow(ref.full_name, pull.created_at, state, findings, cards, found.skipped)
+
+
+def _bots_of(account: Account) -> list[BotMarker]:
+    """Every App is a bot, named by its preset or else by its login."""
+    if not account.is_bot:
+        return []
+    login = account.login.lower()
+    if preset := next((name for name, item in PRESETS.items() if item.login == login), None):
+        return [BotMarker(preset)]
+    name = login.removesuffix("[bot]")
+    # Another App's login may equal a preset's name, and the two must not be added together.
+    return [BotMarker(f"{name}-app" if name in PRESETS and PRESETS[name].login else name)]
+
+
+@cache
+def _preset_sources() -> dict[str, CardSource]:
+    """Unsaved rows, so that cards are recognised by the same code as in the sync."""
+    return {
+        name: CardSource(
+            login=preset.login,
+            marker=preset.marker,
+            pending_markers=preset.pending_markers,
+            unavailable_markers=preset.unavailable_markers,
+        )
+        for name, preset in PRESETS.items()
+        if preset.login
+    }
+
+
+def _may_be_card(ref: PullRef, comment: Comment) -> bool:
+    return any(is_worth_reading(comment, source, ()) for source in _preset_sources().values())
+
+
+def _cards(conversation: Conversation) -> Iterator[CardRow]:
+    for comment in conversation.comments:
+        for name, source in _preset_sources().items():
+            if is_worth_reading(comment, source, ()):
+                for shown in displays_of(comment, source, ()):
+                    if shown.card:
+                        yield CardRow(name, shown.at, shown.status == DisplayStatus.UNAVAILABLE)

@@ -1,0 +1,57 @@
+"""The comparison as Markdown: the answer, one table, and short notes."""
+
+from gate.compare import answer as words
+from gate.compare.document import BotComparison, BotFigures, BotPair, OwnerFigures
+from pilots.findings.outcomes import FindingOutcome
+from pilots.lib.markdown import escape, table
+from pilots.lib.wording import money
+
+
+def render_markdown(comparison: BotComparison) -> str:
+    headline, detail = words.answer(comparison)
+    blocks = [f"**{escape(headline)}** {escape(detail)}".strip()]
+    if comparison.bots or comparison.people.findings:
+        blocks.append(_table(comparison))
+    if pairs := words.comparable_pairs(comparison):
+        blocks.append("\n".join(map(_pair_item, pairs)))
+    blocks.append(escape(words.scope_line(comparison)))
+    blocks += map(escape, words.caveats(comparison))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _table(comparison: BotComparison) -> str:
+    header = ["Reviewer", "PRs", "Findings", "Acted on (95%)", "Per 100 PRs", "Rejected", "Ignored"]
+    rows = [_row(escape(bot.name), bot.prs, bot) for bot in comparison.bots]
+    rows.append(_row("People", comparison.prs, comparison.people))
+    if any(bot.cost for bot in comparison.bots):
+        header.append("USD per acted on")
+        for row, cost in zip(rows, [*map(_cost, comparison.bots), "–"], strict=True):
+            row.append(cost)
+    return table(header, rows)
+
+
+def _row(name: str, prs: int, owner: OwnerFigures) -> list[str]:
+    rate = words.whole_percent(owner.acted_on.rate)
+    return [
+        name,
+        f"{prs:,}",
+        f"{owner.findings:,}",
+        f"{rate} ({words.interval_text(owner)})" if owner.findings else rate,
+        f"{100 * owner.outcomes[FindingOutcome.ACTED_ON] / prs:,.0f}" if prs else "–",
+        f"{owner.outcomes[FindingOutcome.REJECTED]:,}",
+        f"{owner.outcomes[FindingOutcome.IGNORED]:,}",
+    ]
+
+
+def _cost(bot: BotFigures) -> str:
+    each = bot.cost.per_acted_on if bot.cost else None
+    return "–" if each is None else money(each)
+
+
+def _pair_item(pair: BotPair) -> str:
+    return (
+        f"- {escape(words.pair_clause(pair))}.\n"
+        f"  On {pair.prs:,} shared PRs, {escape(pair.a)} less {escape(pair.b)}: "
+        f"{words.gap_text(pair.yield_)} acted on per 100 PRs, "
+        f"{words.gap_text(pair.rate, 100)} points of share."
+    )
