@@ -8,7 +8,7 @@ from django.conf import settings
 from gate.compare.build import compare
 from gate.compare.document import BotComparison
 from gate.compare.rows import CardRow, PullRow
-from pilots.card_presets import PRESETS
+from pilots.card_presets import PRESETS, bot_name
 from pilots.findings.classify import BotMarker, Participants
 from pilots.findings.collect import collect_findings
 from pilots.findings.outcomes import pull_state
@@ -32,9 +32,10 @@ from pilots.lib.ids import parse_full_name
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.window import Window
 from pilots.lib.wording import counted
-from pilots.models import CardSource
+from pilots.models import Bot
 from pilots.models.cards import DisplayStatus
-from pilots.sync.card_history import displays_of, is_worth_reading
+from pilots.sync.card_history import displays_of
+from pilots.sync.markers import is_the_bot, owner_of, status_of
 
 PULLS_AT_ONCE = 200
 """Enough to fill the batches of threads, and few enough to keep their text in memory."""
@@ -136,39 +137,36 @@ class _PullReader:
 
 def _bots_of(account: Account) -> list[BotMarker]:
     """Every App is a bot, named by its preset or else by its login."""
-    if not account.is_bot:
-        return []
-    login = account.login.lower()
-    if preset := next((name for name, item in PRESETS.items() if item.login == login), None):
-        return [BotMarker(preset)]
-    name = login.removesuffix("[bot]")
-    # Another App's login may equal a preset's name, and the two must not be added together.
-    return [BotMarker(f"{name}-app" if name in PRESETS and PRESETS[name].login else name)]
+    return [BotMarker(bot_name(account.login))] if account.is_bot else []
 
 
 @cache
-def _preset_sources() -> dict[str, CardSource]:
+def _preset_bots() -> list[Bot]:
     """Unsaved rows, so that cards are recognised by the same code as in the sync."""
-    return {
-        name: CardSource(
+    return [
+        Bot(
+            name=bot_name(preset.login),
             login=preset.login,
             marker=preset.marker,
             pending_markers=preset.pending_markers,
             unavailable_markers=preset.unavailable_markers,
         )
-        for name, preset in PRESETS.items()
+        for preset in PRESETS.values()
         if preset.login
-    }
+    ]
 
 
 def _may_be_card(ref: PullRef, comment: Comment) -> bool:
-    return any(is_worth_reading(comment, source, ()) for source in _preset_sources().values())
+    """An edited comment may have been a card earlier, so its history is read too."""
+    return any(
+        is_the_bot(bot, comment.author) and (comment.last_edited_at or status_of(bot, comment.body))
+        for bot in _preset_bots()
+    )
 
 
 def _cards(conversation: Conversation) -> Iterator[CardRow]:
     for comment in conversation.comments:
-        for name, source in _preset_sources().items():
-            if is_worth_reading(comment, source, ()):
-                for shown in displays_of(comment, source, ()):
-                    if shown.card:
-                        yield CardRow(name, shown.at, shown.status == DisplayStatus.UNAVAILABLE)
+        if bot := owner_of(comment, _preset_bots()):
+            for shown in displays_of(comment, bot, ()):
+                if shown.card:
+                    yield CardRow(bot.name, shown.at, shown.status == DisplayStatus.UNAVAILABLE)

@@ -1,6 +1,5 @@
 """Read a period's pull requests from GitHub, and time their reviews."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -17,7 +16,7 @@ from metrics.review_time.measurement import Measurement, of_dry_run, of_stored_r
 from metrics.review_time.plan import BaselinePlan
 from metrics.review_time.schedule import Schedule, parse_schedule
 from metrics.review_time.timing import Timing
-from pilots.github.auth import InstallationClient, installation_client, token_client
+from pilots.github.auth import InstallationClient, installation_client, personal_client
 from pilots.github.client import Client
 from pilots.github.errors import GitHubError, Missing, RateLimited, Unavailable
 from pilots.github.history import Batch, History, has_pulls_against, through_graphql, through_rest
@@ -25,6 +24,7 @@ from pilots.github.limits import IMPATIENT, PATIENT, Limits
 from pilots.jobs.kinds import Postponed, step_deadline
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import GraftError, NotFound, UsageError
+from pilots.lib.ids import parse_full_name
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.window import Window
 from pilots.lib.wording import counted
@@ -139,14 +139,8 @@ def dry_run_with_token(
     progress: Progress = no_progress,
 ) -> Measurement:
     """Measure any repository that the token can see, by GETs alone and with no database."""
-    if not re.fullmatch(r"[\w-]{1,100}/(?!\.\.?$)[\w.-]{1,100}", full_name, re.ASCII):
-        raise UsageError(f"{full_name[:60]!r} is not a repository in the form OWNER/NAME")
-    if not settings.GRAFT_BASELINE_GITHUB_TOKEN:
-        raise UsageError(
-            "GRAFT_BASELINE_GITHUB_TOKEN is not set: any GitHub token reads a public repository"
-        )
-    limits = Limits(plan.max_requests, max_wait)
-    with token_client(settings.GRAFT_BASELINE_GITHUB_TOKEN, limits) as client:
+    full_name = parse_full_name(full_name)
+    with personal_client(Limits(plan.max_requests, max_wait)) as client:
         excluded = settings.GRAFT_METRICS_EXCLUDED_AUTHORS
         batches = through_rest(
             client, full_name, plan.window, base=plan.base, skipped_authors=excluded

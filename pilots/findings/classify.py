@@ -116,8 +116,8 @@ def _possible_owners(
     bots = participants.bots_of(author)
     for text in (body.casefold(), thread.opening.review_body.casefold()):
         if marked := [bot for bot in bots if bot.marker and bot.marker.casefold() in text]:
-            return marked
-    return bots
+            return [max(marked, key=lambda bot: len(bot.marker))]
+    return [bot for bot in bots if not bot.marker] or bots
 
 
 def _finding(thread: Thread, bot: str | None, place: int, participants: Participants) -> FindingRow:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from urllib.parse import urlsplit
 
 import jwt
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -113,6 +114,18 @@ def token_client(token: str, limits: Limits = PATIENT) -> Client:
     if not (token.isascii() and token.isprintable()):
         raise UsageError("the GitHub token holds characters that no token has")
     return Client(settings.GITHUB_API_URL, TokenAuth(token), limits)
+
+
+def personal_client(limits: Limits = PATIENT) -> Client:
+    """The client of `--auth token`. `GH_TOKEN` is for github.com, and is sent to no other host."""
+    on_github_com = urlsplit(settings.GITHUB_API_URL).netloc.lower() == "api.github.com"
+    fallback = settings.GH_TOKEN if on_github_com else ""
+    if token := settings.GRAFT_BASELINE_GITHUB_TOKEN or fallback:
+        return token_client(token, limits)
+    advice = (
+        "set it or GH_TOKEN to a GitHub token" if on_github_com else "GH_TOKEN is for github.com"
+    )
+    raise UsageError(f"GRAFT_BASELINE_GITHUB_TOKEN is not set: {advice}")
 
 
 def _app_auth() -> AppAuth:
