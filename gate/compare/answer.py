@@ -1,5 +1,6 @@
 """The comparison in words, as plain text. The Markdown and the pages share these sentences."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from math import ceil
@@ -58,7 +59,13 @@ def _ranking(comparison: BotComparison, pairs: Sequence[BotPair]) -> ComparisonA
     leaders = [name for name in names if beaten[name] and name not in behind]
     undecided = [pair for pair in pairs if not {pair.a, pair.b} & behind]
 
-    wins = [f"{name} is ahead of {_listed(beaten[name])}" for name in leaders]
+    winners: defaultdict[str, list[str]] = defaultdict(list)
+    for name in leaders:
+        winners[_listed(beaten[name])].append(name)
+    wins = [
+        f"{_listed(group)} {'is' if len(group) == 1 else 'are'} ahead of {losers}"
+        for losers, group in winners.items()
+    ]
     if len(undecided) > MOST_PAIRS_NAMED:
         level = sorted({name for pair in undecided for name in (pair.a, pair.b)})
         clauses = [f"none of {_listed(level)} is ahead of another"]
@@ -93,8 +100,9 @@ def pair_clause(pair: BotPair) -> str:
 def pair_note(pair: BotPair) -> str:
     """Why a pair has its verdict, or what would settle it."""
     if pair.ahead:
-        measures = [(pair.yield_, "more findings"), (pair.rate, "a higher share")]
-        return f"{' and '.join(words for gap, words in measures if gap.sign)} acted on"
+        if pair.yield_.sign and pair.rate.sign:
+            return "on both measures"
+        return "more findings acted on" if pair.yield_.sign else "a higher share acted on"
     if pair.verdict == PairVerdict.TRADE_OFF:
         more = pair.a if pair.yield_.sign > 0 else pair.b
         return f"{more} has more findings acted on, and {_rival(pair, more)} a higher share"

@@ -75,8 +75,9 @@ def outcome_segments(owner: OwnerFigures) -> list[Segment]:
     return segments
 
 
-def week_columns(owner: OwnerFigures, first: date, last: date, most: int) -> list[WeekColumn]:
-    """One column for each week. `first` and `last` are Mondays, and `most` fills the height."""
+def week_columns(owner: OwnerFigures, first: date, last: date) -> list[WeekColumn]:
+    """One column for each week, scaled to the busiest. `first` and `last` are Mondays."""
+    most = max((week.findings for week in owner.weeks), default=0)
     days = (last + timedelta(weeks=1) - first).days
     return [
         WeekColumn(

@@ -39,10 +39,8 @@ def render_page(comparison: BotComparison) -> str:
 def page_view(comparison: BotComparison, link: FindingsLink | None = None) -> dict[str, Any]:
     """The `view` that the templates in `compare/` draw. With `link`, counts become links."""
     owners: list[OwnerFigures] = [*comparison.bots, comparison.people]
-    weeks = [week for owner in owners for week in owner.weeks]
-    mondays = sorted(week.week for week in weeks) or [comparison.since]
-    most = max((week.findings for week in weeks), default=0)
-    rows = [_owner_row(owner, link, mondays[0], mondays[-1], most) for owner in owners]
+    mondays = sorted(week.week for owner in owners for week in owner.weeks) or [comparison.since]
+    rows = [_owner_row(owner, link, mondays[0], mondays[-1]) for owner in owners]
     pairs = words.comparable_pairs(comparison)
     yields = charts.gap_whiskers([pair.yield_ for pair in pairs])
     rates = charts.gap_whiskers([pair.rate for pair in pairs])
@@ -58,7 +56,7 @@ def page_view(comparison: BotComparison, link: FindingsLink | None = None) -> di
         "has_cost": any(bot.cost for bot in comparison.bots),
         "first_week": words.day_text(mondays[0]),
         "last_week": words.day_text(mondays[-1]) if mondays[-1] > mondays[0] else "",
-        "most_in_a_week": f"{most:,}" if most else "",
+        "has_findings": any(owner.findings for owner in owners),
         "pairs": list(map(_pair_row, pairs, yields, rates)),
         "not_comparable": [p for p in comparison.pairs if p.verdict == PairVerdict.NOT_COMPARABLE],
         "min_shared_prs": MIN_SHARED_PRS,
@@ -66,14 +64,14 @@ def page_view(comparison: BotComparison, link: FindingsLink | None = None) -> di
 
 
 def _owner_row(
-    owner: OwnerFigures, link: FindingsLink | None, first: date, last: date, most: int
+    owner: OwnerFigures, link: FindingsLink | None, first: date, last: date
 ) -> dict[str, Any]:
     name = owner.name if isinstance(owner, BotFigures) else None
 
     def count(number: int, **filters: str) -> LinkedCount:
         return LinkedCount(f"{number:,}", link(name, filters) if link and number else "")
 
-    columns = charts.week_columns(owner, first, last, most)
+    columns = charts.week_columns(owner, first, last)
     row = {
         "name": name or "People",
         "is_people": name is None,

@@ -45,7 +45,7 @@ def report(habits, prs=300, elsewhere=None, **options):
         (
             {"a": PRECISE, "b": PRECISE, "c": WEAK},
             {},
-            r"a is ahead of c; b is ahead of c\. a and b are too close to call: .*",
+            r"a and b are ahead of c\. a and b are too close to call: .*",
         ),
     ],
 )
