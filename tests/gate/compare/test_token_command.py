@@ -183,10 +183,10 @@ def test_it_waits_for_a_rate_limit_only_as_long_as_allowed(
         ("http://127.0.0.1:9/api/v3", "", None),
     ],
 )
-def test_gh_token_is_for_github_com_alone(settings, url, own, chosen):
+def test_gh_token_is_for_github_com_alone(settings, monkeypatch, url, own, chosen):
     """The client is only made here, and sends nothing."""
     settings.GITHUB_API_URL, settings.GRAFT_BASELINE_GITHUB_TOKEN = url, own
-    settings.GH_TOKEN = "from-gh"
+    monkeypatch.setenv("GH_TOKEN", "from-gh")
     if chosen:
         assert personal_client().auth.secret == chosen
     else:
