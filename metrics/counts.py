@@ -198,11 +198,15 @@ def deliveries(repositories: Collection[int]) -> CounterSource:
 
 @snapshot()
 def count_by_day(
-    repositories: Collection[int], window: Window
+    repositories: Collection[int], window: Window, *whose: Q
 ) -> Iterator[tuple[RepositoryDay, Counts]]:
-    """Stream the counts of each repository and day that had any activity, in that order."""
+    """Stream the counts of each repository and day that had any activity, in that order.
+
+    `whose` narrows the cards, displays and spend to some bots.
+    """
     plan_for_full_scans()
-    sources = [opened(), merged(), abandoned(), cards(), displays(), spend(), verdicts()]
+    sources = [opened(), merged(), abandoned(), verdicts()]
+    sources += [cards(*whose), displays(*whose), spend(*whose)]
     sources += [incidents(), deliveries(repositories)]
     streams = (source.by_day(repositories, window) for source in sources)
     for key, parts in groupby(heapq.merge(*streams, key=itemgetter(0)), itemgetter(0)):

@@ -3,7 +3,8 @@
 import csv
 import heapq
 import time
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import groupby, product
 from operator import itemgetter
@@ -17,7 +18,7 @@ from metrics.models import DailyCounts
 from pilots.lib.database import batched, snapshot
 from pilots.lib.validation import Document
 from pilots.lib.window import Window, parse_day, today
-from pilots.models import Installation, Job, Repository
+from pilots.models import Bot, Installation, Job, Repository
 
 VERSION = 1
 """Raise it when a counter changes its meaning. Rows of another version are not read."""
@@ -129,3 +130,14 @@ def daily_counts(teams: Sequence[Installation], window: Window) -> list[DayCount
         DayCounts(day=day, counts=Counts.total(Counts.model_validate(c) for _, c in parts if c))
         for day, parts in by_day
     ]
+
+
+def daily_counts_of_bot(
+    rows: Collection[Bot], repositories: Collection[int], window: Window
+) -> list[DayCounts]:
+    """One tool's counters for each active day. The stored ones add up all bots, so count afresh."""
+    by_day: dict[date, Counts] = defaultdict(Counts)
+    with snapshot():
+        for (_, day), counts in count_by_day(repositories, window, Q(bot__in=rows)):
+            by_day[day] = Counts.total([by_day[day], counts])
+    return [DayCounts(day=day, counts=by_day[day]) for day in sorted(by_day)]

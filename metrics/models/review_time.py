@@ -169,6 +169,7 @@ class ReviewTimePR(models.Model):
         "approvals by bots and agents", default=0, help_text="The clock ignores them."
     )
     approved_before_start = models.BooleanField(default=False, help_text="Counted as 0 minutes.")
+    never_ready = models.BooleanField(default=False, help_text="It was only ever a draft.")
 
     objects = ReviewTimePRQuerySet.as_manager()
 

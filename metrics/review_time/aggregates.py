@@ -16,7 +16,7 @@ DURATIONS = (
     "working_minutes_to_first_approval",
     "working_minutes_to_merge",
 )
-SAMPLED = ("author_kind", "state", "review_rounds", *DURATIONS)
+SAMPLED = ("author_kind", "state", "review_rounds", "never_ready", *DURATIONS)
 
 
 class Spread(Document):
@@ -36,7 +36,7 @@ class Outcomes(Document):
     waiting: int
     """Open, ready for review, and not approved."""
     never_reviewed: int
-    """Merged or closed with no review that counts."""
+    """Merged or closed with no review that counts. A draft that was never ready is left out."""
     merged: int
     merged_without_review: int
     merged_without_approval: int
@@ -67,7 +67,8 @@ class Aggregates(Document):
 class OutcomeKey(NamedTuple):
     state: str
     approved: bool
-    reviewed: bool
+    unreviewed: bool
+    """It was ready for review at some time, and got none."""
 
 
 class TimingSample(NamedTuple):
@@ -95,16 +96,16 @@ def samples(rows: Iterable[tuple[Any, ...]]) -> dict[str, TimingSample]:
     # A report may read a million, so each row only adds its durations to one flat list.
     groups: dict[tuple[str, str, bool, bool], list[float | None]] = defaultdict(list)
     for row in rows:
-        groups[row[0], row[1], row[3] is not None, row[2] > 0] += row[3:]
+        groups[row[0], row[1], row[4] is not None, not (row[2] or row[3])] += row[4:]
 
     found = {
         name: TimingSample(Counter(), {duration: [] for duration in DURATIONS})
         for name in ("all", *AuthorKind.values)
     }
-    for (kind, state, approved, reviewed), flat in groups.items():
+    for (kind, state, approved, unreviewed), flat in groups.items():
         columns = [sorted_values(flat[index :: len(DURATIONS)]) for index in range(len(DURATIONS))]
         for sample in (found["all"], found[kind]):
-            sample.counts[OutcomeKey(state, approved, reviewed)] += len(flat) // len(DURATIONS)
+            sample.counts[OutcomeKey(state, approved, unreviewed)] += len(flat) // len(DURATIONS)
             for minutes, column in zip(sample.minutes.values(), columns, strict=True):
                 minutes += column
                 minutes.sort()
@@ -127,7 +128,7 @@ def outcomes(sample: TimingSample) -> Outcomes:
     for key, count in sample.counts.items():
         states[key.state] += count
         unapproved[key.state] += 0 if key.approved else count
-        unreviewed[key.state] += 0 if key.reviewed else count
+        unreviewed[key.state] += count if key.unreviewed else 0
     return Outcomes(
         prs=states.total(),
         approved=states.total() - unapproved.total(),

@@ -61,6 +61,7 @@ def time_review(
         self_approvals=sum(map(by_author, approvals)),
         bot_approvals=sum(by_machine(event) and not by_author(event) for event in approvals),
         approved_before_start=approved_at is not None and approved_at < start,
+        never_ready=as_draft and not pull.merged_at and not _was_readied(timeline),
     )
 
 
@@ -70,6 +71,10 @@ def _opened_as_draft(timeline: Sequence[Event], is_draft_now: bool) -> bool:
         event.kind for event in timeline if event.kind in (EventKind.DRAFTED, EventKind.READIED)
     )
     return next(changes, EventKind.READIED if is_draft_now else None) is EventKind.READIED
+
+
+def _was_readied(timeline: Sequence[Event]) -> bool:
+    return any(event.kind is EventKind.READIED for event in timeline)
 
 
 def _running_spans(pull: History, events: Sequence[Event], draft: bool) -> Iterator[Span]:

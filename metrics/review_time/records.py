@@ -140,6 +140,7 @@ class TimingRecord(RunPart):
     self_approvals: Count = 0
     bot_approvals: Count = 0
     approved_before_start: bool = False
+    never_ready: bool = False
 
     def row(self, ids: Ids) -> ReviewTimePR:
         numbers = {field: getattr(self, field) for field in Timing._fields}

@@ -35,3 +35,4 @@ class Timing(NamedTuple):
     self_approvals: int = 0
     bot_approvals: int = 0
     approved_before_start: bool = False
+    never_ready: bool = False

@@ -10,6 +10,7 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
+from django.db.models import F
 from django.test import Client
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ, Schedule
@@ -19,7 +20,7 @@ from gate.models import SavedReport
 from graft.console.pages import url_of
 from incidents.replay.models import ReplayRun
 from pilots.jobs.kinds import job_kinds
-from pilots.models import Installation, Job
+from pilots.models import Bot, Card, Installation, Job
 from tests.support import console
 from tests.support.api import undone
 from tests.support.released import as_released, released_database, released_json, released_text
@@ -149,3 +150,12 @@ def test_a_saved_verdict_keeps_the_words_of_the_release(ann, pk, name):
     sentences = re.findall(r"(?m)^- (?!.*the gate needs \d+\.$)(.+)", verdict)
     assert len(sentences) >= 2
     assert [sentence for sentence in sentences if sentence not in page] == []
+
+
+def test_card_sources_and_reported_cards_become_bots():
+    assert sorted(Bot.objects.values_list("installation", "name", "login")) == [
+        (1, "coderabbit", "coderabbitai[bot]"),
+        (2, "coderabbit", "globex-review[bot]"),
+        (3, "unnamed", ""),
+    ]
+    assert not Card.objects.exclude(bot__installation=F("change__repository__installation"))

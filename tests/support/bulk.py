@@ -76,12 +76,12 @@ def fill(votes, teams=(1, 2)):
     for batch in batched(pilot_records(votes // copies, teams), 5000):
         rows.load(*batch)
     with connection.cursor() as cursor:
-        _analyse(cursor)
+        analyse(cursor)
         _multiply(cursor, copies, teams)
-        _analyse(cursor)
+        analyse(cursor)
 
 
-def _analyse(cursor):
+def analyse(cursor):
     """As autovacuum would have by now. It may last have seen the tables empty."""
     if connection.vendor == "postgresql":
         cursor.execute("ANALYZE" if connection.in_atomic_block else "VACUUM ANALYZE")

@@ -5,13 +5,14 @@ from ninja import Query
 from pydantic import Field
 
 from gate.scope import reportable_teams
+from gate.trial import choose_trial
 from graft.api.access import READ, WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Date, Input, Routes, TeamIds
-from metrics.rollup import NIGHTLY_DAYS, DayCounts, daily_counts
+from metrics.rollup import NIGHTLY_DAYS, DayCounts, daily_counts, daily_counts_of_bot
 from pilots.jobs.queue import start_job
-from pilots.lib.validation import Id
+from pilots.lib.validation import Id, Name
 from pilots.lib.window import Window, today
 
 routes = Routes(tags=["Daily metrics"])
@@ -28,17 +29,24 @@ class DaysToCount(Input):
 
 class DayFilter(Paging, DaysToCount):
     installation: TeamIds = Field([], description="By default, every enrolled team.")
+    bot: Name | None = Field(None, description="Only this bot and its repositories.")
 
 
 @routes.get("/metrics/daily", auth=READ, response=Page[DayCounts])
 def list_daily_metrics(request: Request, query: Query[DayFilter]) -> Page[DayCounts]:
     """List the teams' counters, added up by day, oldest first.
 
-    A day that has not been rolled up is left out.
+    A day that has not been rolled up is left out. With `bot`, each active day is counted afresh.
     """
     caller = request.auth
     teams = caller.named_teams(query.installation) or list(caller.teams().enrolled())
-    return page(request, query, daily_counts(teams, query.window()), lambda day: day)
+    window = query.window()
+    if query.bot:
+        trial = choose_trial(teams, window, query.bot)
+        days = daily_counts_of_bot(trial.bots, list(trial.repositories().in_bulk()), window)
+    else:
+        days = daily_counts(teams, window)
+    return page(request, query, days, lambda day: day)
 
 
 @routes.post("/installations/{id}/rollup", auth=WRITE, response=ACCEPTED)

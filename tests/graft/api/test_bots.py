@@ -110,3 +110,11 @@ def test_removal_keeps_the_data_until_it_is_deleted(writer, two, sender):
 
     writer.send("DELETE", f"{BOTS}/one", deleteData="true")
     assert (Card.objects.count(), Bot.objects.get().name) == (0, "two")
+
+
+def test_daily_counters_can_be_one_bots(writer, two):
+    rows.load(rows.card(bot="one"), rows.card(bot="two"), rows.card(bot="two", key="b"))
+
+    for name, cards in (("one", 1), ("two", 2)):
+        [day] = writer.get("/metrics/daily", bot=name, **DAYS).json()["items"]
+        assert (day["counts"]["cardsOk"], day["counts"]["prsOpened"]) == (cards, 1)
