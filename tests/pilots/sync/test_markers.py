@@ -77,7 +77,7 @@ WALKTHROUGH = "\n## Walkthrough\nAdds a cache in front of the price list, and te
         ("pr-agent", "## Incremental PR Reviewer Guide 🔍", "ok"),
         (
             "qodo",
-            "<h3>Code Review by Qodo</h3>\n<h3>Looking for bugs?</h3>\nCheck back in a few minutes.",
+            "<h3>Code Review by Qodo</h3>\n<h3>Looking for bugs?</h3>\nCheck back soon.",
             "pending",
         ),
         ("sourcery", "I found 2 issues.\n<sub>\nHelp me be more useful! Please click", "ok"),
