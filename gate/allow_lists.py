@@ -13,7 +13,7 @@ from pilots.lib.files import read_text
 from pilots.models import Installation
 
 MAX_USERS = 20_000
-"""Each id is a query parameter, and SQLite allows 32,766."""
+"""In a file, and in each team's part. A file's ids are query parameters: SQLite allows 32,766."""
 
 
 def parse_users(text: str, name: str) -> dict[int, str]:
@@ -40,6 +40,15 @@ def allow_list_named(name: str) -> AllowList:
 
 def allowed_users(allow_list: AllowList, teams: Iterable[Installation]) -> set[int]:
     return set(allow_list.entries.filter(installation__in=teams).values_list("user_id", flat=True))
+
+
+def parts_of(allow_list: AllowList, teams: Iterable[Installation]) -> dict[int, list[int]]:
+    """The user ids in each team's part of the list."""
+    parts: dict[int, list[int]] = {team.pk: [] for team in teams}
+    entries = allow_list.entries.filter(installation__in=parts)
+    for team, user_id in entries.values_list("installation", "user_id"):
+        parts[team].append(user_id)
+    return parts
 
 
 def fingerprint(user_ids: Iterable[int]) -> str:

@@ -11,7 +11,7 @@ from pilots.models import Repository
 
 
 def completeness_of(scope: Scope, repositories: Iterable[Repository]) -> Completeness:
-    allowed = {team.pk: scope.allowed or () for team in scope.trial.teams}
+    allowed = scope.allowed_by_team()
     return check_completeness(
         scope.trial.teams, scope.window, repositories=repositories, allowed=allowed
     )

@@ -3,7 +3,7 @@
 A list item about one team must have its id in `installation`, or a purge will not remove it.
 """
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from gate.forecast import Forecast
@@ -160,9 +160,20 @@ class Confidence(Document):
     effective_n: float | None
 
 
-class AllowListUsed(Document):
+class Fingerprint(Document):
     count: int
     sha256: str
+
+
+class TeamFingerprint(Fingerprint):
+    installation: int
+
+
+class AllowListUsed(Fingerprint):
+    """The ids of all the teams' parts together."""
+
+    parts: list[TeamFingerprint] | None
+    """Each team's part of a stored list. Null where all the ids apply to every team."""
 
 
 class MissingData(Document):
@@ -185,6 +196,8 @@ class Heading(Saveable):
     schema_version: Literal[1] = 1
     since: date
     until: date
+    requested_until: date | None
+    """Set if `until` was asked for in the future. `until` is then the day after the report's."""
     pilot: str | None
     bot: str | None
     """The name of the bot that is judged. Null if none has a card, or the report predates names."""
@@ -206,6 +219,10 @@ class Heading(Saveable):
     teams_purged: int = 0
     """How many teams were purged since the report was saved. The totals still include them."""
 
+    @property
+    def last_day(self) -> date:
+        return self.until - timedelta(1)
+
 
 class Votes(Document):
     accuracy: Sample
@@ -214,6 +231,8 @@ class Votes(Document):
     repositories: list[RepositorySample]
     """Empty unless each repository counts as a team."""
     votes_by_source: VotesBySource
+    votes_reported: Thumbs | None
+    """The eligible votes that the bot reported itself. Null if the report predates the count."""
     dropped_votes: DroppedVotes
     votes_awaiting_sync: int
     thumbs_not_on_a_card: Thumbs | None
@@ -240,4 +259,4 @@ class Report(SideMetrics, Gate):
         return self.model_dump_json(indent=2) + "\n"
 
     def file_name(self, extension: str) -> str:
-        return f"gate-{self.until}.{extension}"
+        return f"gate-{self.requested_until or self.until}.{extension}"

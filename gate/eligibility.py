@@ -15,12 +15,13 @@ from django.db.models import (
     When,
 )
 from django.db.models.functions import Coalesce, Lower
-from django.db.models.lookups import In
+from django.db.models.lookups import Exact, In
 
 from gate.scope import Scope
+from pilots.completeness.github import NOT_ON_GITHUB
 from pilots.lib.database import SecondsBetween
 from pilots.models import Card, Change, Display, OtherThumbs, Vote
-from pilots.models.cards import CardStatus, DisplayStatus, VoteSource
+from pilots.models.cards import CardStatus, DisplayStatus, Thumb, VoteSource
 from pilots.models.changes import by_counted_author, in_repositories
 
 TOO_BRIEF_FOR_A_CARD_SECONDS = 600
@@ -35,16 +36,35 @@ class Eligibility(IntegerChoices):
     AWAITING_SYNC = 5, "on a pull request not read yet"
 
 
-def effective_votes(scope: Scope) -> QuerySet[Any]:
-    """Each user's latest vote on a card, if it is in the window, annotated with `eligibility`."""
-    later = Vote.objects.filter(
-        Q(voted_at__gt=OuterRef("voted_at"))
-        | Q(source=VoteSource.BUTTON) & ~Q(source=OuterRef("source")),
-        card=OuterRef("card"),
-        user_id=OuterRef("user_id"),
-        voted_at__gte=OuterRef("voted_at"),
-        voted_at__lt=scope.window.end,
+def _superseding(scope: Scope) -> QuerySet[Vote]:
+    """For a subquery: the same person's votes on the card that take the outer vote's place.
+
+    The latest vote wins, except that one reported by the bot never beats a 👎 reaction, whatever
+    its time or verdict. Only a later vote that the bot did not report can replace that 👎.
+    """
+    theirs = Vote.objects.filter(
+        card=OuterRef("card"), user_id=OuterRef("user_id"), voted_at__lt=scope.window.end
     )
+    is_later = Q(voted_at__gt=OuterRef("voted_at")) | Q(
+        ~Q(source=OuterRef("source")), source=VoteSource.BUTTON, voted_at=OuterRef("voted_at")
+    )
+    outer_is_down_reaction = Q(
+        Exact(OuterRef("source"), VoteSource.REACTION.value),
+        Exact(OuterRef("verdict"), Thumb.DOWN.value),
+    )
+    stands = Q(source=VoteSource.REACTION, verdict=Thumb.DOWN) & ~Exists(
+        theirs.filter(is_later, reported=False)
+    )
+    return theirs.filter(
+        # Most votes have no rival. This test finds that out from the index alone.
+        ~Q(voted_at=OuterRef("voted_at"), source=OuterRef("source")),
+        is_later & (Q(reported=False) | ~outer_is_down_reaction)
+        | Q(Exact(OuterRef("reported"), True)) & stands,
+    )
+
+
+def effective_votes(scope: Scope) -> QuerySet[Any]:
+    """Each user's one vote on a card, if it is in the window, annotated with `eligibility`."""
     # A join, because PostgreSQL would run a subquery inside CASE once for each vote.
     as_reviewer = FilteredRelation(
         "card__change__reviewers", condition=Q(card__change__reviewers__user_id=F("user_id"))
@@ -53,11 +73,11 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
     by_bot = Q(is_bot=True) | Q(user_login__endswith="]") & Q(user_login__iendswith="[bot]")
     if settings.GRAFT_AGENT_LOGINS:
         by_bot |= Q(In(Lower("user_login"), sorted(settings.GRAFT_AGENT_LOGINS)))
-    entitled = Q(as_reviewer__verified=True) | Q(user_id__in=sorted(scope.allowed or ()))
+    entitled = Q(as_reviewer__verified=True) | _is_allowed(scope)
     return (
         Vote.objects.filter(
             scope.window.holds("voted_at"),
-            ~Exists(later),
+            ~Exists(_superseding(scope)),
             _in_its_repositories(scope, "card__change"),
             card__bot__in=scope.trial.bots,
         )
@@ -75,6 +95,16 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
     )
 
 
+def _is_allowed(scope: Scope) -> Q:
+    if scope.allow_list is None:
+        return Q(user_id__in=sorted(scope.allowed or ()))
+    # Only the part of the vote's own team: a token tied to another team can write the other parts.
+    listed = scope.allow_list.entries.filter(
+        installation=OuterRef("card__change__repository__installation"), user_id=OuterRef("user_id")
+    )
+    return Q(Exists(listed))
+
+
 def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
     """The pull requests that count toward coverage, annotated with `has_card`."""
     window = scope.window
@@ -90,6 +120,7 @@ def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
             window.holds("opened_at") | Q(opened_at=None) & window.holds("seen_at"),
             Q(lifetime__gt=TOO_BRIEF_FOR_A_CARD_SECONDS) | Q(lifetime=None),
             by_counted_author(),
+            ~NOT_ON_GITHUB,  # or a bot could dilute its gaps with made-up pull requests
             _in_its_repositories(scope, "pk"),
             never_ready=False,
         )

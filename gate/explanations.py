@@ -25,6 +25,8 @@ HEADLINES = {
 @REPORT_WORDING.keep("headline")
 def headline(report: Gate) -> str:
     """The words under the verdict in the console."""
+    if any(reason.code == "rests_on_reported_votes" for reason in report.reasons):
+        return "Too much rests on the bot's own word"
     return HEADLINES.get((report.verdict, report.decided_by), "")
 
 
@@ -49,6 +51,19 @@ def summary(report: Gate) -> str:
             return "The minimums are met, but the evidence does not settle it yet."
 
 
+@REPORT_WORDING.keep("reported")
+def reported_votes(report: Gate) -> str:
+    """How many of the votes the bot reported, to go with the verdict."""
+    votes, reported = report.accuracy, report.votes_reported
+    if reported is None or not votes.n:
+        return ""
+    count = reported.up + reported.down
+    text = f"The bot reported {count:,} of the {counted(votes.n, 'eligible vote')} itself."
+    if count and (rest := votes.n - count) >= MIN_CELL:
+        text += f" Without them, accuracy is {percent((votes.up - reported.up) / rest)}."
+    return text
+
+
 def notices(report: Gate) -> list[str]:
     """The notices that go above the verdict."""
     found = []
@@ -60,6 +75,11 @@ def notices(report: Gate) -> list[str]:
         last = report.complete_until and report.complete_until - timedelta(1)
         complete = f"The last complete day is {last}." if last else "No day is complete yet."
         found.append(f"The figures are provisional. {complete}")
+    if report.requested_until:
+        found.append(
+            "The window had not ended when this report was made. The figures stop partway through "
+            f"{report.last_day}."
+        )
     if report.teams_purged:
         purged = counted(report.teams_purged, "team")
         found.append(f"A purge has removed the rows of {purged}. The totals still include them.")
@@ -118,11 +138,12 @@ def forecast_texts(report: Gate) -> list[str]:
     texts = [obstacle.message for obstacle in forecast.obstacles]
     if texts:
         texts.insert(0, "Waiting alone will not bring a verdict.")
-    if forecast.votes_needed and forecast.likely_verdict:
+    if forecast.votes_needed and (odds := forecast.chances):
         rest = "minimums and coverage" if "low_coverage" in report.warnings else "minimums"
         texts.append(
-            f"At today's accuracy, {counted(forecast.votes_needed, 'more eligible vote')} would "
-            f"give a {forecast.likely_verdict.label}, once the other {rest} are met."
+            f"With {counted(forecast.votes_needed, 'more eligible vote')}, and the other {rest} "
+            f"met, the chances are: PASS {_chance(odds.passes)}, FAIL {_chance(odds.fails)}, "
+            f"still undecided {_chance(odds.undecided)}."
         )
     if forecast.likely_date:
         labels: dict[str, str] = {each.code: each.label.lower() for each in report.minimums}
@@ -131,7 +152,15 @@ def forecast_texts(report: Gate) -> list[str]:
             labels.get(code, "enough votes to settle a close call") for code in forecast.binding
         ]
         texts.append(
-            f"At the recent pace of {forecast.votes_per_day:,.1f} votes a day, expect a verdict "
-            f"around {forecast.likely_date}. The last to come: {' and '.join(last)}."
+            f"If accuracy and the recent pace of {forecast.votes_per_day:,.1f} votes a day hold, "
+            f"expect a verdict around {forecast.likely_date}. "
+            f"The last to come: {' and '.join(last)}."
         )
+    elif not forecast.obstacles:
+        texts.append("This window has ended. If voting went on, a later one may have a verdict.")
     return texts
+
+
+def _chance(chance: float) -> str:
+    """In whole percent, and never as a certainty."""
+    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"

@@ -3,16 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 from typing import Literal
 
 from gate import confidence, rule, thresholds
+from gate.chances import Chances, chances
 from gate.rule import Coverage, Decision, Score, Totals, Verdict
 from gate.saved_wording import Explained
+from pilots.lib.stats import MIN_CELL
 from pilots.lib.validation import Document
 
 RECENT_DAYS = 14
 HORIZON_DAYS = 730
 MOST_VOTES = 100_000
+LIKELY = 2 / 3
+"""The least chance at which a verdict is called likely."""
 _COVERED = Coverage(1, 1, 1)
 
 ObstacleCode = Literal[
@@ -22,6 +27,7 @@ ObstacleCode = Literal[
     "silent_team",
     "few_voters",
     "dominant_voter",
+    "rests_on_reported_votes",
     "no_prs_opened",
     "collection_incomplete",
     "too_slow",
@@ -50,6 +56,10 @@ _REMEDIES: dict[ObstacleCode, str] = {
         f"is under {thresholds.TARGET_PERCENT}%. It would take better cards, or votes from "
         "reviewers who find them accurate."
     ),
+    "rests_on_reported_votes": (
+        "The votes that the bot reports are kinder than the rest, and more of them will not help. "
+        "Ask reviewers to vote with reactions, which are read from GitHub."
+    ),
     "no_prs_opened": "No pull request opened in the window is known. Sync, or widen the window.",
     "collection_incomplete": "Some pull requests are not read yet. Run `graft pilot sync`.",
     "too_slow": "At the recent pace a verdict is over two years away. Ask more reviewers to vote.",
@@ -69,11 +79,13 @@ class Forecast(Document):
     binding: list[str]
     """The codes of the reasons that will be the last to clear."""
     votes_needed: int | None
-    """The fewest more votes for a verdict, once all that votes cannot supply is there."""
+    """The fewest more votes for a verdict at today's accuracy, if the other minimums are met."""
+    chances: Chances | None
     likely_verdict: Verdict | None
+    """Null unless PASS or FAIL has a chance of two in three."""
     votes_per_day: float
     likely_date: date | None
-    """The first `until` that gives a verdict, if each team keeps its recent pace."""
+    """The first `until` that gives a verdict, if each team keeps its recent pace. Never past."""
     obstacles: list[Obstacle]
 
 
@@ -81,6 +93,7 @@ class Forecast(Document):
 class Pace:
     """The votes and pull requests of the `days` before `as_of`. Teams are in `Totals`' order."""
 
+    today: date
     as_of: date
     days: int
     team_votes: Sequence[int]
@@ -88,15 +101,19 @@ class Pace:
     days_since_first_vote: int
 
 
-def forecast(totals: Totals, pace: Pace, *, could_split: bool) -> Forecast:
+def forecast(
+    totals: Totals, pace: Pace, *, effective_n: float | None, could_split: bool
+) -> Forecast:
     """`could_split` says that there would be more teams if each repository counted as one."""
     if rule.coverage_fails(totals.coverage):
-        # New pull requests will move it, by how much nobody knows. The report warns of it apart.
+        # Future coverage cannot be predicted, so it is left to the `low_coverage` warning.
         totals = replace(totals, coverage=_COVERED)
-    votes, verdict = _votes_needed(totals)
+    votes, odds = _votes_needed(totals), None
+    if votes and effective_n and totals.score.n >= MIN_CELL:
+        odds = chances(totals.score, effective_n, votes, partial(_verdict_after, totals))
     codes = list(_obstacles(totals, pace, could_split))
     reasons, likely_date = rule.decide(totals).reasons, None
-    if any(pace.team_votes) and not _rests_on_one_voter(totals):
+    if any(pace.team_votes) and not _is_blocked(totals):
         for days in range(1, HORIZON_DAYS + 1):
             decision = _settled(_after(totals, pace, days))
             if decision.verdict != Verdict.INSUFFICIENT_DATA:
@@ -109,11 +126,18 @@ def forecast(totals: Totals, pace: Pace, *, could_split: bool) -> Forecast:
     return Forecast(
         binding=[reason.code for reason in reasons],
         votes_needed=votes,
-        likely_verdict=verdict,
+        chances=odds,
+        likely_verdict=_likely_verdict(odds),
         votes_per_day=sum(pace.team_votes) / pace.days,
-        likely_date=likely_date,
+        likely_date=likely_date if likely_date and likely_date >= pace.today else None,
         obstacles=[Obstacle(code=code) for code in codes],
     )
+
+
+def _likely_verdict(odds: Chances | None) -> Verdict | None:
+    if odds is None or max(odds.passes, odds.fails) < LIKELY:
+        return None
+    return Verdict.PASS if odds.passes > odds.fails else Verdict.FAIL
 
 
 def _obstacles(totals: Totals, pace: Pace, could_split: bool) -> Iterator[ObstacleCode]:
@@ -131,8 +155,15 @@ def _obstacles(totals: Totals, pace: Pace, could_split: bool) -> Iterator[Obstac
         yield "few_voters"
     elif _rests_on_one_voter(totals):
         yield "dominant_voter"
+    if rule.rests_on_reported(totals):
+        yield "rests_on_reported_votes"
     if _coverage_is_unknown(totals.coverage):
         yield "collection_incomplete" if totals.coverage.prs else "no_prs_opened"
+
+
+def _is_blocked(totals: Totals) -> bool:
+    """Whether more votes of the same kind would never bring a verdict."""
+    return _rests_on_one_voter(totals) or rule.rests_on_reported(totals) is not None
 
 
 def _rests_on_one_voter(totals: Totals) -> bool:
@@ -150,29 +181,35 @@ def _coverage_is_unknown(coverage: Coverage) -> bool:
     return decision is not None and decision.verdict == Verdict.INSUFFICIENT_DATA
 
 
-def _votes_needed(totals: Totals) -> tuple[int | None, Verdict | None]:
-    """The new votes go where they are needed: to new pull requests, and to the teams behind."""
+def _votes_needed(totals: Totals) -> int | None:
     if not totals.voters:
-        return thresholds.MIN_VOTES, None
-    if _rests_on_one_voter(totals):
-        return None, None
-    *others, second, first = sorted([0, *totals.team_votes])
-    newcomers = [Score()] * (thresholds.MIN_VOTERS - len(totals.voters))
-    more = len(newcomers)
+        return thresholds.MIN_VOTES
+    if _is_blocked(totals):
+        return None
+    more = max(0, thresholds.MIN_VOTERS - len(totals.voters))
     while more <= MOST_VOTES:
-        for_second = min(more, max(0, thresholds.MIN_TEAM_VOTES - second))
-        later = Totals(
-            voters=[*totals.voters, *newcomers],
-            team_votes=[first + more - for_second, second + for_second, *others],
-            prs=totals.prs + more,
-            days=thresholds.MIN_DAYS if more else totals.days,
-            coverage=_COVERED,
-        )
-        verdict = _settled(later).verdict
-        if verdict != Verdict.INSUFFICIENT_DATA:
-            return more, verdict
+        if _settled(_making_room(totals, more)).verdict != Verdict.INSUFFICIENT_DATA:
+            return more
         more += 1 + more // 500
-    return None, None
+    return None
+
+
+def _making_room(totals: Totals, more: int) -> Totals:
+    """The totals if `more` votes go where they are needed. Voters' scores are not yet changed."""
+    *others, second, first = sorted([0, *totals.team_votes])
+    for_second = min(more, max(0, thresholds.MIN_TEAM_VOTES - second))
+    return Totals(
+        voters=[*totals.voters, *[Score()] * (thresholds.MIN_VOTERS - len(totals.voters))],
+        team_votes=[first + more - for_second, second + for_second, *others],
+        prs=totals.prs + more,
+        days=thresholds.MIN_DAYS if more else totals.days,
+        coverage=_COVERED,
+    )
+
+
+def _verdict_after(totals: Totals, more: Score) -> Verdict:
+    later = _making_room(totals, more.n)
+    return rule.decide(replace(later, voters=with_more_votes(later.voters, more))).verdict
 
 
 def _after(totals: Totals, pace: Pace, days: int) -> Totals:
@@ -183,6 +220,7 @@ def _after(totals: Totals, pace: Pace, days: int) -> Totals:
     voted_again = sum(team_votes) > totals.score.n
     return replace(
         totals,
+        reported=Score(),
         team_votes=team_votes,
         prs=totals.prs + pace.prs * days // pace.days,
         days=pace.days_since_first_vote + days if voted_again else totals.days,

@@ -109,6 +109,18 @@ class DominantVoter(Explained):
         )
 
 
+class RestsOnReported(Explained):
+    code: Literal["rests_on_reported_votes"] = "rests_on_reported_votes"
+    votes: int
+    accuracy_without: float
+
+    def explain(self) -> str:
+        return (
+            f"A PASS would rest on the {self.votes:,} votes that the bot reported itself. "
+            f"The other votes fail on their own, at {percent(self.accuracy_without)}."
+        )
+
+
 class IncompleteData(Explained):
     """The report's `missing` list says what is not collected."""
 
@@ -118,4 +130,4 @@ class IncompleteData(Explained):
         return "What is missing could change the result, so there is no verdict yet."
 
 
-Reason = Minimum | CoverageGap | AccuracyReason | DominantVoter | IncompleteData
+Reason = Minimum | CoverageGap | AccuracyReason | DominantVoter | RestsOnReported | IncompleteData

@@ -28,6 +28,7 @@ from gate.document import (
     NamedRepository,
     Participation,
     Report,
+    TeamFingerprint,
     Thumbs,
     VotesBySource,
 )
@@ -86,6 +87,7 @@ def judge(scope: Scope) -> Gate:
         tally = tally_votes(scope)
         coverage = tally_coverage(scope)
         displayed = displayed_cards(scope).count()
+        allow_list = allow_list_used(scope)
         thumbs = other_thumbs(scope).aggregate(up=Sum("up", default=0), down=Sum("down", default=0))
         everywhere = Repository.objects.active().filter(installation__in=scope.teams)
         left_out = _named(each for each in everywhere if each.pk not in repositories)
@@ -94,7 +96,8 @@ def judge(scope: Scope) -> Gate:
     score = Score.total(voters)
     overall = overall_sample(tally)
     team_votes = _team_votes(tally.by["day"], scope, repositories)
-    totals = Totals(voters, team_votes, overall.prs, overall.days, coverage)
+    reported = tally.scores("reported").get(True, Score())
+    totals = Totals(voters, team_votes, overall.prs, overall.days, coverage, reported)
     decision = rule.INCOMPLETE if gaps else rule.decide(totals)
     effective_n = confidence.effective_sample_size(tally.pull_requests) if score.n else None
     lower, upper = confidence.clustered_interval(score, effective_n) if effective_n else [None] * 2
@@ -103,6 +106,7 @@ def judge(scope: Scope) -> Gate:
     return Gate(
         since=scope.window.since,
         until=scope.window.until,
+        requested_until=scope.requested_until,
         pilot=scope.pilot,
         bot=scope.trial.name,
         repositories_left_out=left_out,
@@ -116,10 +120,15 @@ def judge(scope: Scope) -> Gate:
         complete_until=complete_until,
         warnings=[
             *about_the_votes(tally, totals, decision, effective_n),
-            *about_the_scope(scope),
+            *about_the_scope(scope, allow_list),
         ],
         forecast=(
-            forecast(totals, _pace(tally, scope, repositories), could_split=len(repositories) > 1)
+            forecast(
+                totals,
+                _pace(tally, scope, repositories),
+                effective_n=effective_n,
+                could_split=len(repositories) > 1,
+            )
             if decision.verdict == Verdict.INSUFFICIENT_DATA and not gaps
             else None
         ),
@@ -131,6 +140,7 @@ def judge(scope: Scope) -> Gate:
         votes_by_source=VotesBySource(
             **{source.value: sources.get(source, Score()).n for source in VoteSource}
         ),
+        votes_reported=Thumbs(up=reported.up, down=reported.down),
         dropped_votes=DroppedVotes(
             **{
                 cause: tally.eligibility[Eligibility[cause.upper()]]
@@ -149,11 +159,7 @@ def judge(scope: Scope) -> Gate:
         coverage=CoverageCounts(
             prs=coverage.prs, cards=coverage.cards, provenance=coverage.provenance
         ),
-        allow_list=(
-            None
-            if scope.allowed is None
-            else AllowListUsed(count=len(scope.allowed), sha256=fingerprint(scope.allowed))
-        ),
+        allow_list=allow_list,
         breakdowns=breakdowns(tally, repositories),
         by_day=by_day(tally),
     )
@@ -164,6 +170,24 @@ def _named(repositories: Iterable[Repository]) -> list[NamedRepository]:
         NamedRepository(id=each.pk, installation=each.installation_id, full_name=each.full_name)
         for each in repositories
     ]
+
+
+def allow_list_used(scope: Scope) -> AllowListUsed | None:
+    if scope.allowed is not None:
+        return AllowListUsed(
+            count=len(scope.allowed), sha256=fingerprint(scope.allowed), parts=None
+        )
+    if (by_team := scope.allowed_by_team()) is None:
+        return None
+    everyone = set[int]().union(*by_team.values())
+    parts = [
+        TeamFingerprint(installation=team, count=len(ids), sha256=fingerprint(ids))
+        for team, ids in by_team.items()
+    ]
+    differ = any(part.count != len(everyone) for part in parts)
+    return AllowListUsed(
+        count=len(everyone), sha256=fingerprint(everyone), parts=parts if differ else None
+    )
 
 
 def _team_votes(days: Mapping[Cell, Score], scope: Scope, repositories: Repositories) -> list[int]:
@@ -177,12 +201,13 @@ def _team_votes(days: Mapping[Cell, Score], scope: Scope, repositories: Reposito
 
 def _pace(tally: Tally, scope: Scope, repositories: Repositories) -> Pace:
     dates = [date.fromordinal(day) for day in tally.scores("day")]
-    # A window may end in the future, and days that have yet to come are not quiet days.
+    # Today counts only once it has a vote: it is too soon to call it a quiet day.
     as_of = min(scope.window.until, max([today(), *(day + timedelta(1) for day in dates)]))
     first = min(dates, default=scope.window.since)
     start = max(first, as_of - timedelta(RECENT_DAYS))
     recent = {cell: s for cell, s in tally.by["day"].items() if cell.value >= start.toordinal()}
     return Pace(
+        today=today(),
         as_of=as_of,
         days=max(1, (as_of - start).days),
         team_votes=_team_votes(recent, scope, repositories),

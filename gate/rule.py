@@ -14,6 +14,7 @@ from gate.reasons import (
     IncompleteData,
     Minimum,
     Reason,
+    RestsOnReported,
 )
 from pilots.lib.stats import Interval, wilson
 
@@ -63,8 +64,15 @@ class Score(NamedTuple):
     def on_target(self) -> bool:
         return self.n > 0 and self.up * 100 >= self.n * thresholds.TARGET_PERCENT
 
+    @property
+    def clearly_under_target(self) -> bool:
+        return self.interval.upper * 100 < thresholds.TARGET_PERCENT
+
     def without(self, part: "Score") -> "Score":
         return Score(self.up - part.up, self.down - part.down)
+
+
+NO_VOTES = Score()
 
 
 class Coverage(NamedTuple):
@@ -86,6 +94,8 @@ class Totals:
     prs: int
     days: int
     coverage: Coverage
+    reported: Score = NO_VOTES
+    """The part of the score that the bot reported itself."""
 
     @property
     def score(self) -> Score:
@@ -116,8 +126,8 @@ def decide(totals: Totals) -> Decision:
         verdict = Verdict.FAIL if settled else Verdict.INSUFFICIENT_DATA
         reason = _reason("point_estimate_decides" if settled else "inconclusive", score)
         return Decision(verdict, Step.ACCURACY, [reason])
-    if dominant := _dominant_voter(totals):
-        return Decision(Verdict.INSUFFICIENT_DATA, Step.LEAVE_ONE_OUT, [dominant])
+    if doubt := rests_on_reported(totals) or _dominant_voter(totals):
+        return Decision(Verdict.INSUFFICIENT_DATA, Step.LEAVE_ONE_OUT, [doubt])
     reason = _reason("point_estimate_decides" if settled else "pass", score)
     return Decision(Verdict.PASS, Step.LEAVE_ONE_OUT, [reason])
 
@@ -173,14 +183,29 @@ def leading_voter(voters: Sequence[Score]) -> Score:
     return max(voters, key=lambda voter: (voter.n, voter.up), default=Score())
 
 
+def early_fail_lacks(votes: int, voters: int, teams_with_a_vote: int) -> str | None:
+    """What there is too little of for the early FAIL test. None if the test applies."""
+    if votes < thresholds.EARLY_FAIL_VOTES:
+        return "votes"
+    if voters < thresholds.MIN_VOTERS:
+        return "voters"
+    return "teams" if teams_with_a_vote < thresholds.MIN_TEAMS else None
+
+
 def _clearly_bad(totals: Totals) -> bool:
-    score = totals.score
-    return (
-        score.n >= thresholds.EARLY_FAIL_VOTES
-        and score.interval.upper * 100 < thresholds.TARGET_PERCENT
-        and len(totals.voters) >= thresholds.MIN_VOTERS
-        and sum(votes > 0 for votes in totals.team_votes) >= thresholds.MIN_TEAMS
-    )
+    score, teams = totals.score, sum(votes > 0 for votes in totals.team_votes)
+    applies = not early_fail_lacks(score.n, len(totals.voters), teams)
+    return applies and score.clearly_under_target
+
+
+def rests_on_reported(totals: Totals) -> RestsOnReported | None:
+    """The reason, if accuracy is on target while the votes that the bot did not report fail."""
+    rest = totals.score.without(totals.reported)
+    if not totals.score.on_target or rest.on_target or rest.n < thresholds.EARLY_FAIL_VOTES:
+        return None
+    if rest.n < thresholds.POINT_ESTIMATE_VOTES and not rest.clearly_under_target:
+        return None
+    return RestsOnReported(votes=totals.reported.n, accuracy_without=rest.accuracy)
 
 
 def _dominant_voter(totals: Totals) -> DominantVoter | None:

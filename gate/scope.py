@@ -1,11 +1,11 @@
 """What a report is about: its bot, teams, window and allow-list."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from gate.allow_lists import allow_list_named, allowed_users, check_size
-from gate.models import Pilot, TeamBy
+from gate.allow_lists import allow_list_named, check_size, parts_of
+from gate.models import AllowList, Pilot, TeamBy
 from gate.trial import Trial, choose_trial
 from pilots.lib.errors import NotFound, UsageError
 from pilots.lib.window import Window, today
@@ -21,8 +21,19 @@ class Scope:
     window: Window
     trial: Trial
     allowed: frozenset[int] | None = None
+    """User ids whose votes count in every team."""
     team_by: TeamBy = TeamBy.INSTALLATION
     pilot: str | None = None
+    allow_list: AllowList | None = None
+    """A stored list, in place of `allowed`. Each team's part applies to its own votes alone."""
+    requested_until: date | None = None
+    """Set if it was in the future. The window then ends with today."""
+
+    def allowed_by_team(self) -> Mapping[int, Collection[int]] | None:
+        """The user ids allowed in each team, or None if there is no allow-list."""
+        if self.allow_list:
+            return parts_of(self.allow_list, self.teams)
+        return None if self.allowed is None else {team.pk: self.allowed for team in self.teams}
 
 
 def resolve_scope(
@@ -53,20 +64,21 @@ def resolve_scope(
     teams = reportable_teams(installations)
     if allow_list is not None:
         stored_list = allow_list_named(allow_list)
-    if allowed is None and stored_list:
-        allowed = allowed_users(stored_list, teams)
     check_size(allowed or ())
-    if until is None and since >= today():
+    if since > today() or (until is None and since == today()):
         raise UsageError(
             f"no whole day has passed since {since}, so there is nothing to report yet: "
             f"the first report comes on {since + timedelta(1)}"
         )
-    window = Window(since, until or today())
+    asked = Window(since, until or today())
+    window = Window(since, min(asked.until, today() + timedelta(1)))
     return Scope(
         teams=teams,
         window=window,
+        requested_until=asked.until if asked.until > today() else None,
         trial=choose_trial(teams, window, bot),
         allowed=None if allowed is None else frozenset(allowed),
+        allow_list=stored_list if allowed is None else None,
         team_by=team_by or TeamBy.INSTALLATION,
         pilot=pilot,
     )

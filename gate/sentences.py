@@ -87,14 +87,22 @@ def about_policy(policy: PolicyMetrics) -> dict[str, str]:
         lack = f"no verdict on {merged}" if policy.merged else "nothing was merged"
         remedy = f"`{policy.supplied_by}` reads merges and works out their verdicts."
         return {"no_data": f"No data: {lack}. {remedy}"}
+    if policy.merged_without_target == policy.merged:
+        return {"no_data": f"No `graft.yaml` applied to {merged}, so there is no target to meet."}
+    held = policy.merged - policy.merged_without_target
+    target = f"Target of {policy.target:.0%}"
+    if policy.merged_without_target:
+        target += (
+            f", over the {held:,} of teams with a policy ({percent(policy.would_approve / held)})"
+        )
     invalid = (
-        "A merge with no valid `graft.yaml` on its base branch counts as not approved. "
-        "`graft policy check FILE` checks one."
+        "In a team with a policy, a merge with no valid `graft.yaml` on its base branch counts "
+        "as not approved. `graft policy check FILE` checks one."
     )
     share = percent(policy.would_approve_share)
     return {
         "share": f"The policy would have approved {share} of {merged}.",
-        "target": f"Target of {policy.target:.0%}:",
+        "target": f"{target}:",
         "status": POLICY_STATUS[policy.meets_target],
         "note": invalid if policy.no_policy or policy.policy_invalid else "",
     }

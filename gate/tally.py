@@ -22,6 +22,7 @@ K = TypeVar("K", bound=Hashable)
 
 LABELS = {name: each.column for name, each in DIMENSIONS.items() if each.column} | {
     "watched": "card__watched",
+    "reported": "reported",
 }
 """The columns with few distinct values. They are counted together, as one key for each vote."""
 

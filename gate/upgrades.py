@@ -53,4 +53,9 @@ REPORT_UPGRADES: list[Upgrade] = [
     AddedKey("repositoriesLeftOut", []),
     AddedKey("sharedRepositories", []),
     AddedKey("thumbsNotOnACard", None),
+    AddedKey("requestedUntil", None),
+    AddedKey("votesReported", None),
+    AddedKey("forecast.chances", None),
+    AddedKey("allowList.parts", None),
+    AddedKey("policy.mergedWithoutTarget", 0),
 ]

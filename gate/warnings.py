@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gate import confidence, rule
-from gate.document import WarningCode
+from gate.document import AllowListUsed, WarningCode
 from gate.rule import Decision, Score, Step, Totals, Verdict
 from gate.scope import Scope
 from gate.tally import Tally
@@ -28,8 +28,8 @@ def about_the_votes(
         yield "watched_votes"
 
 
-def about_the_scope(scope: Scope) -> Iterator[WarningCode]:
-    if scope.allowed is not None and not scope.allowed:
+def about_the_scope(scope: Scope, allow_list: AllowListUsed | None) -> Iterator[WarningCode]:
+    if allow_list and not allow_list.count:
         yield "empty_allow_list"
     if any(bot.name != scope.trial.name for bot in scope.trial.bots):
         yield "unnamed_bot"

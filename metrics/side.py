@@ -20,6 +20,7 @@ from pilots.lib.stats import share
 from pilots.lib.validation import Document
 from pilots.lib.window import Window
 from pilots.models import Bot, Installation, Repository
+from pilots.models.cards import PolicyOutcome
 from pilots.models.spend import to_usd
 
 APPROVAL_TARGET = Fraction(30, 100)
@@ -45,7 +46,9 @@ class PolicyMetrics(Document):
     """`would_approve` over `merged`."""
     target: float = float(APPROVAL_TARGET)
     meets_target: bool | None
-    """Null while the pull requests with no verdict could still change the answer."""
+    """Null if there is no target, or while the merges with no verdict could still decide it."""
+    merged_without_target: int
+    """The merges of teams with no policy at all, which `meets_target` leaves out."""
     supplied_by: str | None
 
 
@@ -118,8 +121,11 @@ def _policy(repositories: Collection[int], window: Window, merged: int) -> Polic
     found = counts.verdicts().total(repositories, window)
     approved, judged = found["merged_would_approve"], sum(found.values())
     no_verdict = max(0, merged - judged)
-    needed = APPROVAL_TARGET * merged
-    is_open = not judged or approved < needed <= approved + no_verdict
+    exempt, exempt_judged = (
+        _in_teams_with_no_policy(repositories, window) if found["merged_no_policy"] else (0, 0)
+    )
+    needed, to_come = APPROVAL_TARGET * (merged - exempt), no_verdict - (exempt - exempt_judged)
+    is_open = judged == exempt_judged or approved < needed <= approved + to_come
     return PolicyMetrics(
         merged=merged,
         would_approve=approved,
@@ -130,8 +136,21 @@ def _policy(repositories: Collection[int], window: Window, merged: int) -> Polic
         no_verdict=no_verdict,
         would_approve_share=share(approved, merged) if judged else None,
         meets_target=None if is_open else approved >= needed,
+        merged_without_target=exempt,
         supplied_by=None if judged else SYNC,
     )
+
+
+def _in_teams_with_no_policy(repositories: Collection[int], window: Window) -> tuple[int, int]:
+    """The merges of teams whose every verdict is "no policy", and how many have that verdict."""
+    by_team = (
+        counts.verdicts().within(repositories, window).values("change__repository__installation")
+    )
+    with_policy = Count("pk", filter=~Q(verdict=PolicyOutcome.NO_POLICY))
+    teams = by_team.annotate(judged=Count("pk"), with_policy=with_policy).filter(with_policy=0)
+    judged = dict(teams.values_list("change__repository__installation", "judged"))
+    merges = counts.merged().within(repositories, window)
+    return merges.filter(repository__installation__in=judged).count(), sum(judged.values())
 
 
 def _verifier(repositories: Collection[int], window: Window, whose: Q) -> Verifier:

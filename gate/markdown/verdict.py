@@ -1,10 +1,9 @@
 """The report's first screen: the verdict, why, and what is still missing."""
 
 from collections.abc import Iterable
-from datetime import timedelta
 
 from gate.document import Gate
-from gate.explanations import forecast_texts, notices, summary, warning_texts
+from gate.explanations import forecast_texts, notices, reported_votes, summary, warning_texts
 from pilots.lib.markdown import escape
 
 
@@ -15,6 +14,7 @@ def render(report: Gate) -> str:
         f"# Gate report: {report.verdict.label}",
         f"Bot: **{escape(report.bot)}**" if report.bot else "",
         *(f"**{notice}**" for notice in notices(report)),
+        reported_votes(report),
         summary(report),
         _bullets(reason.message for reason in report.reasons),
     ]
@@ -27,8 +27,8 @@ def render(report: Gate) -> str:
         blocks += ["How much longer:", _bullets(forecast_texts(report))]
     if report.warnings:
         blocks += ["Warnings:", _bullets(warning_texts(report))]
-    last_day = report.until - timedelta(1)
-    blocks.append(f"{pilot}Teams: {teams}. Votes from {report.since} to {last_day}, in UTC.")
+    days = f"{report.since} to {report.last_day}"
+    blocks.append(f"{pilot}Teams: {teams}. Votes from {days}, in UTC.")
     return "\n\n".join(block for block in blocks if block)
 
 

@@ -1,10 +1,9 @@
 """Template context for a report. It reads only the document, so saved reports use it too."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
 from typing import NamedTuple
 
-from gate import explanations, review_times, sentences, tables, thresholds
+from gate import explanations, review_times, rule, sentences, tables, thresholds
 from gate.document import Accuracy, Gate, MissingData, Report
 from gate.eligibility import Eligibility
 from gate.rule import Step, Verdict
@@ -20,7 +19,8 @@ TONES = {Verdict.PASS: "good", Verdict.FAIL: "bad", Verdict.INSUFFICIENT_DATA: "
 STEPS = {
     Step.EARLY_FAIL: (
         "Not clearly bad",
-        f"From {thresholds.EARLY_FAIL_VOTES} votes, the interval must reach {TARGET}.",
+        f"From {thresholds.EARLY_FAIL_VOTES} votes, {thresholds.MIN_VOTERS} voters and "
+        f"{thresholds.MIN_TEAMS} teams, the interval must reach {TARGET}.",
     ),
     Step.MINIMUMS: ("Enough evidence", "All five minimums must be met."),
     Step.COVERAGE: (
@@ -32,7 +32,10 @@ STEPS = {
         f"At least {TARGET}. Under {thresholds.POINT_ESTIMATE_VOTES} votes, the interval "
         f"must clear {thresholds.LOWER_BOUND_PERCENT}%.",
     ),
-    Step.LEAVE_ONE_OUT: ("No single voice", "It must hold without the most active voter."),
+    Step.LEAVE_ONE_OUT: (
+        "No single voice",
+        "It must hold without the most active voter, and not rest on the bot's word.",
+    ),
 }
 
 
@@ -41,6 +44,7 @@ class RuleStep(NamedTuple):
     test: str
     state: str
     """`passed`, `skipped`, `decided` or `unreached`."""
+    why_skipped: str = ""
 
 
 class GateView:
@@ -48,14 +52,12 @@ class GateView:
         self.report = report
         self.tone = TONES[report.verdict]
         self.headline = explanations.headline(report)
+        self.last_day = report.last_day
+        self.reported = explanations.reported_votes(report)
         self.notices = explanations.notices(report)
         self.warnings = explanations.warning_texts(report)
         self.forecast = explanations.forecast_texts(report)
         self.scale = _scale([report.accuracy])
-
-    @property
-    def last_day(self) -> date:
-        return self.report.until - timedelta(1)
 
     @property
     def missing(self) -> list[tuple[MissingData, str]]:
@@ -98,10 +100,17 @@ class ReportView(GateView):
                 state = "unreached"
             elif state == "unreached":
                 yield RuleStep(*STEPS[step], state)
-            elif step == Step.EARLY_FAIL and self.report.accuracy.n < thresholds.EARLY_FAIL_VOTES:
-                yield RuleStep(*STEPS[step], "skipped")
+            elif step == Step.EARLY_FAIL and (lack := self._early_fail_lacks()):
+                yield RuleStep(*STEPS[step], "skipped", f"Too few {lack}")
             else:
                 yield RuleStep(*STEPS[step], state)
+
+    def _early_fail_lacks(self) -> str | None:
+        votes = self.report.accuracy
+        teams = sum(team.sample.n > 0 for team in self.teams.shown)
+        # A purge takes teams' rows from a saved report. Their votes remain in its total.
+        teams += self.report.teams_purged * (votes.n > sum(t.sample.n for t in self.teams.shown))
+        return rule.early_fail_lacks(votes.n, votes.voters, teams)
 
     @property
     def dropped(self) -> list[tuple[str, str, int]]:

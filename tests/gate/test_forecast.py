@@ -21,8 +21,9 @@ def totals(voters=((9, 0),) * 8, teams=None, prs=60, days=14, coverage=(60, 60, 
 
 def foretell(case, recent=None, prs=None, could_split=False):
     recent = case.team_votes if recent is None else recent
-    pace = Pace(TODAY, max(1, case.days), recent, case.prs if prs is None else prs, case.days)
-    return forecast(case, pace, could_split=could_split)
+    prs = case.prs if prs is None else prs
+    pace = Pace(TODAY, TODAY, max(1, case.days), recent, prs, case.days)
+    return forecast(case, pace, effective_n=case.score.n, could_split=could_split)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,7 @@ def test_short_coverage_is_a_warning_and_no_part_of_the_forecast(report):
 
 def test_a_leading_voter_who_is_kinder_only_by_chance_is_no_obstacle():
     found = foretell(totals([(6, 0), (2, 1), (2, 1), *[(3, 0)] * 4]))
-    assert (found.obstacles, found.likely_verdict) == ([], "PASS")
+    assert (found.obstacles, found.chances.passes > found.chances.fails) == ([], True)
 
 
 def test_one_active_team_is_enough_to_fail_early():
@@ -92,7 +93,7 @@ def test_it_says_when_waiting_cannot_help(case, pace, codes):
 
 
 @given(st.lists(st.tuples(st.integers(4, 30), st.integers(0, 3)), min_size=6, max_size=12))
-def test_the_vote_count_fed_back_into_the_rule_gives_the_promised_verdict(voters):
+def test_the_vote_count_fed_back_into_the_rule_gives_a_verdict(voters):
     now = totals(voters)
     assume(decide(now).verdict == "INSUFFICIENT_DATA")
     found = foretell(now)
@@ -100,10 +101,12 @@ def test_the_vote_count_fed_back_into_the_rule_gives_the_promised_verdict(voters
     up = round(found.votes_needed * now.score.accuracy)
     later = totals(with_more_votes(now.voters, Score(up, found.votes_needed - up)))
     assert later.score.n == now.score.n + found.votes_needed
-    assert decide(replace(later, days=15)).verdict == found.likely_verdict != "INSUFFICIENT_DATA"
+    assert decide(replace(later, days=15)).verdict != "INSUFFICIENT_DATA"
+    assert found.likely_verdict in (None, decide(replace(later, days=15)).verdict)
 
 
-def test_a_steady_pilot_gets_its_verdict_on_the_foretold_day(report):
+def test_a_steady_pilot_gets_its_verdict_on_the_foretold_day(report, monkeypatch):
+    monkeypatch.setattr("gate.report.today", lambda: date(2026, 11, 11))
     load(*pilot.TWO_TEAMS, *pilot.voted_pull_requests(28 * 8, days=28))
     found = report(until=date(2026, 11, 11)).forecast
     assert (found.votes_per_day, found.likely_date) == (8, date(2026, 11, 20))

@@ -157,7 +157,10 @@ def test_the_markdown_opens_with_the_verdict_and_what_is_missing(report):
     first_screen = render(report()).split("\n## ")[0]
     assert first_screen.startswith("# Gate report: INSUFFICIENT DATA\n")
     assert "Eligible votes: 60, and the gate needs 150." in first_screen
-    assert "90 more eligible votes would give a PASS" in first_screen
+    assert (
+        "With 90 more eligible votes, and the other minimums met, the chances are: PASS"
+        in first_screen
+    )
     assert len(first_screen.splitlines()) < 24
 
 

@@ -179,6 +179,15 @@ def test_a_reported_notice_cannot_hide_a_card_that_github_shows(send, complaint,
     assert [poll(), poll()] == [1, 1]
 
 
+def test_a_button_cannot_answer_a_thumbs_down_that_a_display_has_moved(send, complaint):
+    comment, poll = complaint
+    send(rows.card(), rows.display(comment_id=comment))
+    assert poll() == 1
+    moved = rows.display(card="b", comment_id=comment, shown_at="2026-11-10T13:00:00Z")
+    assert send(rows.card(key="b"), moved, button(card="b", voted_at=LATER)).status_code == 200
+    assert (poll(), report().accuracy.up) == (1, 0)
+
+
 def test_a_display_cannot_merge_a_thumbs_down_with_a_later_vote(send):
     shown = [rows.display(comment_id=5), rows.display(card="b", comment_id=6)]
     send(rows.card(), rows.card(key="b"), *shown)

@@ -11,11 +11,12 @@ from django.utils.http import urlencode
 from gate.document import Report
 from gate.markdown.report import render
 from gate.models import Pilot
-from gate.report import build_report
+from gate.report import allow_list_used, build_report
 from gate.saved import save_report
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
 from graft.console.report import ReportView
 from graft.console.views.scope import ScopeForm
+from pilots.lib.window import today
 from pilots.lib.wording import counted
 
 MAX_PILOT_TABS = 8
@@ -71,7 +72,7 @@ def save(request: HttpRequest) -> HttpResponse:
             record(request, saved, "Saved the report.", ADDITION)
             messages.success(request, "The report is saved.")
             return redirect(url_of(saved))
-    allowed = choices.scope.allowed
+    allowed, until = allow_list_used(choices.scope), choices.scope.window.until
     return page(
         request,
         "form",
@@ -83,8 +84,8 @@ def save(request: HttpRequest) -> HttpResponse:
             "Bot": choices.scope.trial.name or "None",
             "Teams": ", ".join(map(str, choices.scope.teams)),
             "From": choices.scope.window.since,
-            "Up to, not including": choices.scope.window.until,
-            "Allow-list": "None" if allowed is None else counted(len(allowed), "user id"),
+            "Up to, not including": f"{until} (today has not ended)" if until > today() else until,
+            "Allow-list": "None" if allowed is None else counted(allowed.count, "user id"),
             "Count as a team": choices.scope.team_by.label,
         },
         submit="Save report",

@@ -37,7 +37,7 @@ def test_with_no_data_each_section_says_so_and_names_a_command():
         ({"would_approve": 1, "would_block": 9}, "| Would block | 9 | 90.0% |"),
         ({"would_require": 1}, "0.0% of 1 merged pull request. Target of 30%: **missed**"),
         ({"would_require": 1, "none": 1}, "open until the rest have a verdict"),
-        ({"no_policy": 1}, "`graft policy check FILE`"),
+        ({"no_policy": 1, "would_block": 1}, "`graft policy check FILE`"),
         ({"none": 2}, "No data: no verdict on 2 merged pull requests"),
     ],
 )

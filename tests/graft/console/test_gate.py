@@ -101,8 +101,8 @@ def test_each_vote_count_leads_to_that_many_votes(viewer):
 
 @pytest.mark.parametrize("block", [1, 2, 7, 500])
 def test_the_pages_of_votes_hold_each_once_and_in_order(viewer, monkeypatch, block):
-    monkeypatch.setattr("graft.console.views.drill_down.ROWS_A_PAGE", 10)
-    monkeypatch.setattr("graft.console.views.drill_down.PULL_REQUESTS_A_BLOCK", block)
+    monkeypatch.setattr("graft.console.views.drill_down.ROWS_PER_PAGE", 10)
+    monkeypatch.setattr("graft.console.views.drill_down.PULL_REQUESTS_PER_BLOCK", block)
     pilot.load_pilot(44, together=3)
     rows.load(rows.vote(2, user_id=rows.AUTHOR))
     url = f"/admin/gate/votes/{SCOPE}&standing=counted&page="
