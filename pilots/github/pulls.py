@@ -87,6 +87,14 @@ class PullRequest(Listed, Reviewing):
     merged_at: datetime | None
     closed_at: datetime | None
     commits: list[Commit]
+    is_draft: bool
+    draft_events: list[object] = Field(validation_alias=AliasPath("draftEvents", "nodes"))
+    """The first time that it became ready for review, or a draft, if it ever did."""
+
+    @property
+    def never_ready(self) -> bool:
+        """Whether it was opened as a draft, and has been one ever since."""
+        return self.is_draft and not (self.draft_events or self.merged_at)
 
 
 LABELS = Connection("labels", "name")
@@ -104,7 +112,10 @@ _LAST_CLOSING = f"""
     closings: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {{ nodes {{ {CLOSER} }} }}
 """
 _PULL_REQUEST = f"""
-    number body headRefOid createdAt updatedAt mergedAt closedAt
+    number body headRefOid createdAt updatedAt mergedAt closedAt isDraft
+    draftEvents: timelineItems(
+        first: 1, itemTypes: [READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT]
+    ) {{ nodes {{ __typename }} }}
     {LABELS.first_page()} {COMMITS.first_page()} {_REVIEWING}
     {_LAST_CLOSING}
 """

@@ -95,6 +95,7 @@ def _record(row: Change, pull: PullRequest) -> ChangeRecord:
         author_kind=author_kind(author, pull.body, pull.commits),
         head_sha=pull.head_sha,
         opened_at=opened_at,
+        never_ready=pull.never_ready,
         # A pull request that was imported into GitHub can seem to end before it began.
         merged_at=pull.merged_at and max(pull.merged_at, opened_at),
         closed_at=pull.closed_at and max(pull.closed_at, opened_at),
