@@ -45,12 +45,13 @@ def test_a_file_and_a_stored_list_of_the_same_people_agree(graft, tmp_path):
     rows.load(*pilot.TWO_TEAMS, rows.change(), rows.card(), rows.vote(user_id=30))
     file = tmp_path / "allow.txt"
     file.write_bytes(b"\xef\xbb\xbf# leads\r\n\r\n ada : 30 \r\n4\r\n30\r\n")
-    stored = graft("graft_pilot_allow_list_store", file, "--name", "Leads", "--installation", 1)
+    stored = graft("graft_pilot_allow_list_store", file, "--name", "Leads", *FLAGS[:4])
     assert stored.out == "stored 2 users in allow-list Leads\n"
     from_file = graft("graft_gate_report", *FLAGS, "--json", "--allow-file", file).json()
     assert from_file == graft("graft_gate_report", *FLAGS, "--json", "--allow-list", "leads").json()
     assert from_file["accuracy"]["n"] == 1
-    assert from_file["allowList"] == {"count": 2, "sha256": hashlib.sha256(b"4\n30").hexdigest()}
+    sha256 = hashlib.sha256(b"4\n30").hexdigest()
+    assert from_file["allowList"] == {"count": 2, "sha256": sha256, "parts": None}
 
 
 def test_a_pilot_supplies_what_is_not_given(graft):
