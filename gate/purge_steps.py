@@ -6,15 +6,14 @@ from django.db.models import Q, QuerySet
 
 from gate.models import AllowList, Pilot, SavedReport
 from pilots.models import Installation
+from pilots.purge.notes import name_pattern
 from pilots.purge.steps import PurgeStep, register
+
+REDACTED = "[purged]"
 
 
 def _others(team: Installation) -> QuerySet[Installation]:
     return Installation.objects.exclude(pk=team.pk)
-
-
-def _own_pilots(team: Installation) -> QuerySet[Pilot]:
-    return Pilot.objects.filter(teams=team).exclude(teams__in=_others(team))
 
 
 def _own_lists(team: Installation) -> QuerySet[AllowList]:
@@ -26,41 +25,72 @@ def _own_lists(team: Installation) -> QuerySet[AllowList]:
     )
 
 
+def _delete_unshared(model: type[Pilot | SavedReport], team: Installation) -> int:
+    rows = model.objects.filter(pk__in=model.objects.filter(teams=team).values("pk"))
+    # Lock them, or two teams purged at once would each leave a shared row to the other.
+    list(rows.select_for_update().order_by("pk").values_list("pk"))
+    return rows.exclude(teams__in=_others(team)).delete()[1].get(model._meta.label, 0)
+
+
 def _leave_pilots(team: Installation) -> int:
-    # Lock them, or two teams purged at once would each leave a shared pilot to the other.
     list(Pilot.objects.select_for_update().filter(pk__in=team.pilots.all()).order_by("pk"))
     lists = list(_own_lists(team).values_list("pk", flat=True))
-    count = len(lists) + _own_pilots(team).count()
-    _own_pilots(team).delete()
+    pilots = _delete_unshared(Pilot, team)
     team.pilots.clear()
     AllowList.objects.filter(pk__in=lists).delete()
-    return count
+    return pilots + len(lists)
 
 
-def _leave_reports(team: Installation) -> int:
-    count = team.saved_reports.count()
-    reports = SavedReport.objects.select_for_update().filter(pk__in=team.saved_reports.all())
+def _trim_reports(team: Installation) -> int:
+    reports = SavedReport.objects.filter(teams=team)
+    count, name = reports.count(), name_pattern(team)
     for saved in reports.order_by("pk").iterator(100):
-        saved.document = _without(team.pk, saved.document)
+        removed: list[Any] = []
+        saved.document = _without(team.pk, saved.document, removed)
         saved.document["teamsPurged"] += 1
-        saved.wording.pop("markdown", None)  # It names the team, so it is rendered anew.
-        saved.save(update_fields=["document", "wording"])
-    reports.exclude(teams__in=_others(team)).delete()
+        if pilot := saved.document["pilot"]:
+            saved.document["pilot"] = name.sub(REDACTED, pilot)
+        saved.saved_by = name.sub(REDACTED, saved.saved_by)[:300]
+        saved.wording = _wording_without(removed, saved.wording)
+        saved.save(update_fields=["document", "wording", "saved_by"])
     team.saved_reports.clear()
     return count
 
 
-def _without(installation: int, value: Any) -> Any:
+def _without(installation: int, value: Any, removed: list[Any]) -> Any:
+    """A copy without the list items about this team, which are appended to `removed`."""
     if isinstance(value, dict):
-        return {key: _without(installation, item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [
-            _without(installation, item)
-            for item in value
-            if not (isinstance(item, dict) and item.get("installation") == installation)
-        ]
-    return value
+        return {key: _without(installation, item, removed) for key, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    kept = []
+    for item in value:
+        if isinstance(item, dict) and item.get("installation") == installation:
+            removed.append(item)
+        else:
+            kept.append(_without(installation, item, removed))
+    return kept
+
+
+def _wording_without(removed: list[Any], wording: dict[str, Any]) -> dict[str, Any]:
+    """Drop the sentences that quote a removed item, and the Markdown, which is rendered anew."""
+    messages = [item["message"] for item in removed if "message" in item]
+    return {
+        key: [line for line in text if not any(message in line for message in messages)]
+        if isinstance(text, list)
+        else text
+        for key, text in wording.items()
+        if key != "markdown"
+    }
 
 
 register(PurgeStep("pilots_and_allow_lists", _leave_pilots, ("gate.Pilot", "gate.AllowList")))
-register(PurgeStep("saved_reports", _leave_reports, ("gate.SavedReport",)))
+register(
+    PurgeStep(
+        "saved_reports",
+        lambda team: _delete_unshared(SavedReport, team),
+        ("gate.SavedReport",),
+        trim=_trim_reports,
+        notes_on=SavedReport,
+    )
+)

@@ -3,7 +3,7 @@
 import time
 from datetime import timedelta
 
-from django.db import connection
+from django.db import OperationalError, connection
 
 from pilots.lib.errors import Aborted
 
@@ -13,16 +13,24 @@ PATIENCE = timedelta(seconds=60)
 def compact() -> None:
     if connection.vendor != "sqlite":
         return
-    deadline = time.monotonic() + PATIENCE.total_seconds()
+    try:
+        if _rewrite():
+            return
+        remedy = "a long read is using them; run the purge again when it has ended"
+    except OperationalError as error:
+        remedy = f"{error}; with free space of twice the database's size, run the purge again"
+    raise Aborted(f"the purge is not finished, as deleted rows remain in SQLite's files: {remedy}")
+
+
+def _rewrite() -> bool:
+    """False if a reader kept the log from being emptied."""
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")
+        deadline = time.monotonic() + PATIENCE.total_seconds()
         while time.monotonic() < deadline:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             busy, *_ = cursor.fetchone()
             if not busy:
-                return
+                return True
             time.sleep(0.1)
-    raise Aborted(
-        "the team is deleted, but a long read keeps its old pages in SQLite's files: "
-        "run the purge again when that read has ended"
-    )
+    return False

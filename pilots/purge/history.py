@@ -1,7 +1,6 @@
 """Purge the admin's history, which stores the name of each changed row."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from django.apps import apps
 from django.contrib.admin.models import LogEntry
@@ -10,35 +9,58 @@ from django.db.models import Model, QuerySet
 from pilots.lib.database import batched
 from pilots.models import Installation
 from pilots.purge.graph import PARENTS_A_BATCH, owned_models, owned_rows
+from pilots.purge.notes import name_pattern
 from pilots.purge.steps import purge_steps
 
 
-def delete_history(team: Installation) -> int:
-    """Delete the entries about the team's rows, and those about shared rows that name it.
+def entries_with_a_row() -> set[int]:
+    """The history entries whose shared row exists. Take these before the purge's steps run."""
+    found = set()
+    for model in _shared_models():
+        for batch in _entries(model):
+            existing = _keys(model._base_manager.all(), batch)
+            found |= {pk for pk, key, _ in batch if key in existing}
+    return found
 
-    An entry about a row that is already gone goes too, as nothing says whose the row was.
+
+def delete_history(team: Installation, had_a_row: set[int]) -> int:
+    """Delete the entries about the team's rows, and about the shared rows that went with it.
+
+    An entry about any other shared or deleted row may be another team's, so it is deleted only
+    if it names this team.
     """
-    shared = [apps.get_model(label) for step in purge_steps() for label in step.covers]
-    named = re.compile(rf"(?<!\w){re.escape(team.account)}(?!\w)", re.IGNORECASE)
-    deleted = 0
-    for model in dict.fromkeys([*owned_models(), *shared]):
-        entries = LogEntry.objects.filter(
-            content_type__app_label=model._meta.app_label,
-            content_type__model=model._meta.model_name,
-        ).values_list("pk", "object_id", "object_repr")
-        for batch in batched(entries, PARENTS_A_BATCH):
-            kept = _kept_keys(model, team, [key for _, key, _ in batch])
-            doomed = [
+    name = name_pattern(team)
+    doomed = had_a_row - entries_with_a_row()
+    for model in dict.fromkeys([*owned_models(), *_shared_models()]):
+        for batch in _entries(model):
+            own, others = set(), set()
+            if model in owned_models():
+                own = _keys(owned_rows(model, team.pk), batch)
+                others = _keys(model._base_manager.all(), batch) - own
+            doomed |= {
                 pk
                 for pk, key, title in batch
-                if key not in kept or (model not in owned_models() and named.search(title))
-            ]
-            deleted += LogEntry.objects.filter(pk__in=doomed).delete()[0]
-    return deleted
+                if key in own or (key not in others and name.search(title))
+            }
+    batches = batched(doomed, PARENTS_A_BATCH)
+    return sum(LogEntry.objects.filter(pk__in=batch).delete()[0] for batch in batches)
 
 
-def _kept_keys(model: type[Model], team: Installation, keys: Iterable[str | None]) -> set[str]:
-    rows: QuerySet[Model] = model._base_manager.filter(pk__in=keys)
-    if model in owned_models():
-        rows = rows.exclude(pk__in=owned_rows(model, team.pk).filter(pk__in=keys))
-    return set(map(str, rows.values_list("pk", flat=True)))
+Entry = tuple[int, str | None, str]
+"""Its id, its row's key and its row's name."""
+
+
+def _shared_models() -> list[type[Model]]:
+    return [apps.get_model(label) for step in purge_steps() for label in step.covers]
+
+
+def _entries(model: type[Model]) -> Iterator[list[Entry]]:
+    entries = LogEntry.objects.filter(
+        content_type__app_label=model._meta.app_label, content_type__model=model._meta.model_name
+    )
+    return batched(entries.values_list("pk", "object_id", "object_repr"), PARENTS_A_BATCH)
+
+
+def _keys(rows: QuerySet[Model], entries: Iterable[Entry]) -> set[str]:
+    found = rows.filter(pk__in=[key for _, key, _ in entries])
+    return set(map(str, found.values_list("pk", flat=True)))

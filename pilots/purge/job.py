@@ -10,11 +10,20 @@ from pilots.purge.operations import begin_purge, finish_purge
 
 
 @transaction.atomic
-def start_purge(team: Installation, confirm: str, *, even_if_active: bool = False) -> Job:
+def start_purge(
+    team: Installation, confirm: str, *, even_if_active: bool = False, clear_notes: bool = False
+) -> Job:
     """Begin the purge and queue the rest. The finished job's result is the `Purge`, as JSON."""
     begin_purge(team, confirm, even_if_active=even_if_active)
+    return queue_purge(team.pk, clear_notes=clear_notes)
+
+
+def queue_purge(installation_id: int, *, clear_notes: bool = False) -> Job:
+    """Queue the rest of a purge. For one that has ended, the job gives its receipt again."""
     # The job belongs to no team, or it would delete itself.
-    return start_job(PURGE.name, None, {"installation": team.pk})
+    return start_job(
+        PURGE.name, None, {"installation": installation_id, "clear_notes": clear_notes}
+    )
 
 
 def _run(job: Job) -> str:
@@ -29,7 +38,11 @@ def _run(job: Job) -> str:
         if timezone.now() >= deadline:
             raise Postponed
 
-    purge = finish_purge(job.arguments["installation"], progress)
+    purge = finish_purge(
+        job.arguments["installation"],
+        progress,
+        clear_all_notes=job.arguments.get("clear_notes", False),
+    )
     total = sum(purge.counts.values())
     job.show_progress(total, total)
     job.result = purge.model_dump(mode="json")

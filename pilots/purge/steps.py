@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from django.db.models import Model
 from django.utils.module_loading import autodiscover_modules
 
 from pilots.models import Installation
@@ -12,7 +13,7 @@ from pilots.models import Installation
 class PurgeStep:
     """Removes a team from rows that do not cascade from it, such as those that span teams.
 
-    `run` returns how many rows it deleted or rewrote. It must be idempotent: it is called in a
+    `run` returns how many rows it deleted. It must be idempotent: it is called in a
     transaction before any of the team's rows are deleted, and again before the last one is.
     """
 
@@ -21,6 +22,10 @@ class PurgeStep:
     run: Callable[[Installation], int]
     covers: tuple[str, ...] = ()
     """The labels of the models that it handles, such as `gate.SavedReport`."""
+    trim: Callable[[Installation], int] | None = None
+    """Runs next. It removes the team's part from the rows that stay, and returns how many."""
+    notes_on: type[Model] | None = None
+    """A model with `teams` and a free-text `note`, which the purge shows and can clear."""
 
 
 _steps: dict[str, PurgeStep] = {}

@@ -12,9 +12,10 @@ from graft.console.admin.base import ForSuperusers, OwnPageAdmin, ReadOnlyAdmin,
 from graft.console.pages import page
 from pilots.jobs.broker import Schedule
 from pilots.jobs.kinds import job_kinds
-from pilots.models import Job, PurgeReceipt
+from pilots.models import Job
 from pilots.models.work import JobState
 from pilots.purge.job import PURGE
+from pilots.purge.operations import Purge
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -48,8 +49,7 @@ class JobAdmin(OwnPageAdmin):
     def show(self, request: HttpRequest, row: Job) -> HttpResponse:
         receipt = None
         if row.kind == PURGE.name and row.state == JobState.DONE:
-            receipts = PurgeReceipt.objects.filter(installation_id=row.arguments["installation"])
-            receipt = receipts.first()
+            receipt = Purge.model_validate(row.result)
         return page(request, "job", self.title(row), job=row, receipt=receipt)
 
 

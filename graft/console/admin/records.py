@@ -14,6 +14,7 @@ from metrics.models import DailyCounts, ReviewTimePR, WorkingHours
 from metrics.rollup import VERSION
 from pilots import models
 from pilots.lib.wording import counted
+from pilots.purge.operations import Purge
 
 
 class RecordAdmin(ReadOnlyAdmin):
@@ -112,7 +113,7 @@ class PurgeReceiptAdmin(OwnPageAdmin):
     list_display = ["__str__", "purged_at"]
 
     def show(self, request: HttpRequest, row: models.PurgeReceipt) -> HttpResponse:
-        return page(request, "receipt", "Purge receipt", receipt=row)
+        return page(request, "receipt", "Purge receipt", receipt=Purge.of_receipt(row))
 
 
 for model, columns, related in [

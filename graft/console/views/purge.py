@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from graft.console.pages import errors_on, page, posted, record, url_of
 from pilots.models import Installation
 from pilots.purge.job import start_purge
+from pilots.purge.notes import SharedNote, shared_notes
 from pilots.purge.operations import needs_override, preview_purge
 
 
@@ -18,18 +19,23 @@ class PurgeForm(forms.Form):
         label="Purge it although the App is still installed",
         error_messages={"required": "Uninstall the App first, or tick this box."},
     )
+    clear_notes = forms.BooleanField(
+        label="Also clear the notes that would be kept", required=False
+    )
 
-    def __init__(self, request: HttpRequest, team: Installation) -> None:
+    def __init__(self, request: HttpRequest, team: Installation, notes: list[SharedNote]) -> None:
         super().__init__(posted(request))
         self.fields["confirm"].label = f"To confirm, type the account name: {team.account}"
         if not needs_override(team):
             del self.fields["even_if_active"]
+        if all(note.cleared for note in notes):
+            del self.fields["clear_notes"]
 
 
 def confirm(request: HttpRequest, team: Installation) -> HttpResponse:
     if not request.user.is_superuser:
         raise PermissionDenied
-    form = PurgeForm(request, team)
+    form = PurgeForm(request, team, shared_notes(team, clear_all=False))
     if form.is_valid():
         with errors_on(form, "confirm"):
             job = start_purge(team, **form.cleaned_data)
