@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.db import transaction
 
-from gate.models import AllowList, AllowListEntry
+from gate.models import AllowList, AllowListChange, AllowListEntry
 from pilots import allow_file
 from pilots.lib.errors import NotFound, UsageError
 from pilots.lib.files import read_text
@@ -33,7 +33,7 @@ def check_size(user_ids: Collection[int]) -> None:
 
 def allow_list_named(name: str) -> AllowList:
     try:
-        return AllowList.objects.get(name__iexact=name.strip())
+        return AllowList.objects.get(name_key=name)
     except AllowList.DoesNotExist:
         raise NotFound(f"unknown allow-list {name[:200]!r}") from None
 
@@ -57,16 +57,20 @@ def fingerprint(user_ids: Iterable[int]) -> str:
 
 
 def ensure_allow_list(name: str) -> AllowList:
-    return AllowList.objects.get_or_create(name__iexact=name, defaults={"name": name})[0]
+    return AllowList.objects.get_or_create(name_key=name, defaults={"name": name})[0]
 
 
 def save_allow_list(
-    name: str, teams: Collection[Installation], logins: Mapping[int, str]
+    name: str, teams: Collection[Installation], logins: Mapping[int, str], *, by: str = ""
 ) -> AllowList:
-    """Replace these teams' parts of the list with `logins` (by user id). Other parts stay."""
+    """Replace these teams' parts of the list with `logins` (by user id). Other parts stay.
+
+    The list's history gets who was added and removed, and that `by` did it.
+    """
     check_size(logins)
     with transaction.atomic():
-        allow_list = ensure_allow_list(name)
+        allow_list = lock_allow_list(ensure_allow_list(name).pk)
+        _log_changes(allow_list, teams, logins, by)
         allow_list.entries.filter(installation__in=teams).delete()
         AllowListEntry.objects.bulk_create(
             AllowListEntry(allow_list=allow_list, installation=team, user_id=user_id, login=login)
@@ -77,6 +81,42 @@ def save_allow_list(
         if not allow_list.entries.exists():
             raise UsageError("the allow-list would name nobody")
     return allow_list
+
+
+def lock_allow_list(pk: int) -> AllowList:
+    """Serialise writes to a list, until the transaction ends."""
+    if (found := AllowList.objects.select_for_update(no_key=True).filter(pk=pk).first()) is None:
+        raise NotFound("the allow-list has just been deleted")
+    return found
+
+
+def _log_changes(
+    allow_list: AllowList, teams: Collection[Installation], logins: Mapping[int, str], by: str
+) -> None:
+    parts: dict[int, dict[int, str]] = {team.pk: {} for team in teams}
+    stored = allow_list.entries.filter(installation__in=teams)
+    for team_id, user_id, login in stored.values_list("installation", "user_id", "login"):
+        parts[team_id][user_id] = login
+    AllowListChange.objects.bulk_create(
+        AllowListChange(
+            allow_list=allow_list,
+            installation_id=team_id,
+            added=user_lines(logins, without=before),
+            removed=user_lines(before, without=logins),
+            changed_by=by,
+        )
+        for team_id, before in parts.items()
+        if before.keys() != logins.keys()
+    )
+
+
+def user_lines(logins: Mapping[int, str], without: Collection[int] = ()) -> list[str]:
+    """Each user as a line of an allow-list's text."""
+    return [
+        f"{login}:{user_id}" if login else str(user_id)
+        for user_id, login in logins.items()
+        if user_id not in without
+    ]
 
 
 def allow_list_text(allow_list: AllowList, teams: Iterable[Installation] | None = None) -> str:

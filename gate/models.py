@@ -1,10 +1,10 @@
 """What coordinators keep. Each spans teams, so `purge_steps` removes one team's part."""
 
 from django.db import models
-from django.db.models.functions import Upper
 from django.utils import timezone
 
 from pilots.lib.database import Choice, one_of
+from pilots.lib.names import NameKey, require_unused_name
 from pilots.models import Installation
 
 
@@ -12,20 +12,18 @@ class AllowList(models.Model):
     """People whose votes count although they are no verified reviewer of the pull request."""
 
     name = models.CharField(max_length=200)
+    name_key = NameKey("name")
 
     class Meta:
         verbose_name = "allow-list"
         ordering = ["name"]
-        constraints = [
-            models.UniqueConstraint(
-                Upper("name"),
-                name="allow_list_is_unique",
-                violation_error_message="An allow-list has this name already.",
-            )
-        ]
+        constraints = [models.UniqueConstraint(fields=["name_key"], name="allow_list_is_unique")]
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        require_unused_name(self, "name", "An allow-list has this name already.")
 
 
 class AllowListEntry(models.Model):
@@ -53,6 +51,29 @@ class AllowListEntry(models.Model):
         return f"{self.login}:{self.user_id}" if self.login else str(self.user_id)
 
 
+class AllowListChange(models.Model):
+    """Who one save added to and removed from a team's part of a list.
+
+    The admin's own history cannot hold this, because it must go when the team is purged.
+    """
+
+    allow_list = models.ForeignKey(AllowList, models.CASCADE, related_name="changes")
+    installation = models.ForeignKey(
+        Installation, models.CASCADE, related_name="+", verbose_name="team"
+    )
+    added = models.JSONField(default=list, help_text="Each as login:id, or as a user id.")
+    removed = models.JSONField(default=list)
+    changed_by = models.CharField(max_length=300, help_text="A name, which outlives the account.")
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = "allow-list change"
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Change to {self.allow_list}"
+
+
 class TeamBy(Choice):
     INSTALLATION = "installation", "Each installation"
     REPOSITORY = "repository", "Each repository"
@@ -62,6 +83,7 @@ class Pilot(models.Model):
     """The standing choices of a gate report, under a name."""
 
     name = models.CharField(max_length=200)
+    name_key = NameKey("name")
     teams = models.ManyToManyField(Installation, related_name="pilots")
     since = models.DateField("start date", help_text="Votes count from this day, in UTC.")
     until = models.DateField(
@@ -89,11 +111,7 @@ class Pilot(models.Model):
     class Meta:
         ordering = ["name"]
         constraints = [
-            models.UniqueConstraint(
-                Upper("name"),
-                name="pilot_is_unique",
-                violation_error_message="A pilot has this name already.",
-            ),
+            models.UniqueConstraint(fields=["name_key"], name="pilot_is_unique"),
             one_of("team_by", TeamBy),
             models.CheckConstraint(
                 condition=models.Q(until=None) | models.Q(until__gt=models.F("since")),
@@ -104,6 +122,9 @@ class Pilot(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        require_unused_name(self, "name", "A pilot has this name already.")
 
 
 class SavedReport(models.Model):

@@ -66,7 +66,7 @@ class PilotRecord(TeamRecord):
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
         for record in records:
             pilot, _ = Pilot.objects.update_or_create(
-                name__iexact=record.name,
+                name_key=record.name,
                 defaults={
                     "name": record.name,
                     "since": record.since,

@@ -86,7 +86,7 @@ def resolve_scope(
 
 def pilot_named(name: str) -> Pilot:
     try:
-        return Pilot.objects.select_related("allow_list").get(name__iexact=name.strip())
+        return Pilot.objects.select_related("allow_list").get(name_key=name)
     except Pilot.DoesNotExist:
         raise NotFound(f"unknown pilot {name[:200]!r}") from None
 

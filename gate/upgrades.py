@@ -58,4 +58,10 @@ REPORT_UPGRADES: list[Upgrade] = [
     AddedKey("forecast.chances", None),
     AddedKey("allowList.parts", None),
     AddedKey("policy.mergedWithoutTarget", 0),
+    *(
+        AddedKey(f"reviewTime.{author}.{period}.approvedThenClosed", None)
+        for author in ("all", "agent", "human")
+        for period in ("baseline", "shadow")
+    ),
+    AddedKey("reviewTime.repositories.skipped", 0),
 ]

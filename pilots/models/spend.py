@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from django.core.validators import MinValueValidator
 from django.db import models
-from django.db.models.functions import Lower
 
+from pilots.lib.names import NameKey, require_unused_name
 from pilots.models.bots import Bot
 from pilots.models.changes import Change
 
@@ -56,6 +56,7 @@ class ModelPrice(models.Model):
     """The price of calls that arrive with no cost. An edit does not reprice stored calls."""
 
     model = models.CharField(max_length=200, help_text="The name that the bot reports.")
+    name_key = NameKey("model")
     input_usd = models.DecimalField(
         "USD per million input tokens",
         max_digits=10,
@@ -72,11 +73,7 @@ class ModelPrice(models.Model):
     class Meta:
         ordering = ["model"]
         constraints = [
-            models.UniqueConstraint(
-                Lower("model"),
-                name="model_price_is_unique",
-                violation_error_message="This model has a price already.",
-            ),
+            models.UniqueConstraint(fields=["name_key"], name="model_price_is_unique"),
             models.CheckConstraint(
                 condition=models.Q(input_usd__gte=0, output_usd__gte=0),
                 name="model_price_is_not_negative",
@@ -85,6 +82,9 @@ class ModelPrice(models.Model):
 
     def __str__(self) -> str:
         return self.model
+
+    def clean(self) -> None:
+        require_unused_name(self, "model", "This model has a price already.")
 
     def cost_nanos(self, input_tokens: int, output_tokens: int) -> int:
         return to_nanos((self.input_usd * input_tokens + self.output_usd * output_tokens) / 10**6)

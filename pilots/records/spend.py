@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PlainSerializer
 
+from pilots.lib.names import fold
 from pilots.lib.validation import Count, Name, Time
 from pilots.models import Installation, ModelPrice, Spend
 from pilots.models.spend import to_nanos
@@ -71,7 +72,7 @@ def _price(calls: Sequence[Spend]) -> None:
     """Fill in costs from the model prices. A stored call keeps the cost that it has."""
     if not calls:
         return
-    prices = {price.model.lower(): price for price in ModelPrice.objects.all()}
+    prices = {price.name_key: price for price in ModelPrice.objects.all()}
     columns = ("change_id", "bot_id", "key", "model", "input_tokens", "output_tokens")
     stored = Spend.objects.filter(change__in={call.change_id for call in calls})
     costs = {row[1:]: row[0] for row in stored.values_list("cost_nanos", *columns)}
@@ -79,5 +80,5 @@ def _price(calls: Sequence[Spend]) -> None:
         identity = tuple(getattr(call, column) for column in columns)
         if identity in costs:
             call.cost_nanos = costs[identity]
-        elif price := prices.get(call.model.lower()):
+        elif price := prices.get(fold(call.model)):
             call.cost_nanos = price.cost_nanos(call.input_tokens, call.output_tokens)

@@ -26,5 +26,5 @@ class Command(GraftCommand):
 
     def handle(self, *, file: Path, name: str, installation: list[int], **options: Any) -> None:
         users = read_users(file)
-        allow_list = save_allow_list(name, reportable_teams(installation), users)
+        allow_list = save_allow_list(name, reportable_teams(installation), users, by="command line")
         self.stdout.write(f"stored {counted(len(users), 'user')} in allow-list {allow_list}")

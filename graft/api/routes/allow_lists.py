@@ -1,7 +1,6 @@
 from typing import Annotated, Any
 
 from django.db.models import Count, F, Q, QuerySet
-from django.db.models.functions import Lower
 from ninja import Query
 from pydantic import Field
 
@@ -70,7 +69,7 @@ def list_allow_lists(request: Request, query: Query[AllowListFilter]) -> Page[Al
     caller = request.auth
     teams = _teams(caller, [query.installation] if query.installation else [])
     people = Count("entries__user_id", distinct=True, filter=Q(entries__installation__in=teams))
-    lists = _lists(caller).annotate(people=people).order_by(Lower("name"))
+    lists = _lists(caller).annotate(people=people).order_by("name_key")
     return page(
         request,
         query,
@@ -95,7 +94,8 @@ def store_allow_list(request: Request, name: Name, body: AllowListToStore) -> Al
     # Always refuse an empty part, or the answer would reveal whether another team has one.
     if not (users := parse_users(body.text, TEXT)):
         raise UsageError("text names nobody")
-    save_allow_list(name, reportable_teams(body.installation), users)
+    by = f"API token {request.auth.token.name}"
+    save_allow_list(name, reportable_teams(body.installation), users, by=by)
     return _present(request.auth, name, teams)
 
 
@@ -118,12 +118,12 @@ def _teams(caller: Caller, ids: list[int]) -> QuerySet[Installation]:
 
 
 def _lists(caller: Caller) -> QuerySet[Any]:
-    # Lower the case for a tied token, or it would reveal that another team made the list.
-    return caller.allow_lists().annotate(shown_name=Lower("name") if caller.tied_to else F("name"))
+    # Fold the case for a tied token, or it would reveal that another team made the list.
+    return caller.allow_lists().annotate(shown_name=F("name_key" if caller.tied_to else "name"))
 
 
 def _present(caller: Caller, name: str, teams: QuerySet[Installation]) -> AllowListDocument:
-    found = one(_lists(caller).filter(name__iexact=name), f"allow-list {name!r}")
+    found = one(_lists(caller).filter(name_key=name), f"allow-list {name!r}")
     users = allowed_users(found, teams)
     listed = teams.filter(pk__in=found.entries.values("installation"))
     return AllowListDocument(

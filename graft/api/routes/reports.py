@@ -46,9 +46,9 @@ class ReportChoices(Input):
             raise UsageError("give allow or allowList, not both")
         caller.named_teams(self.installation)
         if self.pilot:
-            one(caller.pilots().filter(name__iexact=self.pilot), f"pilot {self.pilot!r}")
+            one(caller.pilots().filter(name_key=self.pilot), f"pilot {self.pilot!r}")
         if name := self.allow_list:
-            one(caller.allow_lists().filter(name__iexact=name), f"allow-list {name!r}")
+            one(caller.allow_lists().filter(name_key=name), f"allow-list {name!r}")
         return resolve_scope(
             installations=self.installation,
             since=self.since,

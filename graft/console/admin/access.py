@@ -13,6 +13,7 @@ from django.http import HttpRequest
 
 from graft.console.admin.base import ForSuperusers, ReadOnlyAdmin
 from graft.console.groups import DESCRIPTIONS
+from pilots.lib.names import fold
 
 admin.site.unregister([User, Group])
 
@@ -22,6 +23,18 @@ class RolesField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
 
     def label_from_instance(self, obj: Group) -> str:
         return f"{obj.name}: {DESCRIPTIONS[obj.name]}" if obj.name in DESCRIPTIONS else obj.name
+
+
+class UnusedUsername(forms.BaseForm):
+    """Django compares names only when a user is added, and on SQLite only their ASCII letters."""
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        others = User.objects.exclude(username=self.initial.get("username"))
+        taken = map(fold, others.values_list("username", flat=True))
+        if "username" in self.changed_data and fold(name) in taken:
+            raise forms.ValidationError("A user with that username already exists.")
+        return name
 
 
 @admin.register(User)
@@ -42,6 +55,9 @@ class UserAdmin(ForSuperusers, auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).prefetch_related("groups")
+
+    def get_form(self, *args: Any, **options: Any) -> Any:
+        return type("UserForm", (UnusedUsername, super().get_form(*args, **options)), {})
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         """Stop superusers from demoting or deactivating themselves, so one always remains."""

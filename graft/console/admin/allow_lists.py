@@ -1,19 +1,27 @@
 """Allow-list pages: paste or upload a list, look up logins, and download it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.models import ADDITION, CHANGE
+from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.text import slugify
+from pydantic import BaseModel
 
-from gate.allow_lists import allow_list_text, parse_users, save_allow_list
+from gate.allow_lists import (
+    allow_list_text,
+    lock_allow_list,
+    parse_users,
+    save_allow_list,
+    user_lines,
+)
 from gate.models import AllowList, Pilot
 from gate.scope import reportable_teams
 from graft.console.admin.base import OwnPageAdmin
@@ -24,6 +32,7 @@ from pilots.doctor.wording import listed
 from pilots.github.limits import IMPATIENT
 from pilots.lib.errors import InvalidFile, Problem, UsageError
 from pilots.lib.files import decode
+from pilots.lib.validation import Id
 from pilots.lib.wording import counted
 from pilots.models import Installation
 from pilots.sync.logins import resolve_logins
@@ -32,10 +41,25 @@ SOURCE_NAME = "the list"
 MAX_LOOK_UPS = 100
 """Each look-up is a GitHub request, made while the browser waits."""
 MAX_PEOPLE_SHOWN = 200
+CHANGES_PER_PAGE = 50
 PARTS_DIFFER = (
     "These teams list different people, and saving gives each of them everyone below. "
     "To keep them apart, cancel and edit one team’s part."
 )
+
+
+class ShownList(BaseModel):
+    """What the edit form started from. It is posted back, to detect a save by someone else."""
+
+    name: str
+    teams: list[Id]
+    logins: dict[int, str]
+
+    @classmethod
+    def read(cls, allow_list: AllowList, teams: Collection[int]) -> Self:
+        entries = allow_list.entries.filter(installation__in=teams).order_by("pk")
+        logins = dict(entries.values_list("user_id", "login"))
+        return cls(name=allow_list.name, teams=sorted(teams), logins=logins)
 
 
 class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -56,9 +80,18 @@ class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
         label="Or upload a file", required=False, help_text="It takes the place of the text above."
     )
 
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
+
     class Meta:
         model = AllowList
         fields = ["name"]
+
+    def clean_shown(self) -> ShownList | None:
+        text = self.cleaned_data["shown"]
+        try:
+            return ShownList.model_validate_json(text) if text else None
+        except ValueError:
+            raise forms.ValidationError("Open the list again.") from None
 
     def clean(self) -> None:
         super().clean()
@@ -81,15 +114,37 @@ class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
         return resolved.looked_up
 
     @transaction.atomic
-    def store(self) -> AllowList:
+    def store(self, by: str) -> AllowList:
         text = self.cleaned_data["people"]
         if lines := _lines_without_id(text):
             advice = "a login needs its user id; choose “Look up logins”"
             raise InvalidFile(SOURCE_NAME, [Problem(line, advice) for line in lines])
         users = parse_users(text, SOURCE_NAME)
         if self.instance.pk:
+            self._require_unchanged(lock_allow_list(self.instance.pk), users)
             self.instance.save()
-        return save_allow_list(self.instance.name, self.cleaned_data["teams"], users)
+        return save_allow_list(self.instance.name, self.cleaned_data["teams"], users, by=by)
+
+    def _require_unchanged(self, stored: AllowList, users: dict[int, str]) -> None:
+        """If this save would undo another, merge that into the form and ask to save again."""
+        if (shown := self.cleaned_data["shown"]) is None:
+            return
+        if self.instance.name == shown.name:
+            self.instance.name = stored.name
+        teams = {*shown.teams, *(team.pk for team in self.cleaned_data["teams"])}
+        now = ShownList.read(stored, teams)
+        added = user_lines(now.logins, without={*shown.logins, *users})
+        gone = (shown.logins.keys() - now.logins.keys()) & users.keys()
+        if not (added or gone):
+            return
+        self._set_people("\n".join([*user_lines(users, without=gone), *added, ""]))
+        self.data["shown"] = now.model_copy(update={"name": shown.name}).model_dump_json()  # type: ignore[index]
+        removed = user_lines({user: users[user] for user in sorted(gone)})
+        raise UsageError(
+            "not saved yet: the stored list differs from the one that you started from. "
+            f"Added: {listed(added) or 'nobody'}. Removed: {listed(removed) or 'nobody'}. "
+            "The text now has those changes and yours. Check it, and save again"
+        )
 
     def _set_people(self, text: str) -> None:
         """Put the text in the form's textarea too, since errors refer to its line numbers."""
@@ -106,8 +161,9 @@ class AllowListAdmin(OwnPageAdmin):
     about = "People whose votes count even on pull requests where they are not a verified reviewer."
     when_empty = "No allow-list yet. Without one, only verified reviewers’ votes count."
     list_display = ["name", "people", "used_by"]
-    search_fields = ["name"]
+    search_fields = ["name", "name_key"]
     ordering = ["name"]
+    object_history_template = "console/allow_list_history.html"
 
     def routes(self) -> dict[str, Callable[..., HttpResponse]]:
         return {"<object_id>/edit/": self.edit, "<object_id>/download/": self.download}
@@ -152,11 +208,19 @@ class AllowListAdmin(OwnPageAdmin):
         allow_list = self.row(request, object_id)
         teams = _chosen_teams(request, allow_list)
         initial = {"teams": teams, "people": allow_list_text(allow_list, teams)}
+        initial["shown"] = ShownList.read(allow_list, [team.pk for team in teams]).model_dump_json()
         form = AllowListForm(
             posted(request), request.FILES or None, instance=allow_list, initial=initial
         )
         lead = "" if _parts_agree(allow_list, teams) else PARTS_DIFFER
         return self._form_page(request, form, f"Edit {allow_list}", url_of(allow_list), lead)
+
+    def history_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        changes = self.row(request, object_id).changes.select_related("installation")
+        listing = Paginator(changes, CHANGES_PER_PAGE).get_page(request.GET.get("page"))
+        return super().history_view(request, object_id, {"listing": listing})
 
     def download(self, request: HttpRequest, object_id: str) -> HttpResponse:
         allow_list = self.row(request, object_id)
@@ -178,7 +242,7 @@ class AllowListAdmin(OwnPageAdmin):
 
     def _save(self, request: HttpRequest, form: AllowListForm) -> HttpResponse:
         action = CHANGE if form.instance.pk else ADDITION
-        saved = form.store()
+        saved = form.store(by=request.user.get_username())
         teams = counted(len(form.cleaned_data["teams"]), "team")
         record(request, saved, f"Set the people of {teams}.", action)
         messages.success(request, "The allow-list is saved.")

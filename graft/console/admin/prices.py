@@ -14,7 +14,7 @@ class ModelPriceAdmin(ConsoleAdmin):
     about = "Used to price calls that arrive with no cost. An edit does not reprice stored calls."
     when_empty = "No price yet. Calls that arrive with no cost are left out of a report’s total."
     list_display = ["model", "input_price", "output_price"]
-    search_fields = ["model"]
+    search_fields = ["model", "name_key"]
 
     @admin.display(description="a million input tokens", ordering="input_usd")
     def input_price(self, price: ModelPrice) -> str:

@@ -146,7 +146,9 @@ def test_a_pilot_from_login_to_purge(processes, settings):
     settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS  # as the server has them
     fill_pilot()
     # Too long for a phone, and with nowhere to break.
-    Pilot.objects.filter(name="demo").update(name="Autumn_" * 12)
+    pilot = Pilot.objects.get(name="demo")
+    pilot.name = "Autumn_" * 12
+    pilot.save()
     for role in ("coordinator", "viewer", "superuser"):
         console.user(role)
     server = processes.serve(GRAFT_WEB_WORKERS="1", GRAFT_JOB_WORKERS="1")
