@@ -118,7 +118,8 @@ def pair_note(pair: BotPair) -> str:
 def _evidence(pair: BotPair) -> str:
     gains = []
     if pair.yield_.sign:
-        gains.append(f"{abs(pair.yield_.difference or 0):,.0f} more findings acted on for each 100")
+        more = per_100_text(abs(pair.yield_.difference or 0), 100)
+        gains.append(f"{more} more findings acted on for each 100")
     if pair.rate.sign:
         gains.append(
             f"an acted-on share {abs(100 * (pair.rate.difference or 0)):.0f} points higher"
@@ -181,6 +182,13 @@ def gap_text(gap: PairDifference, scale: int = 1) -> str:
     if gap.difference is None:
         return "–"
     return f"{signed(gap.difference)} ({signed(gap.lower)} to {signed(gap.upper)})"
+
+
+def per_100_text(acted_on: float, prs: int) -> str:
+    if not prs:
+        return "–"
+    per_100 = 100 * acted_on / prs
+    return f"{per_100:,.{1 if 0 < per_100 < 10 else 0}f}"
 
 
 def minutes_text(minutes: float | None) -> str:

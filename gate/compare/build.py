@@ -43,7 +43,8 @@ def compare(
     """Compare `bots`, or else every bot with a finding, in one pass over `pulls`.
 
     `pulls` are all those opened in the window, less the excluded authors'. `incomplete` gives
-    the reasons why some are missing, each as a clause, and then no bot is ranked.
+    the reasons why some are missing, each as a clause, and then no bot is ranked. It is read
+    after the pass, so a reader may add to it as it goes.
     """
     tally = FindingsTally(pulls)
     if bots is None:

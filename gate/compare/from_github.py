@@ -57,13 +57,15 @@ def compare_with_token(
     names = [parse_full_name(name) for name in repositories]
     with personal_client(limits) as client:
         found = {repository.id: repository for repository in (_find(client, n) for n in names)}
-        reader = _PullReader(client, _list_pulls(client, found.values(), window), progress)
+        reader = _PullReader(client, progress)
+        for repository in found.values():
+            reader.add_repository(repository, window)
         comparison = compare(
             reader.rows(),
             window,
             repositories=[repository.full_name for repository in found.values()],
             bots=bots or None,
-            incomplete=reader.gaps,
+            incomplete=reader.gaps,  # filled in as the rows are read
         )
     if not reader.gaps and (unknown := sorted(set(bots) - reader.bots)):
         others = (
@@ -84,28 +86,26 @@ def _find(client: Client, full_name: str) -> FoundRepository:
         ) from None
 
 
-def _list_pulls(
-    client: Client, repositories: Collection[FoundRepository], window: Window
-) -> dict[PullRef, Opened]:
-    excluded = settings.GRAFT_METRICS_EXCLUDED_AUTHORS
-    return {
-        PullRef(repository.id, repository.full_name, pull.number): pull
-        for repository in repositories
-        for pull in opened_pulls(client, repository, window)
-        if not (pull.author and pull.author.login.lower() in excluded)
-    }
-
-
 class _PullReader:
-    """Reads listed pull requests into rows, and notes the bots seen and what is missing."""
+    """Reads pull requests into rows, and notes the bots seen and what is missing."""
 
-    def __init__(self, client: Client, pulls: dict[PullRef, Opened], progress: Progress) -> None:
-        self.client, self.pulls, self.progress = client, pulls, progress
+    def __init__(self, client: Client, progress: Progress) -> None:
+        self.client, self.progress = client, progress
+        self.pulls: dict[PullRef, Opened] = {}
+        self.unreadable = 0
         self.bots: set[str] = set()
         self.gaps: list[str] = []
 
+    def add_repository(self, repository: FoundRepository, window: Window) -> None:
+        excluded = settings.GRAFT_METRICS_EXCLUDED_AUTHORS
+        for pull in opened_pulls(self.client, repository, window):
+            if pull is None:
+                self.unreadable += 1
+            elif not (pull.author and pull.author.login.lower() in excluded):
+                self.pulls[PullRef(repository.id, repository.full_name, pull.number)] = pull
+
     def rows(self) -> Iterator[PullRow]:
-        refs, unreadable = list(self.pulls), 0
+        refs = list(self.pulls)
         for done in range(0, len(refs), PULLS_AT_ONCE):
             self.progress(done, len(refs))
             chunk = refs[done : done + PULLS_AT_ONCE]
@@ -116,10 +116,10 @@ class _PullReader:
                     raise
                 self.gaps.append(f"{done:,} of {len(refs):,} pull requests were read ({error})")
                 break
-            unreadable += len(chunk) - len(rows)
+            self.unreadable += len(chunk) - len(rows)
             yield from rows
-        if unreadable:
-            self.gaps.append(f"{counted(unreadable, 'pull request')} could not be read")
+        if self.unreadable:
+            self.gaps.append(f"{counted(self.unreadable, 'pull request')} could not be read")
 
     def _read(self, refs: Sequence[PullRef]) -> Iterator[PullRow]:
         participants = Participants(_bots_of, settings.GRAFT_AGENT_LOGINS)

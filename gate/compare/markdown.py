@@ -37,7 +37,7 @@ def _row(name: str, prs: int, owner: OwnerFigures) -> list[str]:
         f"{prs:,}",
         f"{owner.findings:,}",
         f"{rate} ({words.interval_text(owner)})" if owner.findings else rate,
-        f"{100 * owner.outcomes[FindingOutcome.ACTED_ON] / prs:,.0f}" if prs else "–",
+        words.per_100_text(owner.outcomes[FindingOutcome.ACTED_ON], prs),
         f"{owner.outcomes[FindingOutcome.REJECTED]:,}",
         f"{owner.outcomes[FindingOutcome.IGNORED]:,}",
     ]

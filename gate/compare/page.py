@@ -93,11 +93,11 @@ def _owner_row(
 
 
 def _bot_cells(bot: BotFigures, count: Callable[..., LinkedCount]) -> dict[str, Any]:
-    per_100, cost = bot.acted_on_per_100_prs, bot.cost
+    cost = bot.cost
     amounts = (cost.usd, cost.per_acted_on, cost.per_year) if cost else (None, None, None)
     return {
         "prs": f"{bot.prs:,}",
-        "per_100": "–" if per_100 is None else f"{per_100:,.0f}",
+        "per_100": words.per_100_text(bot.outcomes[FindingOutcome.ACTED_ON], bot.prs),
         "alone": count(bot.alone, outcome=FindingOutcome.ACTED_ON, alone="1"),
         "first_comment": words.minutes_text(bot.minutes_to_first_comment),
         "unavailable": f"{bot.unavailable:,}",

@@ -6,12 +6,14 @@ from itertools import combinations
 from math import ceil
 
 from gate.compare.document import BotPair, PairDifference, PairVerdict
-from gate.compare.intervals import ALPHA, Estimate, PairedScores, rate_difference, yield_difference
+from gate.compare.intervals import Estimate, PairedScores, rate_difference, yield_difference
 from gate.compare.tally import Timeline
 from gate.rule import Score
 
 MIN_SHARED_PRS = 30
 MEASURES = 2
+FALSE_ALARMS = 0.04
+"""The chance that a report ranks equal bots. It leaves the approximate intervals room under 5%."""
 
 
 def shared_scores(
@@ -30,9 +32,9 @@ def shared_scores(
 
 
 def judge_pairs(shared: Mapping[tuple[str, str], PairedScores], *, ranked: bool) -> list[BotPair]:
-    """Each measure of each comparable pair could mislead, so they share the 5% (Bonferroni)."""
+    """Give each pair a verdict. All measures of all pairs share `FALSE_ALARMS` (Bonferroni)."""
     comparable = sum(sum(paired.values()) >= MIN_SHARED_PRS for paired in shared.values())
-    alpha = ALPHA / (MEASURES * max(comparable, 1))
+    alpha = FALSE_ALARMS / (MEASURES * max(comparable, 1))
     return [_judge(a, b, paired, alpha, ranked) for (a, b), paired in shared.items()]
 
 

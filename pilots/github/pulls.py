@@ -157,18 +157,25 @@ def find_repository(client: Client, full_name: str) -> FoundRepository:
     return FoundRepository.parse(answer.data.get("repository"))
 
 
-def opened_pulls(client: Client, repository: FoundRepository, window: Window) -> Iterator[Opened]:
-    """Yield the pull requests opened in the window, newest first."""
+def opened_pulls(
+    client: Client, repository: FoundRepository, window: Window
+) -> Iterator[Opened | None]:
+    """Yield those opened in the window, newest first, and None for each that cannot be read."""
     owner, _, name = repository.full_name.partition("/")
     path = ["repository", "pullRequests"]
     for page in pages(client, _OPENED, {"owner": owner, "name": name}, path):
         check_repository(page.data["repository"], repository.id)
-        for node in page.whole():
+        for index, node in enumerate(page.nodes):
+            if node is None:
+                yield None
+                continue
             pull = Opened.parse(node | {"mergedAt": _merged_at(node)})
             if pull.created_at < window.start:
                 return
             if pull.created_at in window:
-                yield pull
+                failed = {error.path[1] for error in page.errors if error.path[0] == index}
+                # A token that cannot read commits is refused the closer. If merged, none is needed.
+                yield None if failed - ({"closings"} if node["mergedAt"] else set()) else pull
 
 
 def changed_pulls(

@@ -7,6 +7,7 @@ import pytest
 
 from pilots.github.auth import personal_client
 from pilots.lib.errors import UsageError
+from tests.support.github.engine import execute
 from tests.support.github.protocol import Reply
 from tests.support.github.published import schema_mistakes
 from tests.support.github.review_threads import start_thread, threads_of
@@ -149,6 +150,21 @@ def test_an_unreadable_pull_request_ranks_no_bot(compare, api, history):
     result = compare("--json")
     assert (result.code, result.json()["incomplete"]) == (3, ["1 pull request could not be read"])
     assert [(p["verdict"], p["ahead"]) for p in result.json()["pairs"]] == [("incomplete", None)]
+
+
+@pytest.mark.parametrize(
+    ("path", "incomplete"),
+    [(["closings", "nodes", 0, "closer"], []), (["author"], ["1 pull request could not be read"])],
+)
+def test_an_error_in_the_listing_matters_unless_it_hides_only_a_merge_commit(
+    compare, github, history, path, incomplete
+):
+    def with_error(request):
+        error = {"type": "FORBIDDEN", "path": ["repository", "pullRequests", "nodes", 2, *path]}
+        return Reply(200, execute(request) | {"errors": [error]})
+
+    github.fail(with_error, when="CREATED_AT")
+    assert compare("--json").json()["incomplete"] == incomplete
 
 
 def test_a_request_limit_keeps_what_was_read_and_ranks_no_bot(
