@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pilots.github.client import Client
 from pilots.github.errors import TooHeavy, Unreadable
-from pilots.github.paging import Connection, Node, blame, read_nodes
+from pilots.github.paging import Connection, Node, as_unreadable, read_nodes
 from pilots.github.pulls import PullRef, read_each
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
 
@@ -124,7 +124,7 @@ def read_conversations(
             listed.comments.append(_in_full(client, comment, node))
         except (TooHeavy, Unreadable) as error:
             # Not `Missing`, which would say that the pull request itself has gone.
-            found[ref] = Unreadable(str(blame(client, error)))
+            found[ref] = Unreadable(str(as_unreadable(client, error)))
     return found
 
 

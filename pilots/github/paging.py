@@ -134,7 +134,7 @@ def in_batches(
             if len(batch) > 1:
                 most.failed_at(len(batch))
                 continue
-            yield batch[0], blame(client, error)
+            yield batch[0], as_unreadable(client, error)
             most = _Size(size)
         else:
             most.succeeded()
@@ -163,7 +163,7 @@ def read_nodes(
     return in_batches(client, ids, ask, size)
 
 
-def blame(client: Client, error: TooHeavy | Unreadable) -> Unreadable:
+def as_unreadable(client: Client, error: TooHeavy | Unreadable) -> Unreadable:
     """Treat an error as one item's failure. Raises instead if a probe shows GitHub is down."""
     if isinstance(error, Unreadable):
         return error

@@ -9,7 +9,7 @@ from pydantic import AliasPath, Field
 from pilots.github.client import Client, Variables
 from pilots.github.errors import Missing, TooHeavy, Unreadable
 from pilots.github.landing import CLOSER, merged_at
-from pilots.github.paging import PAGE_INFO, Connection, Node, blame, in_batches, pages
+from pilots.github.paging import PAGE_INFO, Connection, Node, as_unreadable, in_batches, pages
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
 from pilots.lib.window import Window
 
@@ -249,7 +249,7 @@ def read_each(
             node = repository["pullRequest"]
             found[ref] = build(node) if node else Missing("GitHub has no such pull request")
         except (TooHeavy, Unreadable) as error:
-            found[ref] = blame(client, error)
+            found[ref] = as_unreadable(client, error)
     return found
 
 

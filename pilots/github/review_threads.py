@@ -15,7 +15,7 @@ from pydantic import AliasPath, Field
 from pilots.github.client import Client
 from pilots.github.comments import REACTIONS, Reaction
 from pilots.github.errors import Missing, QueryRejected, TooHeavy, Unreadable
-from pilots.github.paging import PAGE_INFO, Connection, Node, blame, pages, read_nodes
+from pilots.github.paging import PAGE_INFO, Connection, Node, as_unreadable, pages, read_nodes
 from pilots.github.pulls import PullRef, check_repository, read_each
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
 
@@ -121,7 +121,7 @@ def list_threads(
             try:
                 found[ref] = _list_readable_threads(client, ref)
             except (TooHeavy, Unreadable) as error:
-                found[ref] = blame(client, error)
+                found[ref] = as_unreadable(client, error)
     return found
 
 
@@ -169,7 +169,7 @@ def _read_threads(
         try:
             found[thread_id] = _thread(client, by_id[thread_id], node)
         except (TooHeavy, Unreadable) as error:
-            found[thread_id] = blame(client, error)
+            found[thread_id] = as_unreadable(client, error)
     return found
 
 

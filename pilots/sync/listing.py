@@ -9,7 +9,7 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from pilots.github.errors import TooHeavy, Unreadable
-from pilots.github.paging import blame
+from pilots.github.paging import as_unreadable
 from pilots.github.pulls import Listed, changed_pulls
 from pilots.models import Change, Installation, Repository
 from pilots.records.changes import UnreadChangeRecord
@@ -46,7 +46,7 @@ def list_changes(run: Run) -> None:
             while not _is_listed(repository, run.state.started_at):
                 _list_once(run, repository)
         except (TooHeavy, Unreadable) as error:
-            run.state.unlisted[repository.pk] = str(blame(run.client, error))
+            run.state.unlisted[repository.pk] = str(as_unreadable(run.client, error))
             logger.warning("repository %d was not listed: %s", repository.pk, error)
             # Drop the cursor, in case GitHub refused the request because of it.
             listing = _Listing.model_validate(repository.listing)

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from pilots.github.accounts import can_triage
 from pilots.github.errors import TooHeavy, Unreadable
-from pilots.github.paging import blame
+from pilots.github.paging import as_unreadable
 from pilots.github.pulls import PullRef, Reviewing, read_reviewing
 from pilots.github.values import Account
 from pilots.models import Reviewer
@@ -99,7 +99,7 @@ def _has_role(run: Run, ref: PullRef, user: Account) -> bool | None:
             run.can_triage[key] = can_triage(run.client, ref.full_name, user)
         except (TooHeavy, Unreadable) as error:
             # The user stays unverified, and the next sync asks again.
-            cause = blame(run.client, error)
+            cause = as_unreadable(run.client, error)
             logger.warning("no role for a reviewer in repository %d: %s", ref.repository_id, cause)
             run.can_triage[key] = None
             run.counts.refused += 1
