@@ -122,6 +122,7 @@ def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
             by_counted_author(),
             ~NOT_ON_GITHUB,  # or a bot could dilute its gaps with made-up pull requests
             _in_its_repositories(scope, "pk"),
+            ~scope.trial.after_removal(),
             never_ready=False,
         )
         .annotate(has_card=Exists(shown))

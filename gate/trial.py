@@ -26,6 +26,14 @@ class Trial:
     def repositories(self) -> QuerySet[Repository]:
         return Repository.objects.filter(_switched_on(self.teams, self.bots))
 
+    def after_removal(self) -> Q:
+        """Matches the pull requests opened after their team removed the bot, which it never saw."""
+        found = Q(pk__in=[])
+        for bot in self.bots:
+            if bot.removed_at:
+                found |= Q(repository__installation=bot.installation, opened_at__gte=bot.removed_at)
+        return found
+
     def shared_repositories(self, window: Window) -> QuerySet[Repository]:
         """Those in which another bot was also switched on during the window."""
         rivals = [bot for bot in self.rivals if not bot.removed_at or bot.removed_at > window.start]

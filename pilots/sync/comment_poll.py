@@ -68,9 +68,7 @@ def poll_comments(run: Run, batch: Batch) -> Poll:
     with transaction.atomic():
         current = _claim(whole, began_at)
         displays, votes = _stored_displays(current), _stored_votes(current)
-        # A bot that was removed or deleted during the read takes no more cards.
-        remaining = set(run.team.bots.current().values_list("pk", flat=True))
-        bots = [bot for bot in bots if bot.pk in remaining]
+        bots = list(run.team.bots.current())  # one may have been renamed or removed meanwhile
         for pk in current:
             ref, comments = whole[pk]
             edits.activity += app_activity(pk, listed[ref])

@@ -191,3 +191,11 @@ class TestPilot:
 
         with pytest.raises(UsageError, match=f"first report comes on {today() + timedelta(1)}"):
             resolve_scope(pilot="autumn")
+
+
+def test_coverage_stops_when_a_bot_is_removed(db, report):
+    rows.load(*TWO_TEAMS, rows.bot(removed_at="2026-11-20T00:00:00Z"))
+    later = rows.change(99, opened_at="2026-11-21T00:00:00Z")
+    rows.load(*voted_pull_requests(10, repositories=[10]), later)
+
+    assert (report().coverage.cards, report().coverage.prs) == (10, 10)

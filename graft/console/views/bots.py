@@ -14,7 +14,7 @@ from graft.console.pages import errors_on, page, posted, require, url_of
 from graft.console.stale import StaleCheck
 from graft.console.views.team_settings import confirm
 from pilots.bots import remove_bot, save_bot
-from pilots.card_presets import PRESETS
+from pilots.card_presets import PRESETS, bot_name
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import explain
@@ -95,8 +95,9 @@ def _initial(stored: Bot | None, preset: str) -> dict[str, Any]:
     current = BotRecord.of(stored).model_dump(exclude_none=True) if stored else {}
     if preset not in PRESETS:
         return current
-    filled = {"name": preset} | current | PRESETS[preset]._asdict()
-    return filled | {"login": PRESETS[preset].login or current.get("login")}
+    login = PRESETS[preset].login
+    filled = {"name": bot_name(login) if login else preset} | current | PRESETS[preset]._asdict()
+    return filled | {"login": login or current.get("login")}
 
 
 def _saved(request: HttpRequest, team: Installation, saved: Bot) -> HttpResponse:
