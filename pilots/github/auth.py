@@ -1,6 +1,5 @@
 """Make a client that authenticates as the App, as an installation, or with a token."""
 
-import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -120,7 +119,7 @@ def token_client(token: str, limits: Limits = PATIENT) -> Client:
 def personal_client(limits: Limits = PATIENT) -> Client:
     """The client of `--auth token`. `GH_TOKEN` is for github.com, and is sent to no other host."""
     on_github_com = urlsplit(settings.GITHUB_API_URL).netloc.lower() == "api.github.com"
-    fallback = os.environ.get("GH_TOKEN", "").strip() if on_github_com else ""
+    fallback = settings.GH_TOKEN if on_github_com else ""
     if token := settings.GRAFT_BASELINE_GITHUB_TOKEN or fallback:
         return token_client(token, limits)
     advice = (

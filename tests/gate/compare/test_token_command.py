@@ -1,6 +1,8 @@
 """`graft compare --auth token`. No test here may use the database."""
 
 import json
+import os
+import subprocess
 from datetime import timedelta
 
 import pytest
@@ -12,6 +14,7 @@ from tests.support.github.protocol import Reply
 from tests.support.github.published import schema_mistakes
 from tests.support.github.review_threads import start_thread, threads_of
 from tests.support.github.server import PERSONAL_TOKEN, primary_limit
+from tests.support.processes import GRAFT
 from tests.support.trials import WINDOW
 
 ARGUMENTS = ["--auth", "token", "--repo", "acme/api", "--since", "2026-09-01"]
@@ -196,12 +199,25 @@ def test_it_waits_for_a_rate_limit_only_as_long_as_allowed(
         ("http://127.0.0.1:9/api/v3", "", None),
     ],
 )
-def test_gh_token_is_for_github_com_alone(settings, monkeypatch, url, own, chosen):
+def test_gh_token_is_for_github_com_alone(settings, url, own, chosen):
     """The client is only made here, and sends nothing."""
     settings.GITHUB_API_URL, settings.GRAFT_BASELINE_GITHUB_TOKEN = url, own
-    monkeypatch.setenv("GH_TOKEN", "from-gh")
+    settings.GH_TOKEN = "from-gh"
     if chosen:
         assert personal_client().auth.secret == chosen
     else:
         with pytest.raises(UsageError, match="GRAFT_BASELINE_GITHUB_TOKEN is not set"):
             personal_client()
+
+
+def test_it_leaves_nothing_on_disk_but_its_output(github, history, tmp_path):
+    env = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(tmp_path),
+        "TMPDIR": str(tmp_path),
+        "GITHUB_API_URL": github.url,
+        "GRAFT_BASELINE_GITHUB_TOKEN": PERSONAL_TOKEN,
+    }
+    command = [*GRAFT, "compare", *ARGUMENTS, "--out", "out"]
+    subprocess.run(command, env=env, cwd=tmp_path, check=True, capture_output=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
