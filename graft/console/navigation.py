@@ -63,7 +63,7 @@ RECORD_GROUPS = {
     "Pilot data": "pilots.Vote pilots.Card pilots.Display pilots.Reviewer pilots.Change "
     "pilots.PolicyVerdict pilots.Spend",
     "Teams": "pilots.Repository pilots.FormerName pilots.Bot metrics.WorkingHours "
-    "gate.AllowListEntry pilots.PurgeReceipt pilots.UnfinishedPurge "
+    "gate.AllowListEntry gate.AllowListChange pilots.PurgeReceipt pilots.UnfinishedPurge "
     "pilots.UnfinishedImport pilots.ExportedDays",
     "Access": "admin.LogEntry axes.AccessAttempt",
     "Measurements": "metrics.DailyCounts metrics.ReviewTimePR replay.ReplayResult",

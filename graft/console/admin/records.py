@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from gate.models import AllowListEntry
+from gate.models import AllowListChange, AllowListEntry
 from graft.console import tags
 from graft.console.admin.base import OwnPageAdmin, ReadOnlyAdmin, by_team, is_autocomplete
 from graft.console.pages import page
@@ -129,6 +129,7 @@ for model, columns, related in [
     (WorkingHours, "installation days hours time_zone", "installation"),
     (ReviewTimePR, "number run author_kind state review_rounds", "run__repository"),
     (ReplayResult, "name run status", "run"),
+    (AllowListChange, "changed_at allow_list installation changed_by", "allow_list installation"),
     (AllowListEntry, "user_id login allow_list installation", "allow_list installation"),
 ]:
     admin.site.register(
