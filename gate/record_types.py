@@ -1,6 +1,6 @@
 """Records of allow-lists and pilots. Each holds one team's part."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -23,6 +23,9 @@ class AllowListEntryRecord(TeamRecord):
     allow_list: Name
     user_id: Id
     login: Name | None = None
+
+    def names(self) -> Mapping[str, str | None]:
+        return {"allow-list": self.allow_list}
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
@@ -61,6 +64,9 @@ class PilotRecord(TeamRecord):
         if self.until and self.until <= self.since:
             raise ValueError("until must be after since")
         return self
+
+    def names(self) -> Mapping[str, str | None]:
+        return {"pilot": self.name, "allow-list": self.allow_list}
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:

@@ -43,6 +43,10 @@ class Record(BaseModel):
         """The rows that must come earlier in the file or be stored."""
         return ()
 
+    def names(self) -> Mapping[str, str | None]:
+        """The names that it gives in any letter case, by what each is the name of."""
+        return {}
+
     def defines(self) -> Ref | None:
         """The reference by which later records can name this one, if there is one."""
         return None

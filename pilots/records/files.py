@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from pilots.bots import queue_backfill
 from pilots.lib.database import batched
 from pilots.lib.errors import InvalidFile, Problem, UsageError
+from pilots.lib.names import fold
 from pilots.lib.strict_json import RepeatedKey, parse_json
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.validation import explain
@@ -40,11 +41,13 @@ def import_records(
         counts: Counter[str] = Counter()
         roster = Roster()
         marks = ImportMarks()
+        spellings: dict[tuple[str, str], str] = {}
         for batch in batched(_read(source, name, copy), BATCH_SIZE):
             if (
                 problem := _unknown_bot(batch, roster)
                 or _unknown_row(batch, seen)
                 or _unfit_team(batch)
+                or _clashing_name(batch, spellings)
             ):
                 raise InvalidFile(name, [problem])
             marks.add_records(record for _, record in batch)
@@ -159,6 +162,20 @@ def _unknown_row(batch: Sequence[tuple[int, Record]], seen: _Defined) -> Problem
     for ref in outside:
         if ref not in stored:
             return Problem(first_named[ref], f"unknown {ref}: not stored, nor earlier in the file")
+    return None
+
+
+def _clashing_name(
+    batch: Sequence[tuple[int, Record]], spellings: dict[tuple[str, str], str]
+) -> Problem | None:
+    """Refuse "Équipe" beside "équipe": version 0.1.0 could export them as two, not to be merged."""
+    for line, record in batch:
+        for kind, name in record.names().items():
+            first = name and spellings.setdefault((kind, fold(name)), name)
+            # bytes.lower() folds ASCII alone, as that version did.
+            if name and first and name.encode().lower() != first.encode().lower():
+                advice = "spell them alike if they are one, or else rename one"
+                return Problem(line, f"the {kind} names {first!r} and {name!r} clash: {advice}")
     return None
 
 

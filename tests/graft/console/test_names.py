@@ -1,5 +1,7 @@
 """Names that differ only in letter case are one name, in any alphabet and on both databases."""
 
+import json
+
 import pytest
 from django.contrib.auth.models import User
 from django.db import IntegrityError
@@ -50,3 +52,15 @@ def test_any_spelling_finds_it(teams, name):
     ModelPrice.objects.create(model="Équipe", input_usd=1, output_usd=1)
     rows.load(rows.change(), rows.spend(model=name, cost_usd=None))
     assert Spend.objects.get().cost_nanos
+
+
+@pytest.mark.parametrize(("other", "code"), [("équipe", 2), ("ÉQUIPE", 0)])
+def test_an_import_never_merges_two_that_the_release_kept_apart(
+    teams, graft, tmp_path, other, code
+):
+    pilot = {"type": "pilot", "installation": 1, "since": "2026-11-01"}
+    lines = (json.dumps(pilot | {"name": name}) for name in ("Équipe", other))
+    (tmp_path / "team.jsonl").write_text("\n".join(lines))
+    result = graft("graft_import", tmp_path / "team.jsonl")
+    assert (result.code, Pilot.objects.count()) == (code, 0 if code else 1)
+    assert ("line 2: the pilot names 'Équipe' and 'équipe' clash" in result.err) == bool(code)
