@@ -20,7 +20,7 @@ from django.db.models.lookups import Exact, In
 from gate.scope import Scope
 from pilots.completeness.github import NOT_ON_GITHUB
 from pilots.lib.database import SecondsBetween
-from pilots.models import Card, Change, Display, OtherThumbs, Vote
+from pilots.models import Bot, Card, Change, Display, OtherThumbs, Vote
 from pilots.models.cards import CardStatus, DisplayStatus, Thumb, VoteSource
 from pilots.models.changes import by_counted_author, in_repositories
 
@@ -79,7 +79,7 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
             scope.window.holds("voted_at"),
             ~Exists(_superseding(scope)),
             _in_its_repositories(scope, "card__change"),
-            card__bot__in=scope.trial.bots,
+            ~Q(card__bot__in=_other_bots(scope)),
         )
         .annotate(as_reviewer=as_reviewer)
         .annotate(
@@ -93,6 +93,13 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
             )
         )
     )
+
+
+def _other_bots(scope: Scope) -> list[int]:
+    """The bots to leave out. Filtering for the judged bot would make SQLite sort every vote."""
+    judged = [bot.pk for bot in scope.trial.bots]
+    others = Bot.objects.filter(installation__in=scope.teams).exclude(pk__in=judged)
+    return list(others.values_list("pk", flat=True))
 
 
 def _is_allowed(scope: Scope) -> Q:

@@ -143,11 +143,11 @@ def judge(scope: Scope) -> Gate:
         votes_reported=Thumbs(up=reported.up, down=reported.down),
         dropped_votes=DroppedVotes(
             **{
-                cause: tally.eligibility[Eligibility[cause.upper()]]
+                cause: tally.dropped[Eligibility[cause.upper()]]
                 for cause in DroppedVotes.model_fields
             }
         ),
-        votes_awaiting_sync=tally.eligibility[Eligibility.AWAITING_SYNC],
+        votes_awaiting_sync=tally.dropped[Eligibility.AWAITING_SYNC],
         thumbs_not_on_a_card=Thumbs(**thumbs),
         top_voter_share=share(rule.leading_voter(voters).n, score.n),
         card_accuracy=_card_accuracy(tally.cards),

@@ -19,6 +19,8 @@ from pilots.models.cards import Thumb
 from pilots.models.changes import NEEDS_READ
 
 K = TypeVar("K", bound=Hashable)
+Scores = dict[Any, list[int]]
+"""Running counts of [up, down] votes, by some value."""
 
 LABELS = {name: each.column for name, each in DIMENSIONS.items() if each.column} | {
     "watched": "card__watched",
@@ -36,9 +38,9 @@ class Cell(NamedTuple):
 
 @dataclass
 class Tally:
-    """Every figure but `eligibility` is of counted votes."""
+    """Every figure but `dropped` is of counted votes."""
 
-    eligibility: Counter[int] = field(default_factory=Counter)
+    dropped: Counter[int] = field(default_factory=Counter)
     by: dict[str, dict[Cell, Score]] = field(default_factory=dict)
     """Scores by `user`, by `day` (an ordinal) and by each name in `LABELS`."""
     first_votes: Counter[tuple[int, int]] = field(default_factory=Counter)
@@ -77,53 +79,60 @@ def tally_votes(scope: Scope) -> Tally:
     def pick(*names: str) -> Callable[[tuple[Any, ...]], Any]:
         return itemgetter(*map(list(columns).index, names))
 
-    tally = Tally()
-    counters = {names: Counter[Any]() for names in [("user",), ("day",), tuple(LABELS)]}
+    tally, labels = Tally(), Counter[Any]()
 
     def counted_votes() -> Iterator[tuple[Any, ...]]:
-        # This is most of a large report's time. By the batch, the counting loops run in C.
+        eligibility, labels_of = pick("eligibility"), pick("repository", "down", *LABELS)
+        # By the batch, so that these loops run in C.
         for batch in batched(rows, 250):
-            tally.eligibility.update(map(pick("eligibility"), batch))
-            counted = list(filterfalse(pick("eligibility"), batch))
-            for names, counter in counters.items():
-                counter.update(map(pick("repository", "down", *names), counted))
+            tally.dropped.update(filter(None, map(eligibility, batch)))
+            counted = list(filterfalse(eligibility, batch))
+            labels.update(map(labels_of, counted))
             yield from counted
 
-    card_vote = pick("card", "new_card", "day", "down")
+    # This loop is much of a large report's time, so it keeps to plain lists and tuples.
+    by = {name: defaultdict[int, Scores](_scores) for name in ("user", "day", *LABELS)}
     first_votes, pr_scores, card_scores = (defaultdict[Any, int](int) for _ in range(3))
+    vote_of = pick("card", "new_card", "user", "day", "down")
     for (repository, _), votes in groupby(counted_votes(), pick("repository", "change")):
-        cards: dict[int, list[int]] = {}
-        total, first_day = [0, 0], inf
-        for card, is_new, day, down in map(card_vote, votes):
+        users, days = by["user"][repository], by["day"][repository]
+        cards: Scores = {}
+        first_day = inf
+        for card, is_new, user, day, down in map(vote_of, votes):
             if card not in cards:
                 cards[card] = [0, 0]
                 tally.new_cards_with_votes += is_new
             cards[card][down] += 1
-            total[down] += 1
+            users[user][down] += 1
+            days[day][down] += 1
             if day < first_day:
                 first_day = day
-        for ups, downs in cards.values():
-            card_scores[ups, downs] += 1
-        pr_scores[tuple(total)] += 1
+        ups = downs = 0
+        for up, down in cards.values():
+            card_scores[up, down] += 1
+            ups, downs = ups + up, downs + down
+        pr_scores[ups, downs] += 1
         first_votes[repository, first_day] += 1
 
+    for (repository, down, *values), count in labels.items():
+        for name, value in zip(LABELS, values, strict=True):
+            by[name][repository][value][down] += count
+    tally.by = {name: _cells(by_repository) for name, by_repository in by.items()}
     tally.first_votes.update(first_votes)
     tally.pull_requests = {Score(*score): count for score, count in pr_scores.items()}
     tally.cards = {Score(*score): count for score, count in card_scores.items()}
-    for names, counter in counters.items():
-        tally.by |= _split(names, counter)
     return tally
 
 
-def _split(names: tuple[str, ...], counter: Counter[Any]) -> dict[str, dict[Cell, Score]]:
-    """Turn counts by (repository, down, *names) into scores by each name on its own."""
-    totals = {name: defaultdict[Any, list[int]](lambda: [0, 0]) for name in names}
-    for (repository, down, *values), count in counter.items():
-        for name, value in zip(names, values, strict=True):
-            totals[name][repository, value][down] += count
+def _scores() -> Scores:
+    return defaultdict(lambda: [0, 0])
+
+
+def _cells(by_repository: Mapping[int, Scores]) -> dict[Cell, Score]:
     return {
-        name: {Cell(*cell): Score(*score) for cell, score in cells.items()}
-        for name, cells in totals.items()
+        Cell(repository, value): Score(*score)
+        for repository, scores in by_repository.items()
+        for value, score in scores.items()
     }
 
 
