@@ -1,3 +1,3 @@
 """Importing these modules registers their record types."""
 
-from pilots.records import bots, cards, changes, imports, spend, teams  # noqa: F401
+from pilots.records import bots, cards, changes, findings, imports, spend, teams  # noqa: F401

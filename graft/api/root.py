@@ -15,6 +15,7 @@ from graft.api.routes import (
     allow_lists,
     baselines,
     bots,
+    compare,
     daily,
     events,
     incidents,
@@ -66,6 +67,7 @@ api = Api(
 handle_errors(api)
 for module in (
     reports,
+    compare,
     events,
     teams,
     bots,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
 
-from pilots.completeness import github, imports
+from pilots.completeness import github, imports, threads
 from pilots.completeness.gaps import Completeness, Gap, Needed
 from pilots.lib.window import Window, midnight, today
 from pilots.models import Installation, Repository
@@ -26,6 +26,9 @@ VOTES: tuple[Finder, ...] = (
     github.refused_role_checks,
 )
 """The gaps that matter to the gate."""
+THREADS: tuple[Finder, ...] = (threads.unread_threads, threads.threads_not_exported)
+FINDINGS = (*PULL_REQUESTS, *THREADS)
+"""The gaps that matter to a comparison of bots."""
 
 
 def check_completeness(

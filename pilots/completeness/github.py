@@ -43,7 +43,7 @@ def short_reach(needed: Needed) -> Iterator[Gap]:
         fact = f"The sync reaches back only to {max(reaches):%Y-%m-%d}, after the window starts."
         required = required_reach(team)
         since = None if required and required <= needed.start else needed.window.since
-        yield _mended_by("sync", "sync_too_recent", team, needed.start, fact, since=since)
+        yield mended_by("sync", "sync_too_recent", team, needed.start, fact, since=since)
 
 
 def unlisted_repositories(needed: Needed) -> Iterator[Gap]:
@@ -61,7 +61,7 @@ def unlisted_repositories(needed: Needed) -> Iterator[Gap]:
         if begins < needed.end or not team.synced_at:
             where = f" in {listed([name for _, name in behind])}" if behind else ""
             fact = f"Changes{where} are not synced from {max(begins, needed.start):%Y-%m-%d} on."
-            yield _mended_by("sync", "sync_behind", team, begins, fact)
+            yield mended_by("sync", "sync_behind", team, begins, fact)
 
 
 def unread_pull_requests(needed: Needed) -> Iterator[Gap]:
@@ -82,7 +82,7 @@ def unread_pull_requests(needed: Needed) -> Iterator[Gap]:
     for team, pulls in _by_team(needed, rows):
         names = listed([name for _, name in sorted(pulls)])
         fact = f"Not read from GitHub yet: {counted(len(pulls), 'pull request')} ({names})."
-        yield _mended_by("sync", "pull_requests_unread", team, min(pulls)[0], fact)
+        yield mended_by("sync", "pull_requests_unread", team, min(pulls)[0], fact)
 
 
 def unpolled_reactions(needed: Needed) -> Iterator[Gap]:
@@ -94,7 +94,7 @@ def unpolled_reactions(needed: Needed) -> Iterator[Gap]:
             f"Reactions from {max(begins, needed.start):%Y-%m-%d} on are not all read, "
             f"on {counted(count, 'pull request')}."
         )
-        yield _mended_by("sweep", "sweep_behind", team, begins, fact)
+        yield mended_by("sweep", "sweep_behind", team, begins, fact)
 
 
 def removed_unpolled(needed: Needed) -> Iterator[Gap]:
@@ -136,7 +136,7 @@ def votes_awaiting_read(needed: Needed) -> Iterator[Gap]:
     for team, found in _by_team(needed, votes):
         count, begins = sum(count for *_, count in found), min(found)[0]
         fact = f"Held back until their pull requests are read: {counted(count, 'vote')}."
-        gap = _mended_by("sync", "votes_awaiting_sync", team, begins, fact)
+        gap = mended_by("sync", "votes_awaiting_sync", team, begins, fact)
         if not gap.job and not is_collected(team):
             gap = gap._replace(remedy="Import a `change` record for each of those pull requests.")
         yield gap
@@ -157,14 +157,14 @@ def refused_role_checks(needed: Needed) -> Iterator[Gap]:
                 f"GitHub refused to tell the role of {voters}, who cast {held}. Those count once "
                 "it answers, or once the reviewers are on the allow-list."
             )
-            yield _mended_by("sync", "roles_unknown", team, min(found)[0], fact)
+            yield mended_by("sync", "roles_unknown", team, min(found)[0], fact)
 
 
 def _is_readable(team: Installation) -> bool:
     return has_github_app() and team.state == InstallationState.ACTIVE and not team.made_up
 
 
-def _mended_by(
+def mended_by(
     job: str, code: str, team: Installation, begins: datetime, fact: str, since: date | None = None
 ) -> Gap:
     """A gap that a job closes, provided that the App can read the team."""

@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from django.db.models import TextChoices
 
+from pilots.lib.database import Choice
 
-class Severity(TextChoices):
+
+class Severity(Choice):
     HIGH = "high"
     MEDIUM = "medium"
     LOW = "low"
 
 
-class FindingResponse(TextChoices):
+class FindingResponse(Choice):
     """What people did in a thread."""
 
     FIXED = "fixed"
@@ -20,7 +22,7 @@ class FindingResponse(TextChoices):
     ACKNOWLEDGED = "acknowledged"
 
 
-class ResolvedBy(TextChoices):
+class ResolvedBy(Choice):
     PERSON = "person"
     BOT = "bot"
 

@@ -53,6 +53,17 @@ class DayOrdinal(models.Func):
         return self.as_sql(compiler, connection, template=template)
 
 
+class IsoText(models.Func):
+    """A time column as text for `datetime.fromisoformat`. `stream` gives naive times on SQLite."""
+
+    arity = 1
+    template = "CAST(%(expressions)s AS text)"
+    output_field = models.TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(compiler, connection, template="(%(expressions)s || 'Z')")
+
+
 def stream(rows: models.QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
     """Iterate over a `values_list` as raw driver rows, so a boolean may be 0 or 1.
 

@@ -1,6 +1,7 @@
 from pilots.models.bots import AppActivity, Bot, OtherThumbs
 from pilots.models.cards import Card, Display, PolicyVerdict, Vote
 from pilots.models.changes import Change, Reviewer
+from pilots.models.findings import Finding, ThreadPoll
 from pilots.models.imports import ExportedDays, UnfinishedImport
 from pilots.models.spend import ModelPrice, Spend
 from pilots.models.teams import FormerName, Installation, PurgeReceipt, Repository
@@ -14,6 +15,7 @@ __all__ = [
     "Delivery",
     "Display",
     "ExportedDays",
+    "Finding",
     "FormerName",
     "Heartbeat",
     "Installation",
@@ -25,6 +27,7 @@ __all__ = [
     "Repository",
     "Reviewer",
     "Spend",
+    "ThreadPoll",
     "UnfinishedImport",
     "UnfinishedPurge",
     "Vote",

@@ -34,6 +34,9 @@ class ExportedDays(models.Model):
     )
     since = models.DateField()
     until = models.DateField(help_text="Not included.")
+    threads_until = models.DateField(
+        null=True, blank=True, help_text="Set if review threads are complete for fewer days."
+    )
 
     class Meta:
         verbose_name_plural = "exported days"

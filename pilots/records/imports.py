@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import StringConstraints
 
-from pilots.completeness.check import VOTES, check_completeness
+from pilots.completeness.check import THREADS, VOTES, check_completeness
 from pilots.completeness.github import is_collected
 from pilots.completeness.imports import unfinished_imports
 from pilots.lib.validation import Day, Time
@@ -38,14 +38,17 @@ class UnfinishedImportRecord(TeamRecord):
 @register
 class ExportedDaysRecord(TeamRecord):
     unique = ["installation_id"]
-    replaced = ["since", "until"]
+    replaced = ["since", "until", "threads_until"]
 
     type: Literal["exported_days"] = "exported_days"
     since: Day
     until: Day
+    threads_until: Day | None = None
 
     def row(self, ids: Ids) -> ExportedDays:
-        return ExportedDays(installation_id=self.installation, since=self.since, until=self.until)
+        return ExportedDays(
+            installation_id=self.installation, **self.model_dump(include={*self.replaced})
+        )
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
@@ -57,5 +60,10 @@ class ExportedDaysRecord(TeamRecord):
         )
         since = max(whole_days, default=EARLIEST)
         finders = [finder for finder in VOTES if finder is not unfinished_imports]
-        found = check_completeness([installation], Window(since, LATEST), finders=finders)
-        return [cls(installation=installation.pk, since=since, until=found.complete_until or since)]
+        until, threads_until = (
+            check_completeness([installation], Window(since, LATEST), finders=each).complete_until
+            or since
+            for each in (finders, THREADS)
+        )
+        fewer = threads_until if threads_until < until else None
+        return [cls(installation=installation.pk, since=since, until=until, threads_until=fewer)]

@@ -155,6 +155,7 @@ def calls(team):
     purge = {"confirm": team.account, "evenIfActive": True}
     return [
         Call("get_report", "read", query=report),
+        Call("get_comparison", "read", query=report),
         Call("list_saved_reports", "read", query=of_team),
         Call("add_saved_report", "write", body=report),
         Call("get_saved_report", "read", team.report),

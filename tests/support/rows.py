@@ -66,6 +66,10 @@ def spend(number=1, **keys):
     return _about("spend", number, {**call, "spent_at": NOON}, keys)
 
 
+def finding(number=1, **keys):
+    return _about("finding", number, {"key": "1", "posted_at": NOON}, keys)
+
+
 def verdict(number=1, **keys):
     outcome = {"head_sha": "abc", "verdict": "would_approve", "evaluated_at": NOON}
     return _about("verdict", number, outcome, keys)

@@ -1,0 +1,143 @@
+"""The stored form: compare bots from the findings that the console has collected or imported."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from django.db.models import Case, Count, Q, Sum, Value, When
+
+from gate.compare.build import compare
+from gate.compare.cost import Pricing
+from gate.compare.document import BotComparison
+from gate.compare.scope import CompareScope
+from pilots.completeness.catch_up import catch_up
+from pilots.completeness.check import FINDINGS, check_completeness
+from pilots.completeness.gaps import Gap
+from pilots.findings.outcomes import PullState
+from pilots.lib.database import IsoText, plan_for_full_scans, snapshot, stream
+from pilots.models import Bot, Card, Spend, ThreadPoll
+from pilots.models.cards import CardStatus
+from pilots.models.spend import to_usd
+
+_STATE = Case(
+    When(merged_at__isnull=False, then=Value(PullState.MERGED.value)),
+    When(closed_at__isnull=False, then=Value(PullState.ABANDONED.value)),
+    default=Value(PullState.OPEN.value),
+)
+
+
+def compare_stored(scope: CompareScope) -> BotComparison:
+    """Compare the scope's bots, from one state of the database.
+
+    If data is missing, no bot is ranked, and the jobs that fetch it are queued.
+    """
+    with snapshot():
+        plan_for_full_scans()
+        gaps = check_completeness(
+            scope.teams, scope.window, repositories=scope.repositories, finders=FINDINGS
+        ).gaps
+        bots = list(Bot.objects.filter(installation__in=scope.teams))
+        active = [bot for bot in bots if _was_active(bot, scope)]
+        comparison = compare(
+            _pull_rows(scope, bots),
+            scope.window,
+            repositories=[each.full_name for each in scope.repositories if not each.removed_at],
+            bots=scope.bots or [bot.name for bot in active],
+            prices=_prices(active, scope),
+            incomplete=[_clause(gap, several_teams=len(scope.teams) > 1) for gap in gaps],
+            made_up=any(team.made_up for team in scope.teams),
+        )
+    catch_up((gap.team.pk, gap.job, gap.since) for gap in gaps)
+    return comparison
+
+
+def _was_active(bot: Bot, scope: CompareScope) -> bool:
+    pulls = scope.pull_requests()
+    return any(rows.filter(change__in=pulls).exists() for rows in (bot.findings, bot.cards))
+
+
+def _clause(gap: Gap, *, several_teams: bool) -> str:
+    fact = gap.fact[0].lower() + gap.fact[1:].removesuffix(".")
+    remedy = gap.remark._replace(fact="").render()
+    team = f"for {gap.team.account}, " if several_teams else ""
+    return f"{team}{fact} ({remedy[0].lower()}{remedy[1:].removesuffix('.')})"
+
+
+def _pull_rows(scope: CompareScope, bots: Collection[Bot]) -> Iterator[Any]:
+    """Yield each `PullRow` as a plain tuple, by merging three streams that are in one order."""
+    names: dict[int | None, str | None] = {bot.pk: bot.name for bot in bots}
+    names[None] = None  # the people
+    repositories = {repository.pk: repository.full_name for repository in scope.repositories}
+    pulls, time = scope.pull_requests(), datetime.fromisoformat
+    polls = ThreadPoll.objects.filter(skipped__gt=0, change__in=pulls)
+    skipped = dict(polls.values_list("change", "skipped"))
+    flags = ("severity", "lines_changed", "response", "resolved_by", "place")
+    findings = scope.findings().values_list("change", "bot", IsoText("posted_at"), *flags)
+    cards = Card.objects.filter(change__in=pulls).values_list(
+        "change", "bot", IsoText("created_at"), "status"
+    )
+    findings_on = _grouped(stream(findings.order_by("change_id")))
+    cards_on = _grouped(stream(cards.order_by("change_id")))
+    unavailable = CardStatus.UNAVAILABLE.value
+    rows = pulls.order_by("pk").values_list("pk", "repository", IsoText("opened_at"), _STATE)
+    for pk, repository, opened_at, state in stream(rows):
+        yield (
+            repositories[repository],
+            time(opened_at),
+            state,
+            [
+                (names[bot], time(at), severity, changed, response, resolver, place)
+                for _, bot, at, severity, changed, response, resolver, place in findings_on(pk)
+            ],
+            [(names[bot], time(at), status == unavailable) for _, bot, at, status in cards_on(pk)],
+            skipped.get(pk, 0),
+        )
+
+
+def _grouped(rows: Iterable[tuple[Any, ...]]) -> Callable[[int], Sequence[tuple[Any, ...]]]:
+    """Give the rows that start with an id. Ask for every id that has rows, in the rows' order."""
+    groups = groupby(rows, itemgetter(0))
+    ahead = next(groups, None)
+
+    def take(pk: int) -> Sequence[tuple[Any, ...]]:
+        nonlocal ahead
+        if ahead is None or ahead[0] != pk:
+            return ()
+        found = list(ahead[1])
+        ahead = next(groups, None)
+        return found
+
+    return take
+
+
+def _prices(bots: Collection[Bot], scope: CompareScope) -> dict[str, Pricing]:
+    calls = Spend.objects.filter(bot__in=bots, change__in=scope.pull_requests())
+    totals = calls.values_list("bot").annotate(
+        nanos=Sum("cost_nanos"), unpriced=Count("pk", filter=Q(cost_nanos=None))
+    )
+    spent = {bot: to_usd(nanos) for bot, nanos, unpriced in totals if not unpriced}
+    by_name = defaultdict(list)
+    for bot in bots:
+        plan = (bot.monthly_usd, bot.seat_usd, bot.seats, bot.review_usd)
+        by_name[bot.name].append(Pricing(*plan, spent.get(bot.pk)))
+    return {name: _add_up(teams) for name, teams in by_name.items()}
+
+
+def _add_up(teams: Sequence[Pricing]) -> Pricing:
+    """One tool's price on several teams. It is unknown unless they pay in a way that adds up."""
+    if len(teams) == 1:
+        return teams[0]
+    planned = [(t.monthly_usd, t.seat_usd, t.review_usd) != (None, None, None) for t in teams]
+    if not any(planned):
+        spends = [team.spent_usd for team in teams if team.spent_usd is not None]
+        return Pricing(spent_usd=sum(spends, Decimal()) if len(spends) == len(teams) else None)
+    seats_unknown = any(team.seat_usd is not None and team.seats is None for team in teams)
+    if not all(planned) or seats_unknown or len({team.review_usd for team in teams}) > 1:
+        return Pricing()
+    free = Decimal()
+    monthly = ((t.monthly_usd or free) + (t.seat_usd or free) * (t.seats or 0) for t in teams)
+    return Pricing(monthly_usd=sum(monthly, free), review_usd=teams[0].review_usd)
