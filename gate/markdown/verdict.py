@@ -12,8 +12,8 @@ def render(report: Gate) -> str:
     pilot = f"Pilot {escape(report.pilot)}. " if report.pilot else ""
     blocks = [
         f"# Gate report: {report.verdict.label}",
-        f"Bot: **{escape(report.bot)}**" if report.bot else "",
         *(f"**{notice}**" for notice in notices(report)),
+        f"Bot: **{escape(report.bot)}**" if report.bot else "",
         reported_votes(report),
         summary(report),
         _bullets(reason.message for reason in report.reasons),

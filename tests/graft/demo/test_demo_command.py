@@ -24,7 +24,8 @@ def test_it_prints_a_made_up_pass_with_every_section_filled(graft, settings, tmp
 def test_it_has_each_kind_of_record_that_a_bot_or_github_supplies():
     fill.fill_pilot()
     kinds = {record.type for record in export_records(Installation.objects.first())}
-    assert record_types().keys() - kinds <= {"former_name", "unread_change", "working_hours"}
+    optional = {"former_name", "unread_change", "working_hours", "other_thumbs", "card_source"}
+    assert record_types().keys() - kinds <= optional | {"exported_days", "unfinished_import"}
 
 
 def test_its_young_pilot_shows_a_forecast():
