@@ -95,9 +95,10 @@ def about_policy(policy: PolicyMetrics) -> dict[str, str]:
         target += (
             f", over the {held:,} of teams with a policy ({percent(policy.would_approve / held)})"
         )
+    subject = "In a team with a policy, a merge" if policy.merged_without_target else "A merge"
     invalid = (
-        "In a team with a policy, a merge with no valid `graft.yaml` on its base branch counts "
-        "as not approved. `graft policy check FILE` checks one."
+        f"{subject} with no valid `graft.yaml` on its base branch counts as not approved. "
+        "`graft policy check FILE` checks one."
     )
     share = percent(policy.would_approve_share)
     return {

@@ -1,4 +1,4 @@
-"""Makes, recognises and revokes API tokens."""
+"""Create, look up and revoke API tokens."""
 
 import hashlib
 import secrets
@@ -15,14 +15,14 @@ from pilots.lib.errors import UsageError
 from pilots.models import Bot, Installation
 from pilots.models.bots import UNNAMED
 
-# Noting every use would make each read a write.
+# Update `last_used_at` only this often, or every read would be a write.
 NOTE_USE_EVERY = timedelta(hours=1)
 
 
 class NewToken(NamedTuple):
     token: Token
     secret: str
-    """To be shown once: it cannot be had again."""
+    """Show it once: only its hash is stored."""
 
 
 def create_token(
@@ -68,12 +68,12 @@ def bot_of(token: Token) -> Bot:
 
 
 def revoke_tokens(tokens: QuerySet[Token]) -> int:
-    """Stop these tokens for good, and say how many were still in force."""
+    """Revoke these tokens, and return how many were still valid."""
     return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
 
 
 def recognise_token(secret: str) -> Token | None:
-    """The token, if it is in force. A team's tokens stop when its purge begins."""
+    """Look up a valid token. A team's tokens stop working when its purge begins."""
     in_force = Token.objects.filter(revoked_at=None, installation__purge_started_at=None)
     try:
         token = in_force.select_related("bot").get(digest=_digest(secret))

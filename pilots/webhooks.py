@@ -21,6 +21,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Id, Number, explain
+from pilots.models import Installation
 from pilots.sync.read_queue import request_reads
 
 MAX_BYTES = 25 * 1024 * 1024
@@ -79,7 +80,7 @@ def github(request: HttpRequest) -> HttpResponse:
     try:
         queued = receive(guid, event, ids)
     except (OperationalError, IntegrityError) as error:
-        # An outage, or a race with a purge. Log only the type: the message may quote a row.
+        # An outage, or a lost race. Log only the type: the message may quote a row.
         logger.error("the database raised %s", type(error.__cause__ or error).__name__)
         return _reply(
             HTTPStatus.SERVICE_UNAVAILABLE,
@@ -103,7 +104,12 @@ def receive(guid: str, event: str, ids: PayloadIds) -> bool:
             start_job("discover", None)
         return event in TEAM_EVENTS
 
-    return _store(guid, event, ids, team, found[0])
+    try:
+        return _store(guid, event, ids, team, found[0])
+    except IntegrityError:
+        if Installation.objects.enrolled().filter(pk=team).exists():
+            raise
+        return False  # A purge deleted the team after it was found.
 
 
 @transaction.atomic

@@ -222,3 +222,16 @@ def test_a_failing_database_is_a_503_and_the_delivery_can_be_sent_again(post, ca
     assert "Traceback" not in caplog.text
     assert "a row's text" not in caplog.text
     assert post(*delivery(NEWS, guid="g1")).status_code == 202
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_delivery_that_loses_a_race_with_a_purge_is_ignored(post, monkeypatch):
+    def purge_then_store(*arguments):
+        Installation.objects.all().delete()
+        return store(*arguments)
+
+    store = webhooks._store
+    monkeypatch.setattr(webhooks, "_store", purge_then_store)
+
+    assert post(*delivery(NEWS)).status_code == 200
+    assert not Delivery.objects.exists()

@@ -145,9 +145,12 @@ def test_queued_work_and_schedules_name_code_that_exists():
 
 
 @pytest.mark.parametrize(("pk", "name"), SAVED.items())
-def test_a_saved_verdict_keeps_the_words_of_the_release(ann, pk, name):
-    verdict = released_text(f"report-{name}.md").partition("\n## ")[0]
-    assert ann.get(f"/admin/gate/savedreport/{pk}/report.md").text.startswith(verdict)
+def test_a_saved_report_keeps_the_words_of_the_release(ann, pk, name):
+    markdown = released_text(f"report-{name}.md")
+    assert ann.get(f"/admin/gate/savedreport/{pk}/report.md").text == markdown, (
+        "the release stored no Markdown, so use new words only where a report has a new key"
+    )
+    verdict = markdown.partition("\n## ")[0]
     page = re.sub(r"</?code>", "`", unescape(ann.get(url_of(SavedReport.objects.get(pk=pk))).text))
     sentences = re.findall(r"(?m)^- (?!.*the gate needs \d+\.$)(.+)", verdict)
     assert len(sentences) >= 2
