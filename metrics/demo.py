@@ -7,7 +7,7 @@ from math import log
 
 from metrics.models.review_time import Period
 from metrics.review_time.records import RunEndRecord, RunRecord, TimingRecord
-from metrics.review_time.timing import PullState, StartBasis
+from metrics.review_time.timing import StartBasis, TimedState
 from pilots.lib.window import Window
 from pilots.models.changes import AuthorKind
 from pilots.records.base import Record
@@ -50,10 +50,10 @@ def _pull_request(run: RunRecord, number: int, day: float, draw: random.Random) 
     kind = AuthorKind.AGENT if draw.random() < AGENT_SHARE else AuthorKind.HUMAN
     state, reviewed = draw.choices(
         [
-            (PullState.MERGED, True),
-            (PullState.MERGED, False),
-            (PullState.CLOSED, False),
-            (PullState.OPEN, False),
+            (TimedState.MERGED, True),
+            (TimedState.MERGED, False),
+            (TimedState.CLOSED, False),
+            (TimedState.OPEN, False),
         ],
         weights=[89, 3, 5, 3],
     )[0]
@@ -68,7 +68,7 @@ def _pull_request(run: RunRecord, number: int, day: float, draw: random.Random) 
         state=state,
         start_basis=draw.choices(list(StartBasis), weights=[75, 10, 15])[0],
         minutes_to_first_approval=to_approval if reviewed else None,
-        minutes_to_merge=to_merge if state == PullState.MERGED else None,
+        minutes_to_merge=to_merge if state == TimedState.MERGED else None,
         review_rounds=draw.choices([1, 2, 3, 4], weights=[55, 28, 12, 5])[0] if reviewed else 0,
         bot_approvals=int(draw.random() < 0.04),
     )

@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from metrics.review_time import schedule as schedules
-from metrics.review_time.timing import PullState, StartBasis, Timing
+from metrics.review_time.timing import StartBasis, TimedState, Timing
 from pilots.lib.database import Choice, one_of
 from pilots.lib.errors import UsageError
 from pilots.lib.window import Window
@@ -157,7 +157,7 @@ class ReviewTimePR(models.Model):
     number = models.PositiveIntegerField()
     author_kind = models.CharField("provenance", max_length=5, choices=AuthorKind)
     opened_at = models.DateTimeField()
-    state = models.CharField(max_length=6, choices=PullState)
+    state = models.CharField(max_length=6, choices=TimedState)
     start_basis = models.CharField("clock started by", max_length=16, choices=StartBasis)
     minutes_to_first_approval = models.FloatField(null=True, blank=True)
     minutes_to_merge = models.FloatField(null=True, blank=True)
@@ -187,7 +187,7 @@ class ReviewTimePR(models.Model):
                 name="review_time_is_not_negative",
             ),
             one_of("author_kind", AuthorKind),
-            one_of("state", PullState),
+            one_of("state", TimedState),
             one_of("start_basis", StartBasis),
         ]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from metrics.review_time.timing import PullState, StartBasis, Timing
+from metrics.review_time.timing import StartBasis, TimedState, Timing
 from pilots.lib.stats import percentile
 from pilots.lib.validation import Document
 from pilots.models.changes import AuthorKind
@@ -132,13 +132,13 @@ def outcomes(sample: TimingSample) -> Outcomes:
     return Outcomes(
         prs=states.total(),
         approved=states.total() - unapproved.total(),
-        waiting=unapproved[PullState.OPEN],
-        never_reviewed=unreviewed[PullState.MERGED] + unreviewed[PullState.CLOSED],
-        merged=states[PullState.MERGED],
-        merged_without_review=unreviewed[PullState.MERGED],
-        merged_without_approval=unapproved[PullState.MERGED],
-        still_open=states[PullState.OPEN] + states[PullState.DRAFT],
-        approved_then_closed=states[PullState.CLOSED] - unapproved[PullState.CLOSED],
+        waiting=unapproved[TimedState.OPEN],
+        never_reviewed=unreviewed[TimedState.MERGED] + unreviewed[TimedState.CLOSED],
+        merged=states[TimedState.MERGED],
+        merged_without_review=unreviewed[TimedState.MERGED],
+        merged_without_approval=unapproved[TimedState.MERGED],
+        still_open=states[TimedState.OPEN] + states[TimedState.DRAFT],
+        approved_then_closed=states[TimedState.CLOSED] - unapproved[TimedState.CLOSED],
     )
 
 

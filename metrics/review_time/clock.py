@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from operator import attrgetter
 
 from metrics.review_time.schedule import Schedule
-from metrics.review_time.timing import PullState, StartBasis, Timing
+from metrics.review_time.timing import StartBasis, TimedState, Timing
 from pilots.github.history import Event, EventKind, History
 
 NEVER = datetime.max.replace(tzinfo=UTC)
@@ -132,9 +132,9 @@ def _elapsed(start: datetime, end: datetime) -> timedelta:
     return end - start
 
 
-def _state(pull: History) -> PullState:
+def _state(pull: History) -> TimedState:
     if pull.merged_at:
-        return PullState.MERGED
+        return TimedState.MERGED
     if pull.closed_at:
-        return PullState.CLOSED
-    return PullState.DRAFT if pull.is_draft else PullState.OPEN
+        return TimedState.CLOSED
+    return TimedState.DRAFT if pull.is_draft else TimedState.OPEN

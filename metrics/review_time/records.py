@@ -14,7 +14,7 @@ from metrics.models import ReviewTimePR, ReviewTimeRun, WorkingHours
 from metrics.models.review_time import Period
 from metrics.review_time.runs import finish_run
 from metrics.review_time.schedule import parse_schedule
-from metrics.review_time.timing import PullState, StartBasis, Timing
+from metrics.review_time.timing import StartBasis, TimedState, Timing
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Count, Day, Id, Name, Number, Time
 from pilots.models import Installation
@@ -130,7 +130,7 @@ class TimingRecord(RunPart):
     number: Number
     author_kind: AuthorKind
     opened_at: Time
-    state: PullState
+    state: TimedState
     start_basis: StartBasis
     minutes_to_first_approval: Minutes | None = None
     minutes_to_merge: Minutes | None = None

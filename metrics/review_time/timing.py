@@ -12,7 +12,7 @@ class StartBasis(Choice):
     OPENED = "opened"
 
 
-class PullState(Choice):
+class TimedState(Choice):
     OPEN = "open"
     DRAFT = "draft"
     MERGED = "merged"

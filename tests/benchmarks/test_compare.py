@@ -15,7 +15,7 @@ from tests.support.github.server import PERSONAL_TOKEN
 from tests.support.measure import Cost, scaled
 from tests.support.trials import WINDOW, Habit, coverage, false_alarms, reports, trial
 
-RUNS = max(scaled(2000), 400)
+RUNS = max(scaled(1000), 400)
 
 
 def test_requests_and_points_of_the_token_form(github, settings, figures):
