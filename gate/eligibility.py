@@ -115,7 +115,8 @@ def _is_allowed(scope: Scope) -> Q:
 def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
     """The pull requests that count toward coverage, annotated with `has_card`."""
     window = scope.window
-    lifetime = SecondsBetween(Coalesce("closed_at", "merged_at"), "opened_at")
+    until_closed = SecondsBetween(Coalesce("closed_at", "merged_at"), "opened_at")
+    lifetime = Coalesce(until_closed, TOO_BRIEF_FOR_A_CARD_SECONDS + 1.0)  # an open one counts
     shown = Display.objects.filter(
         change=OuterRef("pk"),
         bot__in=scope.trial.bots,
@@ -125,7 +126,7 @@ def opened_pull_requests(scope: Scope) -> QuerySet[Any]:
         Change.objects.alias(lifetime=lifetime)
         .filter(
             window.holds("opened_at") | Q(opened_at=None) & window.holds("seen_at"),
-            Q(lifetime__gt=TOO_BRIEF_FOR_A_CARD_SECONDS) | Q(lifetime=None),
+            Q(lifetime__gt=TOO_BRIEF_FOR_A_CARD_SECONDS),
             by_counted_author(),
             ~NOT_ON_GITHUB,  # or a bot could dilute its gaps with made-up pull requests
             _in_its_repositories(scope, "pk"),

@@ -1,9 +1,9 @@
 """Count a window's votes in one pass. Memory grows with voters and days, not with votes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from itertools import filterfalse, groupby
+from itertools import groupby
 from math import inf
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
@@ -14,7 +14,7 @@ from gate.document import DIMENSIONS
 from gate.eligibility import effective_votes, opened_pull_requests
 from gate.rule import Coverage, Score
 from gate.scope import Scope
-from pilots.lib.database import DayOrdinal, batched, stream
+from pilots.lib.database import DayOrdinal, stream
 from pilots.models.cards import Thumb
 from pilots.models.changes import NEEDS_READ
 
@@ -56,10 +56,12 @@ class Tally:
 
 
 def regroup(cells: Mapping[Cell, Score], key: Callable[[Cell], K]) -> dict[K, Score]:
-    groups = defaultdict[K, list[Score]](list)
-    for cell, score in cells.items():
-        groups[key(cell)].append(score)
-    return {name: Score.total(scores) for name, scores in groups.items()}
+    groups = _scores()
+    for cell, (up, down) in cells.items():
+        total = groups[key(cell)]
+        total[0] += up
+        total[1] += down
+    return {name: Score(*total) for name, total in groups.items()}
 
 
 def tally_votes(scope: Scope) -> Tally:
@@ -79,44 +81,50 @@ def tally_votes(scope: Scope) -> Tally:
     def pick(*names: str) -> Callable[[tuple[Any, ...]], Any]:
         return itemgetter(*map(list(columns).index, names))
 
-    tally, labels = Tally(), Counter[Any]()
-
-    def counted_votes() -> Iterator[tuple[Any, ...]]:
-        eligibility, labels_of = pick("eligibility"), pick("repository", "down", *LABELS)
-        # By the batch, so that these loops run in C.
-        for batch in batched(rows, 250):
-            tally.dropped.update(filter(None, map(eligibility, batch)))
-            counted = list(filterfalse(eligibility, batch))
-            labels.update(map(labels_of, counted))
-            yield from counted
-
-    # This loop is much of a large report's time, so it keeps to plain lists and tuples.
+    # This loop is much of a large report's time. It keeps to plain lists and tuples, and looks up
+    # a card's labels once, not for each of its votes.
+    tally = Tally()
     by = {name: defaultdict[int, Scores](_scores) for name in ("user", "day", *LABELS)}
+    labels = defaultdict[Any, Scores](_scores)
     first_votes, pr_scores, card_scores = (defaultdict[Any, int](int) for _ in range(3))
-    vote_of = pick("card", "new_card", "user", "day", "down")
-    for (repository, _), votes in groupby(counted_votes(), pick("repository", "change")):
+    of_card = [name for name, column in LABELS.items() if column.startswith("card__")]
+    of_vote = [name for name in LABELS if name not in of_card]
+    card_labels, vote_labels = pick("repository", *of_card), pick(*of_vote)
+    vote_of = pick("eligibility", "card", "new_card", "user", "day", "down")
+    for (repository, _), its_rows in groupby(rows, pick("repository", "change")):
         users, days = by["user"][repository], by["day"][repository]
         cards: Scores = {}
-        first_day = inf
-        for card, is_new, user, day, down in map(vote_of, votes):
-            if card not in cards:
-                cards[card] = [0, 0]
-                tally.new_cards_with_votes += is_new
-            cards[card][down] += 1
+        first_day, last_card = inf, None
+        for row in its_rows:
+            eligibility, card, is_new, user, day, down = vote_of(row)
+            if eligibility:
+                tally.dropped[eligibility] += 1
+                continue
+            if card != last_card:
+                if card not in cards:
+                    cards[card] = [0, 0]
+                    tally.new_cards_with_votes += is_new
+                last_card, score, labelled = card, cards[card], labels[card_labels(row)]
+            score[down] += 1
+            labelled[vote_labels(row)][down] += 1
             users[user][down] += 1
             days[day][down] += 1
             if day < first_day:
                 first_day = day
-        ups = downs = 0
-        for up, down in cards.values():
-            card_scores[up, down] += 1
-            ups, downs = ups + up, downs + down
-        pr_scores[ups, downs] += 1
-        first_votes[repository, first_day] += 1
+        if cards:
+            ups = downs = 0
+            for up, down in cards.values():
+                card_scores[up, down] += 1
+                ups, downs = ups + up, downs + down
+            pr_scores[ups, downs] += 1
+            first_votes[repository, first_day] += 1
 
-    for (repository, down, *values), count in labels.items():
-        for name, value in zip(LABELS, values, strict=True):
-            by[name][repository][value][down] += count
+    for (repository, *card_values), scores in labels.items():
+        for vote_values, (up, down) in scores.items():
+            for name, value in zip(of_card + of_vote, [*card_values, *vote_values], strict=True):
+                total = by[name][repository][value]
+                total[0] += up
+                total[1] += down
     tally.by = {name: _cells(by_repository) for name, by_repository in by.items()}
     tally.first_votes.update(first_votes)
     tally.pull_requests = {Score(*score): count for score, count in pr_scores.items()}
