@@ -20,7 +20,7 @@ from gate.models import SavedReport
 from graft.console.pages import url_of
 from incidents.replay.models import ReplayRun
 from pilots.jobs.kinds import job_kinds
-from pilots.models import Bot, Card, Installation, Job
+from pilots.models import Bot, Card, Installation, Job, Vote
 from tests.support import console
 from tests.support.api import undone
 from tests.support.released import as_released, released_database, released_json, released_text
@@ -164,3 +164,9 @@ def test_card_sources_and_reported_cards_become_bots():
         (3, "unnamed", ""),
     ]
     assert not Card.objects.exclude(bot__installation=F("change__repository__installation"))
+
+
+def test_button_votes_count_as_reported_only_in_a_team_that_had_an_ingest_token():
+    marks = Vote.objects.values_list("card__change__repository__installation", "source", "reported")
+    assert {(team, source) for team, source, reported in marks if reported} == {(3, "button")}
+    assert (3, "button", False) not in marks
