@@ -6,8 +6,8 @@ from pathlib import Path
 
 from incidents.replay.git import git
 from incidents.replay.investigators.evidence.bundle_summary import read_bundle
+from incidents.replay.investigators.evidence.checkout import Checkout
 from incidents.replay.investigators.evidence.frames import find_frames
-from incidents.replay.investigators.evidence.source_files import Checkout
 from incidents.replay.known_cause import KnownCause
 from incidents.replay.report import CauseClass, CitedFile, InvestigationReport, Outcome
 from incidents.replay.score import counted_files, disagreements

@@ -6,12 +6,11 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from incidents.replay.investigators.evidence import phrases
+from incidents.replay.investigators.evidence import weights as w
 from incidents.replay.investigators.evidence.bundle_summary import Passage, Role
 from incidents.replay.investigators.evidence.incident_facts import Facts, Hypothesis
 from incidents.replay.investigators.evidence.timestamps import (
     DAY,
-    HOUR,
-    MINUTE,
     find_clocks,
     find_days,
 )
@@ -29,7 +28,7 @@ _ROLES = (Role.NOTES, Role.CHANGES, Role.DEPLOYS, Role.LOG, Role.ALERT)
 
 def benign_causes(facts: Facts) -> Iterator[Hypothesis]:
     bug = facts.symptom_with(phrases.BUG)
-    points = 3 if bug and bug.weight >= 0.6 else 7.5
+    points = w.MAINTENANCE_WITH_BUG if bug and bug.weight >= w.LEADING_SYMPTOM else w.MAINTENANCE
     if notice := next(_windows(facts), None):
         text = f"{notice.file} {notice.text}"
         outside = phrases.VENDOR.search(text) or phrases.PUBLIC_HOST.search(facts.messages)
@@ -41,9 +40,8 @@ def benign_causes(facts: Facts) -> Iterator[Hypothesis]:
         failing = any(symptom.new and symptom.is_trouble for symptom in facts.symptoms)
         reason = f"It is a false alarm, and the service is healthy: {notice.quote()}"
         summary = "The alert does not reflect a fault in the service."
-        yield Hypothesis(
-            2.1 if failing else 5, CauseClass.CONFIG, summary, [notice], no_action=reason
-        )
+        points = w.FALSE_ALARM_WITH_ERRORS if failing else w.FALSE_ALARM
+        yield Hypothesis(points, CauseClass.CONFIG, summary, [notice], no_action=reason)
 
 
 def _windows(facts: Facts) -> Iterator[Passage]:
@@ -82,24 +80,24 @@ def _with_details(facts: Facts, notice: Passage) -> str:
 def _spans(text: str, near: float) -> list[tuple[float, float]]:
     """The pairs of consecutive times in `text` that could be a start and an end."""
     pairs = pairwise(find_clocks(text, near))
-    return [(start, end) for start, end in pairs if end - start > 5 * MINUTE]
+    return [(start, end) for start, end in pairs if end - start > w.MIN_WINDOW]
 
 
 def _covers(text: str, onset: float) -> bool:
     if phrases.CALLED_OFF.search(text):
         return False
     days = find_days(text, onset)
-    if days and not any(-2 * HOUR <= onset - day < DAY + 2 * HOUR for day in days):
+    if days and not any(-w.DAY_SLACK <= onset - day < DAY + w.DAY_SLACK for day in days):
         return False
     weekdays, today = _WEEKDAY.findall(text), f"{datetime.fromtimestamp(onset, UTC):%A}"
     if not days and weekdays and today not in weekdays:
         return False
     if spans := _spans(text, onset):
-        return any(start - 10 * MINUTE <= onset <= end + 10 * MINUTE for start, end in spans)
+        return any(start - w.WINDOW_SLACK <= onset <= end + w.WINDOW_SLACK for start, end in spans)
     if phrases.OTHER_DAY.search(text):
         return False
     if clocks := list(find_clocks(text, onset)):
         # Work that is under way may be announced only after the alert has fired.
-        late = HOUR if phrases.UNDER_WAY.search(text) else 10 * MINUTE
-        return any(-late <= onset - clock <= 3 * HOUR for clock in clocks)
+        late = w.ANNOUNCED_LATE if phrases.UNDER_WAY.search(text) else w.WINDOW_SLACK
+        return any(-late <= onset - clock <= w.OPEN_WINDOW for clock in clocks)
     return bool(days or phrases.UNDER_WAY.search(text))

@@ -22,6 +22,12 @@ class Edit:
     line: int
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    numbers: set[int] = field(default_factory=set)
+    """The lines that were added, or that follow a removal."""
+
+    def holds(self, line: int) -> bool:
+        """Whether `line` is in this function, and not in one that is nested in it."""
+        return self.source.function_at(line)[1] == self.lines
 
     @property
     def text(self) -> str:
@@ -44,16 +50,19 @@ def find_edits(source: SourceFile, hunks: list[Hunk]) -> list[Edit]:
             if effect := part.effect(source):
                 name, lines = source.function_at(effect.line)
                 edit = edits.setdefault(lines, Edit(source, name, lines, effect.line))
+                edit.numbers.update(
+                    range(part.line, part.line + len(part.added)) or [part.line + 1]
+                )
                 edit.added += effect.added
                 edit.removed += effect.removed
     return list(edits.values())
 
 
 def _by_function(source: SourceFile, hunk: Hunk) -> list[Hunk]:
-    """Split the hunk wherever a new definition begins."""
+    """Split the hunk wherever it enters another definition."""
     parts = [Hunk(hunk.line, [], hunk.removed)]
     for number, line in enumerate(hunk.added, hunk.line):
-        if number > hunk.line and source.function_at(number)[1].start == number:
+        if number > hunk.line and source.function_at(number) != source.function_at(number - 1):
             parts.append(Hunk(number))
         parts[-1].added.append(line)
     return parts

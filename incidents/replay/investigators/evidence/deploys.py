@@ -6,11 +6,11 @@ from pathlib import Path
 
 from incidents.replay.git import git
 from incidents.replay.investigators.evidence.bundle_summary import Bundle, Passage, Role
-from incidents.replay.investigators.evidence.timestamps import HOUR, MINUTE
+from incidents.replay.investigators.evidence.timestamps import HOUR
+from incidents.replay.investigators.evidence.weights import CLOCK_SLACK
 
 UNNAMED_DEPTH = 20
 """How many commits back to look when neither the bundle nor a tag gives the earlier revision."""
-CLOCK_SLACK = 2 * MINUTE
 
 _SHA = re.compile(r"(?<![0-9a-f])[0-9a-f]{7,64}(?![0-9a-z])")
 _VERSION = re.compile(r"\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|pre|dev|post)[.\d]*\d)?")
@@ -35,6 +35,8 @@ class Rollout:
     """The base comes from the history, since the bundle does not name it."""
     oldest: str | None
     """The earliest revision that the bundle names."""
+    shallow: bool
+    """The clone's history is cut off."""
 
     @property
     def time(self) -> float | None:
@@ -60,10 +62,11 @@ def find_rollout(repository: Path, bundle: Bundle, onset: float | None) -> Rollo
     while live + 2 < len(order) and _after(deploys[order[live]], onset):
         live += 1
     commit, earlier = order[live], order[live + 1 :]
+    shallow = git(repository, "rev-parse", "--is-shallow-repository") == "true"
     if earlier:
-        return Rollout(deploys[commit], commit, earlier[0], False, earlier[-1])
+        return Rollout(deploys[commit], commit, earlier[0], False, earlier[-1], shallow)
     base = _guess_base(repository, bundle, deploys[commit], history) if len(history) > 1 else None
-    return Rollout(deploys[commit], commit, base, True, None)
+    return Rollout(deploys[commit], commit, base, True, None, shallow)
 
 
 def _guess_base(repository: Path, bundle: Bundle, live: Passage | None, history: list[str]) -> str:

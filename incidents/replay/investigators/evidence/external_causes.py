@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from incidents.replay.investigators.evidence import phrases
+from incidents.replay.investigators.evidence import weights as w
 from incidents.replay.investigators.evidence.bundle_summary import Passage, Role, Severity
 from incidents.replay.investigators.evidence.incident_facts import Facts, Hypothesis
 from incidents.replay.investigators.evidence.symptoms import Symptom
 from incidents.replay.investigators.evidence.text_search import names, words
-from incidents.replay.investigators.evidence.timestamps import MINUTE
 from incidents.replay.report import CauseClass
 
 
@@ -27,12 +27,13 @@ def _faults(facts: Facts) -> Iterator[Hypothesis]:
         if symptom := facts.symptom_with(fault.pattern):
             yield _fault(facts, fault, symptom, told[:1], outage)
         if told and not fault.remote:
-            points = 3.4 if fault.certain else 2.4
+            points = w.CERTAIN_FAULT_IN_NOTES if fault.certain else w.POSSIBLE_FAULT_IN_NOTES
             summary = f"The cause is {fault.name}."
             yield Hypothesis(points, CauseClass.INFRASTRUCTURE, summary, told[:1])
     if outage:
-        timely = not (outage.time and facts.onset) or abs(outage.time - facts.onset) < 45 * MINUTE
-        points = (3.4 if timely else 1.9) + 1.2 * _is_named(facts, outage)
+        timely = not (outage.time and facts.onset) or abs(outage.time - facts.onset) < w.TIMELY
+        points = w.TIMELY_OUTAGE if timely else w.UNTIMELY_OUTAGE
+        points += w.OUTAGE_NAMED_IN_ERRORS * _is_named(facts, outage)
         yield Hypothesis(points, CauseClass.EXTERNAL, "An outside service has an outage.", [outage])
 
 
@@ -43,22 +44,27 @@ def _fault(
     told: list[Passage],
     outage: Passage | None,
 ) -> Hypothesis:
-    points = (5 if fault.certain else 3.3) * min(1, 0.25 + symptom.weight)
-    if not (fault.certain or symptom.frames) and not (symptom.new and symptom.pattern.count > 2):
-        points *= 0.9 if symptom.pattern.count > 20 else 0.55
+    points = (w.CERTAIN_FAULT if fault.certain else w.POSSIBLE_FAULT) * _strength(symptom)
+    count = symptom.pattern.count
+    if not (fault.certain or symptom.frames) and not (symptom.new and count > w.A_FEW):
+        points *= w.OLD_FREQUENT_FAULT_FACTOR if count > w.MANY else w.OLD_FAULT_FACTOR
     passages = [symptom.passage, *told]
     host = phrases.PUBLIC_HOST.search(symptom.message)
     if fault.remote and (host or outage or phrases.VENDOR.search(symptom.message)):
-        points += 2 if outage else 0 if fault.certain else 0.7
+        points += w.FAULT_WITH_OUTAGE if outage else 0 if fault.certain else w.FAULT_AT_VENDOR
         who = host[0].rpartition("/")[2] if host else "an outside service"
         summary = f"The cause is outside: calls to {who} fail."
         return Hypothesis(
             points, CauseClass.EXTERNAL, summary, [*passages, *filter(None, [outage])]
         )
     if not fault.certain and facts.follows_deploy and not told:
-        points -= 0.5
-    points += 0.6 if told and not fault.remote else 0
+        points += w.FAULT_AFTER_DEPLOY
+    points += w.FAULT_CONFIRMED if told and not fault.remote else 0
     return Hypothesis(points, CauseClass.INFRASTRUCTURE, f"The cause is {fault.name}.", passages)
+
+
+def _strength(symptom: Symptom) -> float:
+    return min(1, w.SYMPTOM_FLOOR + symptom.weight)
 
 
 def _platform_error(facts: Facts) -> Iterator[Hypothesis]:
@@ -68,7 +74,7 @@ def _platform_error(facts: Facts) -> Iterator[Hypothesis]:
         severe = pattern.severity is Severity.ERROR
         if severe and facts.coincides(first) and phrases.PLATFORM.search(first.file):
             summary = f"What the service runs on reported trouble, in {first.file}."
-            yield Hypothesis(3.3, CauseClass.INFRASTRUCTURE, summary, [first])
+            yield Hypothesis(w.PLATFORM_ERROR, CauseClass.INFRASTRUCTURE, summary, [first])
             return
 
 
@@ -80,7 +86,7 @@ def _outage(facts: Facts) -> Passage | None:
         if passage.time and facts.onset and facts.onset - passage.time > 0
     }
     for notice in filter(facts.is_current, facts.stated(phrases.OUTAGE, Role.NOTES)):
-        if notice.file in over and (notice.time or 0) < (facts.onset or 0) - 15 * MINUTE:
+        if notice.file in over and (notice.time or 0) < (facts.onset or 0) - w.RESOLVED_BEFORE:
             continue
         text = f"{notice.file} {notice.text}"
         foreign = phrases.VENDOR.search(text) or phrases.PUBLIC_HOST.search(text)
@@ -101,9 +107,8 @@ def _is_named(facts: Facts, notice: Passage) -> bool:
 def _config(facts: Facts) -> Iterator[Hypothesis]:
     complaint = facts.symptom_with(phrases.BAD_SETTING)
     if complaint:
-        points = (3.4 if complaint.new or complaint.frames else 1.8) * min(
-            1, 0.25 + complaint.weight
-        )
+        points = w.NEW_SETTING_ERROR if complaint.new or complaint.frames else w.OLD_SETTING_ERROR
+        points *= _strength(complaint)
         summary = "A setting or credential outside the repository is missing or wrong."
         yield Hypothesis(points, CauseClass.CONFIG, summary, [complaint.passage])
     notes = set(facts.bundle.passages[Role.NOTES])
@@ -111,13 +116,14 @@ def _config(facts: Facts) -> Iterator[Hypothesis]:
     for change in facts.setting_changes:
         close = facts.closeness(change.time)
         if close is None or (change in notes and facts.is_current(change)):
-            close = max(close or 0, 0.55)
+            close = max(close or 0, w.UNDATED_SETTING)
         shared = words(change.text) & facts.distinctive - everyday
-        echoed = _echoes(change.text, facts.messages)
-        points = close * (2.2 + 1.1 * min(len(shared), 2) + (2.8 if echoed else 0))
-        points += close * (1.5 if complaint else 0)
-        if change.time and facts.onset and 0 <= facts.onset - change.time <= 10 * MINUTE:
-            points += 0.6
+        points = w.SETTING_CHANGE + w.PER_SETTING_WORD * min(len(shared), w.MAX_SETTING_WORDS)
+        points += w.SETTING_ECHOED if _echoes(change.text, facts.messages) else 0
+        points += w.SETTING_WITH_ERROR if complaint else 0
+        points *= close
+        if change.time and facts.onset and 0 <= facts.onset - change.time <= w.RIGHT_AFTER_SETTING:
+            points += w.FOLLOWS_SETTING
         yield Hypothesis(
             points, CauseClass.CONFIG, "A change of configuration caused it.", [change]
         )
@@ -154,14 +160,14 @@ def _data(facts: Facts) -> Iterator[Hypothesis]:
         set(phrases.INPUT.findall(p.message)) for p in (lead.pattern.first, lead.pattern.last)
     ]
     stuck = lead.pattern.count > 1 and bool(inputs[0] & inputs[1])
-    points = 1.7 if told else 1.4 if stuck else 0
+    points = w.DATA_NOTE_ALONE if told else w.STUCK_RECORD_ALONE if stuck else 0
     if symptom:
         record = facts.symptom_with(phrases.RECORD) or phrases.RECORD.search(facts.bundle.alert)
-        points = (3.2 if record else 2.3) * min(1, 0.25 + symptom.weight)
+        points = (w.DATA_ERROR_IN_RECORD if record else w.DATA_ERROR) * _strength(symptom)
         # If many inputs fail right after a deploy, the deploy is the likelier cause.
-        if facts.follows_deploy and lead.pattern.count > 3 and not (stuck or told):
-            points -= 0.8
-    points += 1.2 * bool(told) + 0.8 * stuck
+        if facts.follows_deploy and lead.pattern.count > w.SEVERAL and not (stuck or told):
+            points += w.DATA_ERROR_AFTER_DEPLOY
+    points += w.DATA_NOTE * bool(told) + w.STUCK_RECORD * stuck
     if points:
         yield Hypothesis(
             points, CauseClass.DATA, "The service was given bad data.", [lead.passage, *told[:1]]

@@ -1,38 +1,18 @@
-"""Rank the repository's files by how well they explain the symptoms.
-
-A score is a sum of log-odds: one point more makes a file about three times as likely.
-"""
+"""Rank the repository's files by how well they explain the symptoms."""
 
 import math
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 
+from incidents.replay.investigators.evidence import weights as w
 from incidents.replay.investigators.evidence.changed_functions import Edit, find_edits
+from incidents.replay.investigators.evidence.checkout import Checkout, LoggedCommit
 from incidents.replay.investigators.evidence.code_hints import Hints
 from incidents.replay.investigators.evidence.deploys import Rollout
-from incidents.replay.investigators.evidence.source_files import (
-    Checkout,
-    LoggedCommit,
-    is_code,
-    is_settings,
-)
-from incidents.replay.investigators.evidence.text_search import relevance, words
+from incidents.replay.investigators.evidence.source_files import is_code, is_settings
+from incidents.replay.investigators.evidence.text_search import names, relevance, words
 
 MAX_CHANGED = 300
-
-# For the evidence's words, by where they are found.
-IN_PATH = 1.2
-IN_MESSAGE = 0.35
-IN_FUNCTION = 0.3
-IN_FILE = 0.12
-# For a changed function's place in the traceback.
-RAN = 3.0
-CALLED = 1.8
-FILE_RAN = 0.8
-# For the change itself, whatever the evidence.
-CHANGED = 0.6
-LOGIC = 0.65
-COMMITS = 0.25
 
 
 @dataclass
@@ -40,52 +20,69 @@ class Suspect:
     path: str
     line: int | None
     reasons: list[str]
+    signals: dict[str, float] = field(default_factory=dict)
+    """How strongly the file shows each signal that `weights` lists for files."""
     changed: bool = False
-    prior: float = 0
-    """Points for the size and kind of the change."""
-    wording: float = 0
-    """Points for words shared with the evidence."""
-    trace: float = 0
-    """Points for being in a stack frame, or called from one."""
-    raised: bool = False
-    """The error surfaces here, in code that the deploy did not change."""
+    """The deploy changed what its code does."""
     added: str = ""
     """The lines that the deploy added. Moved lines are left out."""
 
+    def points(self, weights: dict[str, float]) -> float:
+        return sum(weight * self.signals.get(name, 0) for name, weight in weights.items())
+
+    @property
+    def wording(self) -> float:
+        return self.points(w.FILE_WORDS)
+
+    @property
+    def trace(self) -> float:
+        return self.points(w.FILE_IN_FRAMES) + self.points(w.CHANGE_IN_FRAMES)
+
     @property
     def score(self) -> float:
-        return self.prior + self.wording + self.trace
+        return self.points(w.CHANGE_SIZE) + self.wording + self.trace
 
     def discount(self, share: float) -> None:
-        self.prior *= share
-        self.wording *= share
-        self.trace *= share
+        self.signals = {name: value * share for name, value in self.signals.items()}
 
 
 def rank_suspects(checkout: Checkout, hints: Hints, rollout: Rollout) -> list[Suspect]:
     """Rank the files that a deploy changed or a stack frame names, most suspect first."""
     suspects: dict[str, Suspect] = {}
+    if rollout.base:
+        for suspect in _changed_files(checkout, hints, rollout.base, rollout.commit):
+            suspect.changed = True
+            suspects[suspect.path] = suspect
+        if rollout.oldest and rollout.oldest != rollout.base:
+            for suspect in _changed_files(checkout, hints, rollout.oldest, rollout.base):
+                suspect.discount(w.EARLIER_DEPLOY)
+                suspects.setdefault(suspect.path, suspect)
     for frame, weight in sorted(hints.frames.items(), key=lambda item: -item[1]):
         why = f"The errors come through {frame.function or 'this file'}."
-        framed = Suspect(frame.path, frame.line, [why], trace=weight, raised=frame in hints.raised)
-        suspects.setdefault(frame.path, framed)
-    ranges = [(rollout.base, rollout.commit, 1.0)]
-    if rollout.base and rollout.oldest not in (None, rollout.base):
-        ranges.append((rollout.oldest, rollout.base, 0.4))
-    for base, commit, share in ranges:
-        for suspect in _changed(checkout, hints, base, commit) if base else ():
-            suspect.discount(share)
-            suspect.changed = share == 1
-            if suspect.path not in suspects or suspect.score > suspects[suspect.path].score:
-                suspects[suspect.path] = suspect
+        suspect = suspects.setdefault(frame.path, Suspect(frame.path, frame.line, [why]))
+        suspect.signals.setdefault("in_frame", weight)
+        if frame in hints.raised:
+            suspect.signals.setdefault("innermost", weight)
+    if hints.raised:
+        _defer_to_traceback(list(suspects.values()))
     return sorted(suspects.values(), key=lambda suspect: (-suspect.score, suspect.path))
 
 
-def _changed(checkout: Checkout, hints: Hints, base: str, commit: str) -> list[Suspect]:
+def _defer_to_traceback(suspects: list[Suspect]) -> None:
+    """Cap the points for words and for size: a large file has most words, and most changes."""
+    for weights, cap in ((w.FILE_WORDS, w.TRACED_WORDS_CAP), (w.CHANGE_SIZE, w.TRACED_SIZE_CAP)):
+        share = cap / max(cap, *(suspect.points(weights) for suspect in suspects))
+        for suspect in suspects:
+            for name in weights.keys() & suspect.signals.keys():
+                suspect.signals[name] *= share * min(1, w.UNTRACED_FILE + suspect.trace)
+
+
+def _changed_files(checkout: Checkout, hints: Hints, base: str, commit: str) -> list[Suspect]:
     in_frames = {frame.path for frame in hints.frames}
     paths = checkout.changed(base, commit)
     named = relevance({path: path.rpartition(".")[0] for path in paths}, hints.words)
     paths.sort(key=lambda path: (path not in in_frames, not is_code(path), -named[path]))
+    checkout.skipped.update(paths[MAX_CHANGED:])
     sources = [source for source in checkout.read(paths[:MAX_CHANGED]) if not source.is_generated]
     hunks = checkout.hunks(base, [source.path for source in sources])
     edits = {s.path: found for s in sources if (found := find_edits(s, hunks.get(s.path, [])))}
@@ -93,21 +90,32 @@ def _changed(checkout: Checkout, hints: Hints, base: str, commit: str) -> list[S
     functions = relevance(every, hints.words)
     files = relevance({s.path: "\n".join(s.lines) for s in sources if s.path in edits}, hints.words)
     commits = _commits(checkout.commits(base, commit), set(edits), hints)
+    defining = Counter(one.name for source in sources for one in source.definitions)
+    touched = {path: _touched_names(found) for path, found in edits.items()}
+    touching = Counter(name for path in touched for name in touched[path])
     suspects = []
     for path, found in edits.items():
-        fits = [IN_FUNCTION * functions[path, edit.line] for edit in found]
-        suspect = _weigh_edits(path, found, fits, hints)
-        suspect.wording += IN_PATH * named[path] + IN_FILE * files[path]
+        signals = [
+            _edit_signals(edit, hints, max(defining[edit.name], 1))
+            | {"words_in_function": functions[path, edit.line]}
+            for edit in found
+        ]
+        suspect = _suspect(found, signals, hints)
+        suspect.signals |= {
+            "words_in_path": named[path],
+            "words_in_file": files[path],
+            "named_by_error": _best_name(touched[path], hints.identifiers, touching),
+        }
         if commits[path]:
-            told, _, best = max(commits[path], key=lambda one: one[:2])
-            suspect.wording += IN_MESSAGE * told
-            suspect.prior += COMMITS * math.log1p(sum(share for _, share, _ in commits[path]))
+            fit, _, best = max(commits[path], key=lambda one: one[:2])
+            shares = sum(share for _, share, _ in commits[path])
+            suspect.signals |= {"words_in_commit": fit, "commits": math.log1p(shares)}
             subject = best.message.partition("\n")[0]
             suspect.reasons.append(f"See commit {best.sha}, “{subject}”.")
         if not (is_code(path) or is_settings(path)):
             # Discount lock files and the like: their diffs are large, and match almost any word.
-            suspect.prior = CHANGED
-            suspect.discount(0.3)
+            suspect.signals["logic"] = suspect.signals["commits"] = 0
+            suspect.discount(w.NOT_CODE_FILE)
         suspects.append(suspect)
     return suspects
 
@@ -126,43 +134,55 @@ def _commits(
     return found
 
 
-def _weigh_edits(path: str, edits: list[Edit], fits: list[float], hints: Hints) -> Suspect:
-    places = [_place(edit, hints) for edit in edits]
-    best = max(range(len(edits)), key=lambda n: (places[n][0] + fits[n], edits[n].logic))
-    edit, (trace, reason) = edits[best], places[best]
-    trace += FILE_RAN * max((w for f, w in hints.frames.items() if f.path == path), default=0)
-    reasons = [reason]
+def _touched_names(edits: list[Edit]) -> set[str]:
+    """The changed functions' names, and the identifiers that they began or ceased to use."""
+    used = (names("\n".join(edit.added)) ^ names("\n".join(edit.removed)) for edit in edits)
+    return {edit.name for edit in edits}.union(*used)
+
+
+def _best_name(found: set[str], weights: dict[str, float], files: Counter[str]) -> float:
+    """The highest weight among the names, each shared between the files that have it."""
+    return max((weights[name] / files[name] for name in found & weights.keys()), default=0)
+
+
+def _edit_signals(edit: Edit, hints: Hints, namesakes: int) -> dict[str, float]:
+    """How a changed function relates to the frames. `namesakes` functions have its name."""
+    frames = [(f, weight) for f, weight in hints.frames.items() if f.path == edit.source.path]
+    ran = [
+        (frame, weight)
+        for frame, weight in frames
+        if (edit.holds(frame.line) if frame.line else edit.name == frame.function != "")
+    ]
+    if ran:
+        exact = (weight for frame, weight in ran if frame.line in edit.numbers)
+        return {"function_ran": max(weight for _, weight in ran), "line_ran": max(exact, default=0)}
+    if edit.name.startswith("__") or edit.source.recovers_at(edit.line):
+        return {}
+    return {"function_called": hints.calls.get(edit.name, 0) / math.sqrt(namesakes)}
+
+
+def _suspect(edits: list[Edit], signals: list[dict[str, float]], hints: Hints) -> Suspect:
+    """A changed file, judged by the one of its changed functions that fits best."""
+    options = [
+        Suspect(edit.source.path, edit.line, [], shown)
+        for edit, shown in zip(edits, signals, strict=True)
+    ]
+    suspect, edit = max(zip(options, edits, strict=True), key=lambda x: (x[0].score, x[1].logic))
+    place = edit.name or "this file"
+    if suspect.signals.get("function_ran"):
+        suspect.reasons.append(f"The errors come through {place}, which changed.")
+    elif suspect.signals.get("function_called"):
+        suspect.reasons.append(f"The failing code uses {place}, which changed.")
+    else:
+        suspect.reasons.append(f"There is a change to {place}.")
     closest = max(edit.added or edit.removed, key=lambda line: _shared(line, hints), default="")
     if _shared(closest, hints):
-        reasons.append(f"The changed line closest to the evidence is “{closest.strip()}”.")
+        suspect.reasons.append(f"The changed line closest to the evidence is “{closest.strip()}”.")
+    suspect.signals |= {"changed": 1, "logic": math.log1p(sum(one.logic for one in edits))}
     removed = {line.strip() for one in edits for line in one.removed}
-    raising = [frame for frame in hints.raised if frame.path == path]
-    return Suspect(
-        path,
-        edit.line,
-        reasons,
-        prior=CHANGED + LOGIC * math.log1p(sum(one.logic for one in edits)),
-        wording=fits[best],
-        trace=trace,
-        raised=bool(raising) and not any(weight for weight, _ in places),
-        added="\n".join(line for one in edits for line in one.added if line.strip() not in removed),
-    )
-
-
-def _place(edit: Edit, hints: Hints) -> tuple[float, str]:
-    """The points for the function's place in the traceback, and the reason to report."""
-    ran = [
-        weight
-        for frame, weight in hints.frames.items()
-        if frame.path == edit.source.path
-        and (frame.line in edit.lines or (edit.name and frame.function == edit.name))
-    ]
-    place = edit.name or "this file"
-    if ran:
-        return RAN * max(ran), f"The errors come through {place}, which changed."
-    if edit.name in hints.calls and not edit.name.startswith("__"):
-        return CALLED * hints.calls[edit.name], f"The failing code uses {place}, which changed."
-    return 0, f"The deploy changed {place}."
+    added = (line for one in edits for line in one.added if line.strip() not in removed)
+    suspect.added = "\n".join(added)
+    return suspect
 
 
 def _shared(line: str, hints: Hints) -> float:

@@ -53,7 +53,9 @@ V8 = _format(
     rf"\((?!eval )(?P<path>[^\n]{{1,300}}?):{_LINE}(?::\d+)?\)"
 )
 V8_ANONYMOUS = _format(rf"\bat (?:async )?{PATH}):{_LINE}:\d+")
-_RUBY = rf"(?:(?P<gem>[\w-]+) \(\d[\w.]*\) )?{PATH}):{_LINE}:in [`'](?P<name>[^'\n]+)'"
+_RUBY = (
+    rf"(?:(?<!\S)(?P<gem>[\w-]{{1,99}}) \(\d[\w.]*\) )?{PATH}):{_LINE}:in [`'](?P<name>[^'\n]+)'"
+)
 RUBY_ERROR = _format(rf"{_RUBY}: ", has_message=True)
 RUBY_NUMBERED = _format(rf"\b\d+: from {_RUBY}", innermost_last=True)
 RUBY = _format(rf"(?:from )?{_RUBY}")
@@ -61,7 +63,7 @@ RUBY = _format(rf"(?:from )?{_RUBY}")
 PHP = _format(rf"#\d+ (?P<path>\S[^\n(]{{0,300}}\.php)\({_LINE}\)")
 PHP_XDEBUG = _format(rf"\b\d+\. \S+\(.{{0,300}}\) {PATH}\.php):{_LINE}$", innermost_last=True)
 PHP_ERROR = _format(
-    rf"(?<!thrown )(?<!called )\b(?:in|at) {PATH}\.php)(?::| on line | line ){_LINE}",
+    rf"(?<!thrown )(?<!called )\b(?:in |at |file=){PATH}\.php)(?::| on line | line ){_LINE}",
     has_message=True,
 )
 # Elixir and Erlang.
@@ -84,7 +86,7 @@ FORMATS = [
 ]
 """A line is read by the first format that matches it."""
 
-_MAY_BE_FRAME = re.compile(r'[:(]\d|:line \d|File "| on line |\)$')
+_MAY_BE_FRAME = re.compile(r'[^\d\s][:(]\d|:line \d|File "| on line |\)$')
 
 
 def match_frame(line: str) -> tuple[FrameFormat, re.Match[str]] | None:

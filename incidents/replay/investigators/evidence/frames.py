@@ -26,8 +26,14 @@ _ERROR_LINE = re.compile(r"[\s|E>-]*(?:\[cause\]: )?(?=[\w.]*(?:Error|Exception)
 _SCAFFOLDING = re.compile(r"\s|$|Traceback|goroutine|\S+\(.*\)$|[│╭╰]|#\d|-+>? |(?i:stack ?\w*:)")
 _INSTALLED = re.compile(
     r"(?:.*/)?(?:(?:site|dist)-packages|node_modules|gems|pkg/mod|vendor|registry/src/[^/]+"
-    r"|lib/python[\d.]+|lib/ruby/[\d.]+|go[\d.-]*/src|rustc/\w+)/"
+    r"|lib/python[\d.]+|lib/ruby/[\d.]+|rustc/\w+|go/src(?=/[\w-]+\.\w+/))/"
+    # Go's standard library, wherever it was built from.
+    r"|(?:.*/src/)?(?=(?:runtime|net/http|testing|reflect|sync|encoding|database/sql)/.*\.go$)"
 )
+
+
+_JAVASCRIPT = (".js", ".mjs", ".cjs")
+_BUILD_FOLDERS = ("lib", "dist", "build", "out")
 
 
 class Frame(NamedTuple):
@@ -144,7 +150,7 @@ class PathIndex:
         inner = name[installed.end() :] if installed else name
         seen = PurePosixPath(re.sub(r"(?:@v[^/]+|-\d+\.\d[^/]*|/v\d+(?:@[^/]+)?)(?=/)", "", inner))
         ours = not installed or not packages.isdisjoint(seen.parts[:-1][:3])
-        compiled = seen.suffix in (".js", ".mjs", ".cjs")
+        compiled = seen.suffix in _JAVASCRIPT
         matches = []
         for path in self._by_stem.get(seen.stem, ()):
             if path.suffix != seen.suffix and not (compiled and path.suffix in (".ts", ".tsx")):
@@ -152,12 +158,21 @@ class PathIndex:
             shared = _shared_folders(path, seen)
             whole = shared == len(path.parts) - 1
             if ours:
-                fits = whole or shared > 0 or len(seen.parts) == 1 or path.suffix != seen.suffix
+                fits = whole or shared > 0 or len(seen.parts) == 1 or is_compiled(name, str(path))
+            elif len(seen.parts) == 1:  # a Python distribution of one module
+                fits = "-packages/" in name and str(path.parent) in (".", "src")
             else:
-                fits = shared == len(seen.parts) - 1 > 0
+                fits = shared == len(seen.parts) - 1
             if fits:
                 matches.append((-shared, not whole, len(path.parts), str(path)))
         return min(matches)[-1] if matches else None
+
+
+def is_compiled(seen: str, tracked: str) -> bool:
+    """Whether the JavaScript file `seen` was built from `tracked`, by TypeScript or Babel."""
+    built, source = PurePosixPath(seen), PurePosixPath(tracked)
+    moved = source.parent.name == "src" and built.parent.name in _BUILD_FOLDERS
+    return built.suffix in _JAVASCRIPT and (moved or source.suffix != built.suffix)
 
 
 def _shared_folders(one: PurePosixPath, other: PurePosixPath) -> int:

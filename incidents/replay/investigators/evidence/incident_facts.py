@@ -6,16 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from incidents.replay.investigators.evidence import phrases
+from incidents.replay.investigators.evidence import weights as w
 from incidents.replay.investigators.evidence.bundle_summary import Bundle, Passage, Role
-from incidents.replay.investigators.evidence.deploys import CLOCK_SLACK, Rollout
+from incidents.replay.investigators.evidence.checkout import Checkout
+from incidents.replay.investigators.evidence.deploys import Rollout
 from incidents.replay.investigators.evidence.file_ranking import Suspect
 from incidents.replay.investigators.evidence.symptoms import Symptom, routine_words
 from incidents.replay.investigators.evidence.text_search import words
-from incidents.replay.investigators.evidence.timestamps import DAY, HOUR, MINUTE
 from incidents.replay.report import CauseClass
-
-ENOUGH = 2.0
-"""Points that a hypothesis needs. 1 is a hint; a recent deploy that fits the errors earns 4."""
 
 
 @dataclass
@@ -25,6 +23,21 @@ class Facts:
     onset: float | None
     rollout: Rollout
     suspects: list[Suspect]
+    checkout: Checkout
+
+    @property
+    def unseen(self) -> list[str]:
+        """A note for each part of the evidence or the history that could not be examined."""
+        notes = []
+        if self.rollout.guessed:
+            where = "this shallow clone" if self.rollout.shallow else "the repository"
+            notes.append(
+                f"What the deploy changed: the bundle names no earlier revision in {where}."
+            )
+        if skipped := sorted(self.checkout.skipped):
+            others = f" and {len(skipped) - 1:,} more" if skipped[1:] else ""
+            notes.append(f"{skipped[0]}{others}: past the limits on the size or number of files.")
+        return notes + self.bundle.unread
 
     def symptom_with(self, phrase: re.Pattern[str]) -> Symptom | None:
         """The highest-weighted symptom whose message matches `phrase`."""
@@ -38,16 +51,22 @@ class Facts:
     @cached_property
     def coincident(self) -> list[Passage]:
         """Rare entries of any level from around the onset, such as a single kernel message."""
-        firsts = (pattern.first for pattern in self.bundle.patterns if pattern.count < 3)
+        firsts = (pattern.first for pattern in self.bundle.patterns if pattern.count <= w.A_FEW)
         return list(filter(self.coincides, firsts))[:200]
 
     def coincides(self, passage: Passage) -> bool:
-        return bool(self.onset and passage.time and -5 < (self.onset - passage.time) / MINUTE < 15)
+        return bool(
+            self.onset
+            and passage.time
+            and -w.COINCIDENT_AFTER < self.onset - passage.time < w.COINCIDENT_BEFORE
+        )
 
     @cached_property
     def messages(self) -> str:
         """The messages of the main symptoms."""
-        return "\n".join(symptom.message for symptom in self.symptoms if symptom.weight >= 0.3)
+        return "\n".join(
+            symptom.message for symptom in self.symptoms if symptom.weight >= w.MAIN_SYMPTOM
+        )
 
     @cached_property
     def distinctive(self) -> set[str]:
@@ -58,7 +77,11 @@ class Facts:
     def follows_deploy(self) -> bool:
         """Whether the trouble began as soon as the deploy was live."""
         deployed = self.rollout.time
-        return bool(self.onset and deployed and -CLOCK_SLACK <= self.onset - deployed <= 8 * MINUTE)
+        return bool(
+            self.onset
+            and deployed
+            and -w.CLOCK_SLACK <= self.onset - deployed <= w.RIGHT_AFTER_DEPLOY
+        )
 
     @cached_property
     def lost_evidence(self) -> Passage | None:
@@ -71,11 +94,10 @@ class Facts:
         if time is None or self.onset is None:
             return None
         lead = self.onset - time
-        steps = [(-CLOCK_SLACK, 0), (HOUR, 1), (6 * HOUR, 0.8), (26 * HOUR, 0.55), (3 * DAY, 0.2)]
-        return next((value for limit, value in steps if lead < limit), 0)
+        return next((value for limit, value in w.CLOSENESS if lead < limit), 0)
 
     def is_current(self, passage: Passage) -> bool:
-        return not (passage.time and self.onset) or abs(passage.time - self.onset) < 12 * HOUR
+        return not (passage.time and self.onset) or abs(passage.time - self.onset) < w.CURRENT
 
     @cached_property
     def setting_changes(self) -> list[Passage]:

@@ -3,22 +3,23 @@
 from pathlib import Path
 
 from incidents.replay.git import git
+from incidents.replay.investigators.evidence import weights as w
 from incidents.replay.investigators.evidence.benign_causes import benign_causes
 from incidents.replay.investigators.evidence.bundle_summary import Passage, read_bundle
+from incidents.replay.investigators.evidence.checkout import Checkout
 from incidents.replay.investigators.evidence.code_causes import code_causes
 from incidents.replay.investigators.evidence.code_hints import gather_hints
 from incidents.replay.investigators.evidence.deploys import find_rollout
 from incidents.replay.investigators.evidence.external_causes import external_causes
-from incidents.replay.investigators.evidence.file_ranking import CHANGED, Suspect, rank_suspects
-from incidents.replay.investigators.evidence.incident_facts import ENOUGH, Facts, Hypothesis
-from incidents.replay.investigators.evidence.source_files import Checkout
+from incidents.replay.investigators.evidence.file_ranking import Suspect, rank_suspects
+from incidents.replay.investigators.evidence.incident_facts import Facts, Hypothesis
 from incidents.replay.investigators.evidence.symptoms import find_onset, find_symptoms
 from incidents.replay.investigators.evidence.timestamps import show_time
 from incidents.replay.report import CauseClass, CitedFile, InvestigationReport, Outcome
+from pilots.lib.terminal import one_line
 
 MAX_CITED = 3
-RUNNER_UP = 4.0
-"""How far behind the leading suspect another file may score and still be cited."""
+MAX_NOTES = 10
 
 
 def investigate(repository: Path, bundle: Path) -> InvestigationReport:
@@ -30,9 +31,9 @@ def investigate(repository: Path, bundle: Path) -> InvestigationReport:
     rollout = find_rollout(repository, evidence, onset)
     checkout = Checkout(repository)
     suspects = rank_suspects(checkout, gather_hints(checkout, evidence, symptoms), rollout)
-    facts = Facts(evidence, symptoms, onset, rollout, suspects)
+    facts = Facts(evidence, symptoms, onset, rollout, suspects, checkout)
     hypotheses = rank_hypotheses(facts)
-    if not hypotheses or hypotheses[0].points < ENOUGH:
+    if not hypotheses or hypotheses[0].points < w.ENOUGH:
         return _insufficient(facts)
     return _conclude(facts, hypotheses[0])
 
@@ -54,22 +55,10 @@ def _conclude(facts: Facts, hypothesis: Hypothesis) -> InvestigationReport:
 
 
 def _cite(suspects: list[Suspect]) -> list[CitedFile]:
-    top = suspects[0]
-    close = [
-        suspect
-        for suspect in suspects[1:]
-        if suspect.score >= top.score - RUNNER_UP
-        and (_rivals(suspect, top) if top.changed else suspect.trace)
-    ]
     return [
         CitedFile(path=suspect.path, line=suspect.line, why=" ".join(suspect.reasons))
-        for suspect in [top, *close][:MAX_CITED]
+        for suspect in suspects[:MAX_CITED]
     ]
-
-
-def _rivals(suspect: Suspect, top: Suspect) -> bool:
-    """Whether the deploy changed this file too, and it scores for more than being changed."""
-    return suspect.changed and suspect.score > min(2 * CHANGED, 0.8 * top.score)
 
 
 def _insufficient(facts: Facts) -> InvestigationReport:
@@ -79,6 +68,10 @@ def _insufficient(facts: Facts) -> InvestigationReport:
         "or input that failed.",
         "Metrics of the host and its dependencies for that time: memory, CPU, disk and latency.",
     ]
+    if facts.rollout.guessed and facts.rollout.shallow:
+        settles.append("A full clone of the repository, to show what the deploy changed.")
+    if facts.bundle.unread:
+        settles.append("Whole, UTF-8 copies of the files that could not be read.")
     if facts.rollout.guessed:
         settles.append("A deploy log that names the revisions, and any change of configuration.")
     summary = "The evidence is insufficient: it ties the alert to no change, fault or input."
@@ -91,8 +84,19 @@ def _insufficient(facts: Facts) -> InvestigationReport:
 
 
 def _describe(facts: Facts, summary: str, passages: list[Passage]) -> str:
-    if facts.onset:
+    if facts.onset and any(symptom.new for symptom in facts.symptoms):
         summary += f" The trouble began at {show_time(facts.onset)}."
-    leading = [symptom.passage for symptom in facts.symptoms[:2] if symptom.weight >= 0.5]
+    elif facts.onset:
+        # No log shows a quiet time before it, so it may have begun earlier.
+        summary += f" The first sign of trouble is at {show_time(facts.onset)}."
+    leading = [
+        symptom.passage for symptom in facts.symptoms[:2] if symptom.weight >= w.STRONG_SYMPTOM
+    ]
     quotes = dict.fromkeys(passage.quote() for passage in [*leading, *passages])
-    return "\n".join([summary, *(["Lines relied on:"] if quotes else []), *quotes])
+    unseen = [one_line(note) for note in facts.unseen]
+    if more := unseen[MAX_NOTES:]:
+        unseen[MAX_NOTES:] = [f"And {len(more):,} more."]
+    sections = {"Lines relied on:": list(quotes), "Not seen:": unseen}
+    return "\n".join(
+        [summary, *(line for h, lines in sections.items() if lines for line in (h, *lines))]
+    )

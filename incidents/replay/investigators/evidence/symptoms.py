@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from incidents.replay.investigators.evidence import weights as w
 from incidents.replay.investigators.evidence.bundle_summary import (
     Bundle,
     Passage,
@@ -13,13 +14,15 @@ from incidents.replay.investigators.evidence.bundle_summary import (
 )
 from incidents.replay.investigators.evidence.frames import Frame, find_frames
 from incidents.replay.investigators.evidence.text_search import words
-from incidents.replay.investigators.evidence.timestamps import HOUR, MINUTE
+from incidents.replay.investigators.evidence.timestamps import MINUTE
 
 MAX_SYMPTOMS = 12
-SURPRISING = 5.0
-"""The log-likelihood ratio at which a burst is no longer taken for chance."""
 
-_SEVERITY = {Severity.INFO: 0.12, Severity.WARNING: 0.45, Severity.ERROR: 1.0}
+_SEVERITY = {
+    Severity.INFO: w.INFO_WEIGHT,
+    Severity.WARNING: w.WARNING_WEIGHT,
+    Severity.ERROR: w.ERROR_WEIGHT,
+}
 _ROTATION = re.compile(r"[._-]\d[\d-]*(?=\.|$)|\.(?:gz|bz2|xz)$")
 _HOUSEKEEPING = re.compile(
     r"(?i)deprecat|telemetry|statsd|favicon|\bmetrics\b|\botel|\bspans\b|robots\.txt"
@@ -67,7 +70,10 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
     )
     # Ignore an alert time far outside the logs: it is probably in another time zone.
     alerted = bundle.alerted
-    if alerted and not whole[0] - HOUR <= alerted <= whole[1] + HOUR:
+    if (
+        alerted
+        and not whole[0] - w.ALERT_OUTSIDE_LOGS <= alerted <= whole[1] + w.ALERT_OUTSIDE_LOGS
+    ):
         alerted = None
     alert_words = words(bundle.alert)
     everywhere = _ubiquitous(bundle.patterns)
@@ -77,7 +83,7 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
         span = min(start for start, _ in own), max(end for _, end in own)
         # An error-only log starts with the incident, so take the quiet period from the other logs.
         if pattern.severity is Severity.ERROR:
-            earlier = (start for start, _ in spans.values() if start > span[0] - 6 * HOUR)
+            earlier = (start for start, _ in spans.values() if start > span[0] - w.QUIET_LOOKBACK)
             span = min(earlier, default=span[0]), span[1]
         symptom = _weigh(pattern, span, alerted, alert_words - everywhere)
         if symptom.weight:
@@ -86,15 +92,15 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
     top = symptoms[0].weight if symptoms else 1
     for symptom in symptoms:
         symptom.weight /= top
-    return [symptom for symptom in symptoms if symptom.weight >= 0.1][:MAX_SYMPTOMS]
+    return [symptom for symptom in symptoms if symptom.weight >= w.ANY_SYMPTOM][:MAX_SYMPTOMS]
 
 
 def find_onset(symptoms: list[Symptom], bundle: Bundle) -> float | None:
-    leading = [symptom for symptom in symptoms if symptom.weight >= 0.6]
+    leading = [symptom for symptom in symptoms if symptom.weight >= w.LEADING_SYMPTOM]
     chosen = [symptom for symptom in leading if symptom.new] or leading
     starts = [symptom.began for symptom in chosen if symptom.began]
     # Ignore a symptom that began long before the leading one: it is probably unrelated.
-    return min((one for one in starts if one > starts[0] - 15 * MINUTE), default=bundle.alerted)
+    return min((one for one in starts if one > starts[0] - w.ONSET_SPREAD), default=bundle.alerted)
 
 
 def routine_words(bundle: Bundle, symptoms: list[Symptom]) -> set[str]:
@@ -127,44 +133,55 @@ def _logs_of(pattern: Pattern) -> set[str]:
 def _ubiquitous(patterns: list[Pattern]) -> set[str]:
     """Words in most kinds of entry, such as the service's name."""
     sample = [words(pattern.first.text[:300]) for pattern in patterns[:200]]
-    if len(sample) < 4:
+    if len(sample) < w.UBIQUITOUS_MIN_PATTERNS:
         return set()
     every = set().union(*sample)
-    return {word for word in every if sum(word in one for one in sample) > 0.6 * len(sample)}
+    return {
+        word
+        for word in every
+        if sum(word in one for one in sample) > w.UBIQUITOUS_SHARE * len(sample)
+    }
 
 
 def _weigh(
     pattern: Pattern, span: tuple[float, float], alerted: float | None, alert_words: set[str]
 ) -> Symptom:
     surprise, began, ended = _burst(pattern, *span)
-    # Halve the threshold for a burst of trouble that starts near the alert.
-    expected = alerted and began and -5 * MINUTE <= alerted - began <= 30 * MINUTE
-    new = surprise >= SURPRISING / (2 if expected and pattern.severity > Severity.INFO else 1)
+    # Lower the threshold for a burst of trouble that starts near the alert.
+    expected = alerted and began and -w.ALERT_LEAD <= alerted - began <= w.ALERT_LAG
+    is_trouble = pattern.severity > Severity.INFO
+    new = surprise >= (w.SURPRISING_NEAR_ALERT if expected and is_trouble else w.SURPRISING)
     if pattern.severity is Severity.INFO and not (new and began and began > span[0] + MINUTE):
         return Symptom(pattern, 0, began, new)
     message = pattern.first.message[:2000]
     shared = len(words(message) & alert_words)
-    weight = _SEVERITY[pattern.severity] * (1 + math.log10(min(pattern.count, 100)))
-    weight *= 1 + 0.5 * min(shared, 3)
+    weight = _SEVERITY[pattern.severity] * (
+        1 + math.log10(min(pattern.count, w.MAX_COUNTED_ENTRIES))
+    )
+    weight *= 1 + w.PER_ALERT_WORD * min(shared, w.MAX_ALERT_WORDS)
     if traced := "\n" in pattern.first.text and find_frames(pattern.first.text):
-        weight *= 1.5
+        weight *= w.WITH_TRACEBACK
     if _HOUSEKEEPING.search(message) and not shared:
-        weight *= 0.2
+        weight *= w.HOUSEKEEPING
     if began is None or ended is None:
         return Symptom(pattern, weight, None, new=False)
     length = max(span[1] - span[0], 1)
     # An occasional error that well predates the alert is background, even if nothing else is.
     occasional = 1 < pattern.count < length / MINUTE and not (shared or traced)
-    early = alerted and alerted - min(pattern.times) > 30 * MINUTE
-    if occasional and early and surprise < 1.5 * SURPRISING:
+    early = alerted and alerted - min(pattern.times) > w.ALERT_LAG
+    if occasional and early and surprise < w.SURPRISING_IF_OCCASIONAL:
         return Symptom(pattern, 0, began, new=False)
     if not new:
         quiet = (began - span[0]) / length
-        chronic = pattern.count > 2 and quiet < 0.3 and length > 10 * MINUTE
-        weight *= 0.08 if chronic else 0.15 + 0.5 * quiet
+        chronic = (
+            pattern.count > w.A_FEW
+            and quiet < w.CHRONIC_QUIET_SHARE
+            and length > w.CHRONIC_LOG_LENGTH
+        )
+        weight *= w.CHRONIC if chronic else w.NOT_NEW + w.PER_QUIET_SHARE * quiet
     if alerted:
         away = max(began - alerted, alerted - ended, 0)
-        weight /= 1 + (away / max(15 * MINUTE, length / 10)) ** 2
+        weight /= 1 + (away / max(w.NEAR_ALERT, length * w.NEAR_ALERT_SHARE)) ** 2
     return Symptom(pattern, weight, began, new)
 
 
@@ -181,14 +198,14 @@ def _burst(pattern: Pattern, start: float, end: float) -> tuple[float, float | N
     for time, count in times:
         # One mean gap is added, or any two close entries would be a burst.
         width = (last - time) * (inside + 1) / max(inside - 1, 1) + pattern.grain
-        share = min(max(width / max(end - start, 1), 0.02), 1)
+        share = min(max(width / max(end - start, 1), w.BURST_MIN_SHARE), 1)
         if inside > 1 and inside / total > share:
             ratio = inside * math.log(inside / total / share)
             if outside := total - inside:
                 ratio += outside * math.log(outside / total / (1 - share))
-            # A pattern that was there before must at least triple its rate.
-            tripled = inside * (1 - share) >= 3 * outside * share
-            if ratio > best and tripled and (not outside or ratio > best + 2):
+            # A pattern that was there before must become several times as frequent.
+            faster = inside * (1 - share) >= w.BURST_RATE_RATIO * outside * share
+            if ratio > best and faster and (not outside or ratio > best + w.LATER_START_MARGIN):
                 best, began = ratio, time
         inside -= count
-    return best, began if best >= SURPRISING else times[0][0], last
+    return best, began if best >= w.SURPRISING else times[0][0], last

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeVar
 
+from incidents.replay.investigators.evidence.weights import BM25_B, BM25_K1
+
 _Key = TypeVar("_Key")
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,60}")
@@ -23,6 +25,7 @@ _COMMON = """
     what when which while will with would you
     annotations complain customer labels morning opened respond since starts support svc ticket
     today triggered yesterday say said see seem show look like just still because here how why
+    recover recovered
 """
 
 
@@ -43,14 +46,14 @@ def names(text: str) -> set[str]:
 
 
 def relevance(texts: Mapping[_Key, str], query: Mapping[str, float]) -> dict[_Key, float]:
-    """Each text's BM25 score (k1 = 1.2, b = 0.75) for the query's weighted words."""
+    """Each text's BM25 score for the query's weighted words."""
     counts = {key: _count(text, query) for key, text in texts.items()}
     spread = Counter(word for found, _ in counts.values() for word in found)
     rarity = {word: math.log(1 + (len(texts) - n + 0.5) / (n + 0.5)) for word, n in spread.items()}
     usual = sum(length for _, length in counts.values()) / max(len(texts), 1) or 1
     return {
         key: math.fsum(
-            query[word] * rarity[word] * n / (n + 1.2 * (0.25 + 0.75 * length / usual))
+            query[word] * rarity[word] * n / (n + BM25_K1 * (1 - BM25_B + BM25_B * length / usual))
             for word, n in found.items()
         )
         for key, (found, length) in counts.items()

@@ -33,6 +33,13 @@ def read(tmp_path):
         ("WARN KeyError ignored", Severity.WARNING),
         ('"GET /a HTTP/1.1" 404 17', Severity.WARNING),
         ('"GET /a HTTP/1.1" 200 502', Severity.INFO),
+        ("[e1d3a9c0] INFO served", Severity.INFO),
+        ("[f] [40] [E-17] INFO served", Severity.INFO),
+        ("[e-1] [50] INFO served", Severity.INFO),
+        ("level=e1d3 served", Severity.INFO),
+        ("[E 260310 12:00:00 web:1] lost", Severity.ERROR),
+        ("[proxy_fcgi:error] lost", Severity.ERROR),
+        ("[12:00:00 WRN] slow", Severity.WARNING),
         ("INFO 12 sent, 0 failed", Severity.INFO),
     ],
 )

@@ -82,8 +82,20 @@ def test_a_loggers_caller_is_a_mention():
         ("/go/pkg/mod/example.com/router@v1.2.0/tree.go", None),
         ("shop/Rates.java", "src/main/java/shop/Rates.java"),
         ("vendor/Rates.java", None),
+        ("/srv/app/node_modules/shop/lib/labels.js", "src/labels.js"),
+        ("/opt/go/1.22/libexec/src/net/http/tree.go", None),
+        ("net/http/tree.go", None),
+        ("/go/src/app/tree.go", "tree.go"),
+        ("/venv/site-packages/single.py", "single.py"),
+        ("/srv/vendor/acme/shop/src/Uri.php", "src/Uri.php"),
+        ("/srv/vendor/acme/other/src/Uri.php", None),
+        ("/.cargo/registry/src/index-6f17/shop-1.2.0/src/lib.rs", "src/lib.rs"),
+        ("/rustc/5980761/library/core/src/lib.rs", None),
+        ("Shop/Api/Cart.cs", "src/Shop.Api/Cart.cs"),
+        ("System/Cart.cs", None),
     ],
 )
 def test_a_servers_path_maps_to_our_file_and_a_dependencys_does_not(seen, tracked):
     files = "src/shop/utils.py src/admin/utils.py src/cart.ts tree.go src/main/java/shop/Rates.java"
+    files += " src/labels.js single.py src/Uri.php src/lib.rs src/Shop.Api/Cart.cs"
     assert PathIndex(files.split()).resolve(seen, frozenset({"shop"})) == tracked
