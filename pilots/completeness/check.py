@@ -1,12 +1,17 @@
 """Whether all the data for some teams and days is stored. A verdict needs it to be."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from datetime import date
+from datetime import date, timedelta
+
+from django.utils import timezone
 
 from pilots.completeness import github, imports, threads
 from pilots.completeness.gaps import Completeness, Gap, Needed
 from pilots.lib.window import Window, midnight, today
 from pilots.models import Installation, Repository
+
+CURRENT = timedelta(hours=1)
+"""How recent the data must be for a window that includes today."""
 
 Finder = Callable[[Needed], Iterable[Gap]]
 
@@ -42,17 +47,18 @@ def check_completeness(
 ) -> Completeness:
     """Find what is missing, by default in all the teams' repositories. Reads only the database.
 
-    Days that have not ended by `as_of`, which is today by default, are not required.
+    With `as_of`, only the days before it are required.
     Call it in the same snapshot as the figures that it vouches for.
     """
     by_id = {team.pk: team for team in teams}
     if repositories is None:
         repositories = Repository.objects.filter(installation__in=by_id)
+    latest = midnight(as_of) if as_of else max(midnight(today()), timezone.now() - CURRENT)
     needed = Needed(
         teams=by_id,
         repositories={repository.pk: repository for repository in repositories},
         start=window.start,
-        end=min(window.end, midnight(as_of or today())),
+        end=min(window.end, latest),
         window=window,
         allowed=allowed or {},
     )

@@ -20,7 +20,7 @@ class Needed:
     repositories: Mapping[int, Repository]
     start: datetime
     end: datetime
-    """The window's end, or the start of today if that is earlier."""
+    """The window's end or, if that is still to come, a moment shortly before now."""
     window: Window
     allowed: Mapping[int, Collection[int]]
     """By team, the users whose votes count without a role check."""

@@ -59,6 +59,13 @@ def test_a_first_sync_is_complete_without_a_sweep(pull):
     assert check(until=-30) == ([], today())
 
 
+def test_a_window_that_includes_today_needs_a_recent_sweep(pull, monkeypatch):
+    sync()
+    monkeypatch.setattr("pilots.completeness.check.CURRENT", timedelta(0))
+    assert codes() == []
+    assert codes(until=-1) == ["sync_behind", "sweep_behind"]
+
+
 def test_a_pull_request_that_cannot_be_read_is_named(pull):
     sync()
     pull.touch()
