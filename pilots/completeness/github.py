@@ -143,18 +143,19 @@ def votes_awaiting_read(needed: Needed) -> Iterator[Gap]:
 
 
 def refused_role_checks(needed: Needed) -> Iterator[Gap]:
-    """Votes by reviewers whose role GitHub would not tell."""
+    """Votes by reviewers whose role GitHub has not been asked for, or would not tell."""
     unknown = Reviewer.objects.filter(role_unknown=True, verified=False)
     if not unknown.exists():
         return
+    changes = unknown.filter(change__repository__in=needed.repositories).values("change")
     by_them = Exists(unknown.filter(change=OuterRef("card__change"), user_id=OuterRef("user_id")))
-    votes = _votes_by_voter(needed, Q(by_them, card__change__repository__in=needed.repositories))
+    votes = _votes_by_voter(needed, Q(by_them, card__change__in=changes))
     for team, found in _by_team(needed, votes):
         if found := [row for row in found if row[1] not in needed.allowed.get(team.pk, ())]:
             voters = counted(len({user for _, user, _ in found}), "reviewer")
             held = counted(sum(count for *_, count in found), "vote")
             fact = (
-                f"GitHub refused to tell the role of {voters}, who cast {held}. Those count once "
+                f"GitHub has not told the role of {voters}, who cast {held}. Those count once "
                 "it answers, or once the reviewers are on the allow-list."
             )
             yield mended_by("sync", "roles_unknown", team, min(found)[0], fact)

@@ -24,6 +24,8 @@ from pilots.lib.files import read_text
 
 MAX_KEY_BYTES = 64 * 1024
 RENEWAL_MARGIN_SECONDS = 120
+SPREAD_WAITS = (1, 2, 2)
+"""GitHub can refuse a new token until it has reached every server, which takes up to 5 seconds."""
 
 
 @dataclass
@@ -33,6 +35,9 @@ class TokenAuth:
 
     def token(self, client: Client) -> str:
         return self.secret
+
+    def wait_to_retry(self) -> float:
+        return 0
 
     def discard(self) -> bool:
         return False
@@ -50,6 +55,9 @@ class AppAuth:
         claims = {"iss": self.app_id, "iat": now - 60, "exp": now + 9 * 60}
         return jwt.encode(claims, self.key, algorithm="RS256")
 
+    def wait_to_retry(self) -> float:
+        return 0
+
     def discard(self) -> bool:
         return False
 
@@ -66,6 +74,8 @@ class InstallationAuth:
     installation_id: int
     advice: str = "a new installation token was refused too"
     _grant: Grant | None = None
+    _spread_by: float = 0
+    _waits: list[int] = field(default_factory=list)
 
     def grant(self, client: Client) -> Grant:
         soon = time.time() + RENEWAL_MARGIN_SECONDS
@@ -77,10 +87,14 @@ class InstallationAuth:
                 raise InstallationGone(
                     f"the App is {state} installation {self.installation_id}"
                 ) from None
+            self._spread_by, self._waits = time.monotonic() + sum(SPREAD_WAITS), list(SPREAD_WAITS)
         return self._grant
 
     def token(self, client: Client) -> str:
         return self.grant(client).token
+
+    def wait_to_retry(self) -> float:
+        return self._waits.pop(0) if self._waits and time.monotonic() < self._spread_by else 0
 
     def discard(self) -> bool:
         self._grant = None

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple, Protocol, Self
 from urllib.parse import urlencode, urljoin, urlsplit
 
 import requests
+from django.utils import timezone
 
 from pilots.github import errors
 from pilots.github.limits import PATIENT, Limits, is_exhausted, seconds_to_wait
 from pilots.github.permissions import READ_PERMISSIONS
+from pilots.github.sizes import Sizes
 
 API_VERSION = "2022-11-28"  # the newest that every supported Enterprise Server has
 TIMEOUT = (10, 20)  # seconds to connect, and to read; GitHub itself gives up after 10
@@ -31,6 +33,9 @@ class Auth(Protocol):
     """What to check when GitHub refuses these credentials."""
 
     def token(self, client: "Client") -> str: ...
+
+    def wait_to_retry(self) -> float:
+        """The seconds after which to send a rejected token again, or 0 if that would not help."""
 
     def discard(self) -> bool:
         """Drop a rejected token. Return whether a new one can be requested."""
@@ -107,6 +112,7 @@ class Client:
         self.auth = auth
         self.limits = limits
         self.requests = 0
+        self.sizes: Sizes = {}
         self._session = requests.Session()
         # A no-op auth stops requests from replacing our header with a ~/.netrc login.
         self._session.auth = lambda request: request
@@ -178,7 +184,7 @@ class Client:
     def _send(
         self, url: str, auth: Auth, payload: object = None, *, can_shrink: bool = False
     ) -> _Reply:
-        """Send a request, retrying after an outage, a rate limit or an expired token."""
+        """Send a request, retrying after an outage, a rate limit or a rejected token."""
         failures = waits = 0
         renewed = False
         while True:
@@ -197,6 +203,8 @@ class Client:
                 waits, renewed = waits + 1, False
             elif reply.response.status_code != 401:
                 return _checked(reply, may_redirect=payload is None)
+            elif seconds := auth.wait_to_retry():
+                sleep(seconds)
             elif not renewed and auth.discard():
                 renewed = True
             else:
@@ -208,6 +216,8 @@ class Client:
             raise errors.GitHubError(f"GitHub pointed away from {host}, and was not followed")
         if self.limits.max_requests is not None and self.requests >= self.limits.max_requests:
             raise errors.BudgetSpent(self.limits.max_requests)
+        if self.limits.deadline and timezone.now() >= self.limits.deadline:
+            raise errors.OutOfTime
         self.requests += 1
         try:
             response = self._session.request(

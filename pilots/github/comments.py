@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from pilots.github.client import Client
-from pilots.github.errors import TooHeavy, Unreadable
+from pilots.github.errors import Missing, TooHeavy, Unreadable
 from pilots.github.paging import Connection, Node, as_unreadable, read_nodes
 from pilots.github.pulls import PullRef, read_each
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
@@ -43,6 +43,8 @@ class Comment(Value):
     last_edited_at: datetime | None
     edits: list[Revision] = []
     reactions: list[Reaction] = []
+    lacks_edits: bool = False
+    """It has been edited, and its edits were not asked for."""
 
     @property
     def revisions(self) -> list[Revision]:
@@ -89,16 +91,19 @@ _CONVERSATION = f"mergedAt closedAt {_COMMENTS.first_page()} {_REVIEWS.first_pag
 
 _EDITS = Connection("userContentEdits", f"editedAt deletedAt diff editor {{ {ACCOUNT_FIELDS} }}")
 REACTIONS = Connection("reactions", "databaseId content createdAt user { databaseId login }")
-_DETAIL = f"""
-    ... on Comment {{ body lastEditedAt {_EDITS.first_page()} }}
-    ... on Reactable {{ {REACTIONS.first_page()} }}
-"""
+_REACTED = f"... on Reactable {{ {REACTIONS.first_page()} }} ... on Comment {{ body lastEditedAt }}"
+_DETAIL = f"{_REACTED} ... on Comment {{ {_EDITS.first_page()} }}"
+
+CommentFilter = Callable[[PullRef, Comment], bool]
 
 
 def read_conversations(
-    client: Client, refs: Sequence[PullRef], wanted: Callable[[PullRef, Comment], bool]
+    client: Client,
+    refs: Sequence[PullRef],
+    wanted: CommentFilter,
+    needs_edits: CommentFilter = lambda ref, comment: True,
 ) -> dict[PullRef, Conversation | Unreadable]:
-    """List each pull request's comments, then read the edits and reactions of the `wanted` ones.
+    """List each pull request's comments, then read the reactions and edits of the `wanted` ones.
 
     One unreadable comment makes its conversation unreadable. A single query would cost about a
     hundred times the points, because GitHub charges for every connection that could exist.
@@ -111,33 +116,42 @@ def read_conversations(
         return Conversation(closing.merged_at, closing.closed_at, comments)
 
     found = read_each(client, refs, _CONVERSATION, outline)
-    chosen = []
     for ref, listed in found.items():
         if isinstance(listed, Conversation):
-            chosen += [(ref, comment) for comment in listed.comments if wanted(ref, comment)]
-            listed.comments.clear()
-    details = read_nodes(client, [comment.node_id for _, comment in chosen], _DETAIL, BATCH_SIZE)
-    for (ref, comment), (_, node) in zip(chosen, details, strict=True):
-        if not isinstance(listed := found[ref], Conversation):
-            continue
-        try:
-            listed.comments.append(_in_full(client, comment, node))
-        except (TooHeavy, Unreadable) as error:
-            # Not `Missing`, which would say that the pull request itself has gone.
-            found[ref] = Unreadable(str(as_unreadable(client, error)))
+            listed.comments[:] = [comment for comment in listed.comments if wanted(ref, comment)]
+    # Ask `needs_edits` again for the second pass: the first may find a new edit or reaction.
+    for with_edits, fields in ((False, _REACTED), (True, _DETAIL)):
+        chosen = [
+            (ref, listed.comments, index)
+            for ref, listed in found.items()
+            if isinstance(listed, Conversation)
+            for index, comment in enumerate(listed.comments)
+            if needs_edits(ref, comment) == with_edits
+        ]
+        ids = [comments[index].node_id for _, comments, index in chosen]
+        details = read_nodes(client, ids, fields, BATCH_SIZE)
+        for (ref, comments, index), (_, node) in zip(chosen, details, strict=True):
+            try:
+                comments[index] = _in_full(client, comments[index], node)
+            except (TooHeavy, Unreadable) as error:
+                cause = as_unreadable(client, error)
+                # Not `Missing`, which would say that the pull request itself has gone.
+                found[ref] = Unreadable(str(cause)) if isinstance(cause, Missing) else cause
     return found
 
 
 def _in_full(client: Client, comment: Comment, node: Node | Unreadable) -> Comment:
     if isinstance(node, Unreadable):
         raise node
+    has_edits = _EDITS.name in node
     # Use the body from this second read, so that it matches the edits and reactions.
     return Comment.parse(
         dict(comment)
         | {
             "body": node["body"],
             "last_edited_at": node["lastEditedAt"],
-            "edits": _EDITS.read(client, node),
+            "edits": _EDITS.read(client, node) if has_edits else [],
+            "lacks_edits": bool(node["lastEditedAt"]) and not has_edits,
             "reactions": REACTIONS.read(client, node),
         }
     )

@@ -49,8 +49,19 @@ class BudgetSpent(GitHubError):
         super().__init__(f"stopped at the limit of {budget:,} requests: raise --max-requests")
 
 
+class OutOfTime(GitHubError):
+    """The client's deadline has passed, and the next request was not sent."""
+
+    def __init__(self) -> None:
+        super().__init__("GitHub answered too slowly for the work to get anywhere")
+
+
 class Unreadable(GitHubError):
     """One item could not be read. Other items may still be readable."""
+
+
+class TimedOut(Unreadable):
+    """GitHub is up, but cannot answer for this item even when it is asked for alone."""
 
 
 class Missing(Unreadable):

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pilots.lib.errors import UsageError
 
@@ -18,6 +18,8 @@ class Limits:
     """Counts every request sent: retries and token exchanges too."""
     max_wait: timedelta = timedelta(minutes=15)
     """The longest single wait for a rate limit."""
+    deadline: datetime | None = None
+    """No request is sent after this."""
 
 
 PATIENT = Limits()

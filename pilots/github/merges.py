@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pilots.github.client import Client, Variables
 from pilots.github.errors import Unreadable
-from pilots.github.paging import Connection, Node, in_batches
+from pilots.github.paging import Connection, Node, ask_repositories, in_batches
 from pilots.github.pulls import BATCH_SIZE, LABELS, PullRef, read_each
 from pilots.github.values import Value
 
@@ -50,7 +50,10 @@ _MERGE = """
     commits(last: 1) { totalCount nodes { commit { authoredDate } } }
     mergeCommit { authoredDate parents(first: 2) { nodes { oid } } }
 """
-_WORK = f"number additions deletions changedFiles {_FILES.first_page()} {LABELS.first_page()}"
+_WORK = f"""
+    number additions deletions changedFiles repository {{ nameWithOwner }}
+    {_FILES.first_page()} {LABELS.first_page()}
+"""
 
 
 def read_merges(client: Client, refs: Sequence[PullRef]) -> dict[PullRef, Merge | Unreadable]:
@@ -74,23 +77,17 @@ def _base_before(node: Node) -> str:
 
 
 def read_file_at(
-    client: Client, full_name: str, path: str, revisions: Iterable[str]
-) -> dict[str, Blob | Unreadable | None]:
-    """Read one file at each revision. The value is None where the file does not exist."""
-    owner, _, name = full_name.partition("/")
+    client: Client, path: str, revisions: Iterable[tuple[str, str]]
+) -> dict[tuple[str, str], Blob | Unreadable | None]:
+    """Read one file at each (repository name, revision). It is None where there is no such file."""
 
-    def ask(batch: Sequence[str]) -> tuple[str, Variables]:
-        expressions = {f"at{n}": f"{revision}:{path}" for n, revision in enumerate(batch)}
-        declared = "".join(f", ${variable}: String!" for variable in expressions)
-        selected = " ".join(
-            f"item{n}: repository(owner: $owner, name: $name) "
-            f"{{ object(expression: $at{n}) {{ __typename ... on Blob {{ byteSize text }} }} }}"
-            for n in range(len(batch))
+    def ask(batch: Sequence[tuple[str, str]]) -> tuple[str, Variables]:
+        return ask_repositories(
+            [(name, {"at": f"{revision}:{path}"}) for name, revision in batch],
+            "object(expression: $at) { __typename ... on Blob { byteSize text } }",
         )
-        query = f"query($owner: String!, $name: String!{declared}) {{ {selected} }}"
-        return query, {"owner": owner, "name": name, **expressions}
 
-    found: dict[str, Blob | Unreadable | None] = {}
+    found: dict[tuple[str, str], Blob | Unreadable | None] = {}
     for revision, repository in in_batches(client, sorted(set(revisions)), ask, BATCH_SIZE):
         if isinstance(repository, Unreadable):
             found[revision] = repository
@@ -100,16 +97,17 @@ def read_file_at(
 
 
 def read_work(
-    client: Client, full_name: str, refs: Sequence[PullRef], *, with_texts: bool
+    client: Client, refs: Sequence[PullRef], *, with_texts: bool
 ) -> dict[PullRef, MergedWork | Unreadable]:
-    """Read what each pull request changed. All must be in the repository `full_name`."""
+    """Read what each pull request changed."""
 
     def build(node: Node) -> MergedWork:
         listed = _FILES.read(client, node)
         files = [_File(filename=file["path"]) for file in listed]
         if any(file["changeType"] == "RENAMED" for file in listed):
             # Only REST gives the name that a file had before.
-            path = f"/repos/{quote(full_name)}/pulls/{node['number']:d}/files"
+            name = quote(node["repository"]["nameWithOwner"])
+            path = f"/repos/{name}/pulls/{node['number']:d}/files"
             files = [_File.parse(file) for file in client.pages(path)]
         commits = _MESSAGES.read(client, node) if with_texts else []
         names = (name for file in files for name in (file.filename, file.previous_filename))

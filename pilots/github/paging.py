@@ -1,36 +1,19 @@
 """GraphQL pagination and batching. A page or batch that times out is retried at half the size."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+import re
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from pilots.github.client import Client, QueryError, Variables
-from pilots.github.errors import GitHubError, Missing, TooHeavy, Unreadable
+from pilots.github.client import Answer, Client, QueryError, Variables
+from pilots.github.errors import GitHubError, Missing, TimedOut, TooHeavy, Unreadable
+from pilots.github.sizes import Size
 
 PAGE_INFO = "pageInfo { hasNextPage endCursor }"
-GROW_AFTER = 8
 
 T = TypeVar("T")
 Node = dict[str, Any]
-
-
-@dataclass
-class _Size:
-    """A page size that halves on a timeout, and regrows slowly: a timeout costs ten seconds."""
-
-    largest: int
-
-    def __post_init__(self) -> None:
-        self.now = self.largest
-        self._successes = 0
-
-    def failed_at(self, size: int) -> None:
-        self.now, self._successes = size // 2, 0
-
-    def succeeded(self) -> None:
-        self._successes += 1
-        if self._successes % GROW_AFTER == 0:
-            self.now = min(self.now * 2, self.largest)
 
 
 class NodePage(NamedTuple):
@@ -58,7 +41,7 @@ def pages(
     after: str | None = None,
 ) -> Iterator[NodePage]:
     """Yield each page of the connection at `path`. The query takes `$first` and `$after`."""
-    first = _Size(size)
+    first = _size_of(client, query, size)
     to_nodes = (*path, "nodes")
     while True:
         try:
@@ -66,10 +49,11 @@ def pages(
             answer = client.query(query, {**variables, **paging}, can_shrink=first.now > 1)
         except TooHeavy:
             if first.now == 1:
+                first.forget()
                 raise
             first.failed_at(first.now)
             continue
-        first.succeeded()
+        first.succeeded_at(first.now)
         for error in answer.errors:
             if error.path[: len(to_nodes)] != to_nodes or error.path == to_nodes:
                 raise error.as_exception()
@@ -77,7 +61,7 @@ def pages(
         for step in path:
             if (connection := connection.get(step)) is None:
                 raise Missing(f"GitHub left out {step} (NOT_FOUND)")
-        cursor = _next_cursor(connection)
+        cursor = next_cursor(connection)
         if cursor and cursor == after:
             raise GitHubError("GitHub's pages run in a circle")
         within = [QueryError(error.type, error.path[len(to_nodes) :]) for error in answer.errors]
@@ -101,7 +85,7 @@ class Connection(NamedTuple):
         if (connection := owner[self.name]) is None:
             return []
         nodes = [node for node in connection["nodes"] or () if node]
-        if cursor := _next_cursor(connection):
+        if cursor := next_cursor(connection):
             selection = self._select("first: $first, after: $after")
             query = f"""
                 query($id: ID!, $first: Int!, $after: String) {{ node(id: $id) {{
@@ -125,19 +109,24 @@ def in_batches(
     size: int,
 ) -> Iterator[tuple[T, Node | Unreadable]]:
     """Query items in batches. `ask` builds a query that aliases the nth item as `item<n>`."""
-    most = _Size(size)
-    start = 0
-    while batch := items[start : start + most.now]:
+    if not items:
+        return
+    most = _size_of(client, ask(items[:1])[0], size)
+    start, follows_time_out = 0, False
+    # After an item that timed out, try the next alone: if all do, halving would repeat for each.
+    while batch := items[start : start + (1 if follows_time_out else most.now)]:
         try:
-            answer = client.query(*ask(batch), can_shrink=len(batch) > 1)
+            answer = _ask_batch(client, *ask(batch), is_single=len(batch) == 1)
         except TooHeavy as error:
             if len(batch) > 1:
                 most.failed_at(len(batch))
                 continue
+            most.forget()
+            follows_time_out = True
             yield batch[0], as_unreadable(client, error)
-            most = _Size(size)
         else:
-            most.succeeded()
+            most.succeeded_at(len(batch))
+            follows_time_out = False
             failed = {error.path[0]: error for error in answer.errors}
             for index, item in enumerate(batch):
                 alias = f"item{index}"
@@ -146,6 +135,23 @@ def in_batches(
                 else:
                     yield item, answer.data.get(alias) or Missing("GitHub has no such thing")
         start += len(batch)
+
+
+def ask_repositories(
+    items: Sequence[tuple[str, Mapping[str, str | int]]], selection: str, fragment: str = ""
+) -> tuple[str, Variables]:
+    """Build a query for `in_batches`. Each item is a repository's name, and its variables."""
+    variables: dict[str, str | int] = {}
+    selected = []
+    field = f"repository(owner: $owner, name: $name) {{ {selection} }}"
+    for n, (full_name, own) in enumerate(items):
+        owner, _, name = full_name.partition("/")
+        variables |= {f"{key}{n}": v for key, v in {"owner": owner, "name": name, **own}.items()}
+        selected.append(f"item{n}: " + re.sub(r"\$\w+", rf"\g<0>{n}", field))
+    declared = (
+        f"${key}: {'Int' if isinstance(v, int) else 'String'}!" for key, v in variables.items()
+    )
+    return f"query({', '.join(declared)}) {{ {' '.join(selected)} }} {fragment}", variables
 
 
 def read_nodes(
@@ -168,9 +174,21 @@ def as_unreadable(client: Client, error: TooHeavy | Unreadable) -> Unreadable:
     if isinstance(error, Unreadable):
         return error
     client.query("query { __typename }")
-    return Unreadable(str(error))
+    return TimedOut(str(error))
 
 
-def _next_cursor(connection: Node) -> str | None:
+def _ask_batch(client: Client, query: str, variables: Variables, *, is_single: bool) -> Answer:
+    """A batch that times out is the caller's to halve. A single item gets one more try."""
+    if is_single:
+        with suppress(TooHeavy):
+            return client.query(query, variables, can_shrink=True)
+    return client.query(query, variables, can_shrink=True)
+
+
+def _size_of(client: Client, query: str, largest: int) -> Size:
+    return Size(client.sizes, f"{zlib.crc32(query.encode()):08x}", largest)
+
+
+def next_cursor(connection: Node) -> str | None:
     info = connection["pageInfo"]
     return str(info["endCursor"]) if info["hasNextPage"] else None

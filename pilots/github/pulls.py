@@ -1,15 +1,25 @@
 """List the pull requests that have changed, and read their current state."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from pydantic import AliasPath, Field
 
 from pilots.github.client import Client, Variables
-from pilots.github.errors import Missing, TooHeavy, Unreadable
+from pilots.github.errors import Missing, TimedOut, TooHeavy, Unreadable
 from pilots.github.landing import CLOSER, merged_at
-from pilots.github.paging import PAGE_INFO, Connection, Node, as_unreadable, in_batches, pages
+from pilots.github.paging import (
+    PAGE_INFO,
+    Connection,
+    Node,
+    as_unreadable,
+    ask_repositories,
+    in_batches,
+    next_cursor,
+    pages,
+)
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
 from pilots.lib.window import Window
 
@@ -37,6 +47,16 @@ class ListedPage(NamedTuple):
     next_cursor: str | None
     unreadable: int
     """How many entries GitHub returned as null."""
+
+    @classmethod
+    def of(cls, nodes: list[Node | None], next_cursor: str | None) -> Self:
+        return cls([Listed.parse(node) for node in nodes if node], next_cursor, nodes.count(None))
+
+    def changed_since(self, since: datetime) -> "ListedPage":
+        """Cut the list off at the first pull request that was last updated before `since`."""
+        changed = [pull for pull in self.pulls if pull.updated_at >= since]
+        is_last = len(changed) < len(self.pulls)
+        return ListedPage(changed, None if is_last else self.next_cursor, self.unreadable)
 
 
 class Opened(Value):
@@ -136,13 +156,13 @@ _OPENED = f"""
         }}
     }}
 """
+_LATEST_FIRST = "orderBy: {field: UPDATED_AT, direction: DESC}"
+_LISTED = f"{PAGE_INFO} nodes {{ number createdAt updatedAt }}"
 _CHANGED = f"""
     query($owner: String!, $name: String!, $first: Int!, $after: String) {{
         repository(owner: $owner, name: $name) {{
             databaseId
-            pullRequests(
-                first: $first, after: $after, orderBy: {{field: UPDATED_AT, direction: DESC}}
-            ) {{ {PAGE_INFO} nodes {{ number createdAt updatedAt }} }}
+            pullRequests(first: $first, after: $after, {_LATEST_FIRST}) {{ {_LISTED} }}
         }}
     }}
 """
@@ -186,12 +206,32 @@ def changed_pulls(
     path = ["repository", "pullRequests"]
     for page in pages(client, _CHANGED, {"owner": owner, "name": name}, path, after=after):
         check_repository(page.data["repository"], repository_id)
-        listed = [Listed.parse(node) for node in page.nodes if node]
-        changed = [pull for pull in listed if pull.updated_at >= since]
-        is_last = len(changed) < len(listed)
-        yield ListedPage(changed, None if is_last else page.next_cursor, page.nodes.count(None))
-        if is_last:
+        listed = ListedPage.of(page.nodes, page.next_cursor).changed_since(since)
+        yield listed
+        if not listed.next_cursor:
             return
+
+
+def first_pages(client: Client, names: Mapping[int, str], size: int) -> dict[int, ListedPage]:
+    """The latest `size` pull requests of many repositories, which are given as names by id.
+
+    A repository that meets any error is left out: `changed_pulls` can then tell the cause.
+    """
+    fields = f"databaseId pullRequests(first: {size:d}, {_LATEST_FIRST}) {{ {_LISTED} }}"
+
+    def ask(batch: Sequence[int]) -> tuple[str, Variables]:
+        fragment = f"fragment Fields on Repository {{ {fields} }}"
+        return ask_repositories([(names[pk], {}) for pk in batch], "...Fields", fragment)
+
+    found = {}
+    with suppress(Unreadable):
+        for pk, node in in_batches(client, list(names), ask, len(names)):
+            if isinstance(node, TimedOut):
+                break  # Finding another such repository could take the rest of a job's step.
+            if isinstance(node, dict) and node["databaseId"] == pk:
+                listed = node["pullRequests"]
+                found[pk] = ListedPage.of(listed["nodes"] or [], next_cursor(listed))
+    return found
 
 
 def read_pulls(client: Client, refs: Sequence[PullRef]) -> dict[PullRef, PullRequest | Unreadable]:
@@ -226,18 +266,11 @@ def read_each(
     """Read `fields` of pull requests in batches. One that fails does not fail the others."""
 
     def ask(batch: Sequence[PullRef]) -> tuple[str, Variables]:
-        variables: dict[str, object] = {}
-        declared, selected = [], []
-        for n, ref in enumerate(batch):
-            owner, _, name = ref.full_name.partition("/")
-            variables |= {f"owner{n}": owner, f"name{n}": name, f"number{n}": ref.number}
-            declared.append(f"$owner{n}: String!, $name{n}: String!, $number{n}: Int!")
-            selected.append(
-                f"item{n}: repository(owner: $owner{n}, name: $name{n}) "
-                f"{{ databaseId pullRequest(number: $number{n}) {{ ...Fields }} }}"
-            )
-        fragment = f"fragment Fields on PullRequest {{ __typename id {fields} }}"
-        return f"query({', '.join(declared)}) {{ {' '.join(selected)} }} {fragment}", variables
+        return ask_repositories(
+            [(ref.full_name, {"number": ref.number}) for ref in batch],
+            "databaseId pullRequest(number: $number) { ...Fields }",
+            f"fragment Fields on PullRequest {{ __typename id {fields} }}",
+        )
 
     found: dict[PullRef, T | Unreadable] = {}
     for ref, repository in in_batches(client, refs, ask, size):

@@ -17,6 +17,8 @@ NEEDS_READ = Q(author_id__isnull=True) | Q(read_due_at__isnull=False)
 """Matches the pull requests that were never read from GitHub, or are queued to be read again."""
 POLLED = Coalesce("polled_at", "opened_at", "seen_at")
 """The time up to which a pull request's reactions are known."""
+QUALIFIES = Q(role_unknown=True) | Q(asked_at__isnull=False)
+"""Matches the reviewers for whom only the role is in question."""
 
 
 def by_counted_author(login_field: str = "author_login") -> Q:
@@ -79,6 +81,15 @@ class Change(models.Model):
         blank=True,
         help_text="On GitHub. Empty unless it was read whole.",
     )
+    timed_out = models.BooleanField(
+        default=False, db_default=False, help_text="GitHub took too long over it when last asked."
+    )
+    edits_read = models.TextField(
+        default="",
+        db_default="",
+        editable=False,
+        help_text="A fingerprint of each comment whose edit history has been read.",
+    )
 
     class Meta:
         verbose_name = "pull request"
@@ -112,8 +123,11 @@ class Reviewer(models.Model):
     user_id = models.BigIntegerField()
     verified = models.BooleanField(default=False)
     role_unknown = models.BooleanField(
-        default=False, db_default=False, help_text="GitHub refused the latest check of their role."
+        default=False,
+        db_default=False,
+        help_text="Their role decides, and GitHub has not been asked or would not say.",
     )
+    asked_at = models.DateTimeField("role last asked", null=True, blank=True)
 
     class Meta:
         constraints = [

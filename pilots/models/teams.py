@@ -59,6 +59,9 @@ class Installation(models.Model):
         null=True, blank=True, help_text="When its bot first used the events API."
     )
     purge_started_at = models.DateTimeField(null=True, blank=True)
+    batch_sizes = models.JSONField(
+        default=dict, blank=True, editable=False, help_text="Learnt from GitHub's time-outs."
+    )
 
     objects = InstallationQuerySet.as_manager()
 

@@ -1,21 +1,18 @@
 """Compute the policy's verdict on merged pull requests for which the bot reported none."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from pilots.github.auth import InstallationClient
-from pilots.github.client import Client
 from pilots.github.errors import Unreadable
 from pilots.github.merges import Blob, MergedWork, read_file_at, read_merges, read_work
-from pilots.github.pulls import BATCH_SIZE, PullRef
-from pilots.lib.database import batched
+from pilots.github.pulls import PullRef
 from pilots.lib.errors import InvalidFile
-from pilots.models import Card, Change, PolicyVerdict, Repository
+from pilots.models import Card, Change, PolicyVerdict
 from pilots.models.cards import CardStatus, PolicyOutcome
 from pilots.models.changes import AuthorKind, by_counted_author
 from pilots.policy.schema import MAX_BYTES, POLICY_PATH, Policy, Risk, parse_policy
@@ -28,55 +25,29 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 
-class WorkedOut(NamedTuple):
-    stored: int
-    left: int
-    """How many were unreadable, or not reached before the deadline. The next call retries them."""
-
-
-def work_out_verdicts(
-    client: InstallationClient, repository: Repository, *, deadline: datetime | None = None
-) -> WorkedOut:
-    """Judge each by the policy as it stood before its merge, latest merge first.
-
-    A batch of 50 costs three requests, plus one for each pull request that renames a file. Each
-    batch is stored at once, so an interrupted call loses little.
-    """
-    waiting = list(without_verdict(repository).order_by("-merged_at"))
-    if waiting:
-        client.require("pull_requests", "contents")
-    stored = 0
-    for batch in batched(waiting, BATCH_SIZE):
-        if verdicts := _judge(client, repository, batch):
-            store_records(verdicts)
-        stored += len(verdicts)
-        if deadline and timezone.now() >= deadline:
-            break
-    return WorkedOut(stored, len(waiting) - stored)
-
-
-def without_verdict(repository: Repository) -> QuerySet[Change]:
+def without_verdict(changes: QuerySet[Change]) -> QuerySet[Change]:
     verdicts = PolicyVerdict.objects.filter(
         Q(head_sha=OuterRef("head_sha")) | Q(worked_out=True), change=OuterRef("pk")
     )
-    return repository.changes.filter(
-        by_counted_author(), ~Exists(verdicts), merged_at__isnull=False
-    )
+    return changes.filter(by_counted_author(), ~Exists(verdicts), merged_at__isnull=False)
 
 
-def _judge(client: Client, repository: Repository, batch: Sequence[Change]) -> list[VerdictRecord]:
-    name = repository.full_name
-    changes = {PullRef(repository.pk, name, change.number): change for change in batch}
+def work_out_verdicts(client: InstallationClient, changes: Mapping[PullRef, Change]) -> None:
+    """Judge each by the policy as it stood before its merge. An unreadable one gets no verdict.
+
+    Each 50 cost three requests, plus one for each pull request that renames a file.
+    """
+    client.require("pull_requests", "contents")
     merges = _readable(read_merges(client, list(changes)))
-    revisions = [merge.base_before for merge in merges.values()]
-    files = _readable(read_file_at(client, name, POLICY_PATH, revisions))
+    bases = {ref: (ref.full_name, merge.base_before) for ref, merge in merges.items()}
+    files = _readable(read_file_at(client, POLICY_PATH, bases.values()))
 
     outcomes: dict[PullRef, PolicyOutcome] = {}
     policies: dict[PullRef, Policy] = {}
-    for ref, merge in merges.items():
-        if merge.base_before not in files:
+    for ref, base in bases.items():
+        if base not in files:
             continue
-        if (blob := files[merge.base_before]) is None:
+        if (blob := files[base]) is None:
             outcomes[ref] = PolicyOutcome.NO_POLICY
         elif policy := _policy_in(blob):
             policies[ref] = policy
@@ -84,16 +55,16 @@ def _judge(client: Client, repository: Repository, batch: Sequence[Change]) -> l
             outcomes[ref] = PolicyOutcome.POLICY_INVALID
 
     names_agents = any(rule.match.agent for policy in policies.values() for rule in policy.rules)
-    works = _readable(read_work(client, name, list(policies), with_texts=names_agents))
+    works = _readable(read_work(client, list(policies), with_texts=names_agents))
     risks = _risks([changes[ref] for ref in works])
     for ref, work in works.items():
         change = changes[ref]
         risk = risks.get((change.pk, merges[ref].head_sha))
         outcomes[ref] = decide(policies[ref], _facts(change, work, risk))
 
-    return [
+    store_records(
         VerdictRecord(
-            repository=repository.pk,
+            repository=ref.repository_id,
             number=ref.number,
             head_sha=merges[ref].head_sha,
             verdict=outcome,
@@ -102,7 +73,7 @@ def _judge(client: Client, repository: Repository, batch: Sequence[Change]) -> l
             worked_out=True,
         )
         for ref, outcome in outcomes.items()
-    ]
+    )
 
 
 def _readable(answers: Mapping[K, V | Unreadable]) -> dict[K, V]:

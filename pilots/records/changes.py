@@ -1,21 +1,29 @@
 """Records of pull requests and their reviewers."""
 
 import builtins
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Annotated, Literal, Self
 
 from django.conf import settings
-from django.db.models import Model
+from django.db import connection
+from django.db.models import Case, Model, Q, When
 from pydantic import StringConstraints, model_validator
 
+from pilots.lib.database import batched
 from pilots.lib.validation import Id, Name, Number, Time
 from pilots.models import Change, Installation, Reviewer
-from pilots.models.changes import NEEDS_READ, AuthorKind
+from pilots.models.changes import NEEDS_READ, QUALIFIES, AuthorKind
 from pilots.records.base import Ids, Key, Record, Ref, register, upsert
 from pilots.records.teams import RepositoryPart
 
 LowerName = Annotated[Name, StringConstraints(to_lower=True)]
+
+# Raw SQL: the ORM cannot match a list of pairs.
+_FIND_CHANGES = """
+    SELECT repository_id, number, id FROM (VALUES {}) AS wanted
+    JOIN pilots_change ON repository_id = column1 AND number = column2
+"""
 
 
 @register
@@ -55,16 +63,13 @@ class ChangeRecord(RepositoryPart):
 
     @classmethod
     def find(cls, keys: Collection[Key]) -> Mapping[Key, int]:
-        wanted = defaultdict(set)
-        for repository, number, *_ in keys:
-            wanted[repository].add(number)
-        return {
-            (repository, number): pk
-            for repository, numbers in wanted.items()
-            for number, pk in Change.objects.filter(
-                repository=repository, number__in=numbers
-            ).values_list("number", "pk")
-        }
+        found: dict[Key, int] = {}
+        with connection.cursor() as cursor:
+            for pairs in batched({key[:2] for key in keys}, 2000):
+                values = ", ".join(["(%s, %s)"] * len(pairs))
+                cursor.execute(_FIND_CHANGES.format(values), list(chain.from_iterable(pairs)))
+                found |= {(repository, number): pk for repository, number, pk in cursor}
+        return found
 
     @classmethod
     def describe(cls, key: Key) -> str:
@@ -163,17 +168,37 @@ class ReviewerRecord(ChangePart):
     type: Literal["reviewer"] = "reviewer"
     user_id: Id
     verified: bool
+    role_unknown: bool | None = None
+    """Whether their role decides and is not known. If left out, the stored value stays."""
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
         """Upsert, but never unverify: losing a role later does not undo a review."""
-        rows = [
-            Reviewer(change_id=ids[record.change], user_id=record.user_id, verified=record.verified)
-            for record in records
-        ]
-        upsert([row for row in rows if row.verified], cls.unique, ["verified"])
-        upsert([row for row in rows if not row.verified], cls.unique)
+        verified: list[Reviewer] = []
+        stated: list[Reviewer] = []
+        others: list[Reviewer] = []
+        for record in records:
+            row = Reviewer(
+                change_id=ids[record.change],
+                user_id=record.user_id,
+                verified=record.verified,
+                role_unknown=bool(record.role_unknown and not record.verified),
+            )
+            if record.verified:
+                verified.append(row)
+            else:
+                (others if record.role_unknown is None else stated).append(row)
+        upsert(others, cls.unique)
+        upsert(stated, cls.unique, ["role_unknown"])
+        upsert(verified, cls.unique, ["verified", "role_unknown"])
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
-        return cls.from_table(Reviewer, installation)
+        is_stated = Q(QUALIFIES, verified=False)
+        reviewers = Reviewer.objects.filter(change__repository__installation=installation)
+        return cls.from_rows(
+            reviewers.annotate(unknown=Case(When(is_stated, then="role_unknown"))).order_by("pk"),
+            repository="change__repository",
+            number="change__number",
+            role_unknown="unknown",
+        )

@@ -11,7 +11,6 @@ from typing import IO
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
 from pydantic import ValidationError
 
 from pilots.bots import queue_backfill
@@ -21,7 +20,7 @@ from pilots.lib.names import fold
 from pilots.lib.strict_json import RepeatedKey, parse_json
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.validation import explain
-from pilots.models import Installation
+from pilots.models import Installation, Repository
 from pilots.records.base import Record, Ref, record_types
 from pilots.records.bots import BotRecord, CardSourceRecord
 from pilots.records.import_marks import ImportMarks
@@ -180,17 +179,20 @@ def _clashing_name(
 
 
 def _unfit_team(batch: Sequence[tuple[int, Record]]) -> Problem | None:
+    named = {record.id for _, record in batch if isinstance(record, InstallationRecord)}
+    moving = [record for _, record in batch if isinstance(record, RepositoryRecord)]
+    teams = Installation.objects.in_bulk(named | {record.installation for record in moving})
+    stored = Repository.objects.filter(pk__in=[record.id for record in moving])
+    is_made_up = dict(stored.values_list("pk", "installation__made_up"))
     for line, record in batch:
-        if isinstance(record, InstallationRecord) and (
-            team := Installation.objects.filter(pk=record.id).first()
-        ):
+        if isinstance(record, InstallationRecord) and (team := teams.get(record.id)):
             if team.purge_started_at:
                 return Problem(line, f"installation {team.pk} is being purged")
             if team.made_up != bool(record.made_up):
                 return Problem(line, f"made_up differs from the stored installation {team.pk}")
         if isinstance(record, RepositoryRecord):
-            teams = Q(pk=record.installation) | Q(repositories=record.id)
-            if Installation.objects.filter(teams).values("made_up").distinct().count() > 1:
+            team = teams.get(record.installation)
+            if team and is_made_up.get(record.id, team.made_up) != team.made_up:
                 return Problem(line, "a repository cannot move between real and made-up teams")
     return None
 

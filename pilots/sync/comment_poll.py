@@ -1,7 +1,7 @@
 """Poll the comments of pull requests, and store the cards and votes that they hold."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from pilots.records.base import Record
 from pilots.records.cards import CardRecord, DisplayRecord, VoteRecord
 from pilots.records.store import BATCH_SIZE, store_records
 from pilots.sync.card_history import displays_of
+from pilots.sync.edits_read import fingerprints, is_up_to_date
 from pilots.sync.markers import is_the_bot, owner_of
 from pilots.sync.other_comments import app_activity, other_thumbs
 from pilots.sync.read_queue import locked
@@ -39,10 +40,11 @@ class Poll(NamedTuple):
     """The people who cast a vote that was not stored before."""
 
 
-def poll_comments(run: Run, batch: Batch) -> Poll:
+def poll_comments(run: Run, batch: Batch, *, reread_edits: bool = True) -> Poll:
     """Make stored cards and votes match GitHub. A pull request read only in part is left alone.
 
-    One read of a pull request serves all the team's bots.
+    One read of a pull request serves all the team's bots. Without `reread_edits`, a comment's
+    edit history is read only if it could change what is stored.
     """
     began_at = timezone.now()
     bots = list(run.team.bots.current())
@@ -58,7 +60,13 @@ def poll_comments(run: Run, batch: Batch) -> Poll:
             for bot in bots
         )
 
-    answers = read_conversations(run.client, list(batch), wanted)
+    def needs_edits(ref: PullRef, comment: Comment) -> bool:
+        change, key = batch[ref], comment.database_id
+        stored = [shown for bot in bots for shown in known[change.pk, bot.pk].get(key, ())]
+        return reread_edits or not is_up_to_date(change, comment, stored)
+
+    reread_edits |= any(bot.needs_backfill for bot in bots)
+    answers = read_conversations(run.client, list(batch), wanted, needs_edits)
     whole = {
         batch[ref].pk: (ref, found.comments)
         for ref, found in answers.items()
@@ -72,13 +80,21 @@ def poll_comments(run: Run, batch: Batch) -> Poll:
         for pk in current:
             ref, comments = whole[pk]
             edits.activity += app_activity(pk, listed[ref])
-            owned = [(comment, owner_of(comment, bots)) for comment in comments]
+            shown = {key for bot in bots for key in displays[pk, bot.pk]}
+            owned = [(comment, _owner(comment, bots, shown)) for comment in comments]
+            if (read := fingerprints(comments)) != batch[ref].edits_read:
+                edits.edits_read.append(Change(pk=pk, edits_read=read))
             for bot in bots:
                 edits.add(_Place(ref, pk, bot), owned, displays[pk, bot.pk], votes[pk, bot.pk])
         edits.store(current, bots)
     run.counts.polled += len(whole)
     run.counts.votes += edits.new_votes
     return Poll(answers, edits.new_voters)
+
+
+def _owner(comment: Comment, bots: Sequence[Bot], shown: Container[int]) -> Bot | None:
+    """Without its edits, a comment that has displays is left to the bots that they belong to."""
+    return None if comment.lacks_edits and comment.database_id in shown else owner_of(comment, bots)
 
 
 def _claim(changes: Iterable[int], began_at: datetime) -> list[int]:
@@ -116,6 +132,7 @@ class _Edits:
     stale_votes: list[int] = field(default_factory=list)
     activity: list[AppActivity] = field(default_factory=list)
     thumbs: list[OtherThumbs] = field(default_factory=list)
+    edits_read: list[Change] = field(default_factory=list)
     card_authors: dict[Bot, Account] = field(default_factory=dict)
     new_votes: int = 0
     new_voters: dict[PullRef, set[int]] = field(default_factory=lambda: defaultdict(set))
@@ -135,7 +152,9 @@ class _Edits:
                 continue
             # A notice on a shared account may turn into another bot's card.
             is_lost = owner not in (None, bot) and not any(shown.card for shown in stored)
-            due = displays_of(comment, None if is_lost else bot, list(stored))
+            due = list(stored)
+            if not comment.lacks_edits:
+                due = displays_of(comment, None if is_lost else bot, due)
             if due or stored:
                 cards.append(CardComment(comment, due, list(stored)))
                 self._add_displays(place, comment, due, stored)
@@ -208,6 +227,7 @@ class _Edits:
         AppActivity.objects.bulk_create(self.activity)
         OtherThumbs.objects.filter(change__in=changes, bot__in=bots).delete()
         OtherThumbs.objects.bulk_create(self.thumbs)
+        Change.objects.bulk_update(self.edits_read, ["edits_read"])
         for bot, author in self.card_authors.items():
             learn_account(bot, author)
 

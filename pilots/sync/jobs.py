@@ -1,9 +1,12 @@
 """Run the sync operations as jobs: in resumable steps, freeing the worker during a rate limit."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from typing import cast
 
+from django.conf import settings
 from django.utils import timezone
 
 from pilots.github.auth import installation_client
@@ -18,6 +21,8 @@ from pilots.sync.run import Checkpoint, Run, SyncCounts
 
 BURST = timedelta(seconds=2)
 """How long a read is debounced: opening a pull request sends several webhooks at once."""
+LAST_REQUEST = 0.8
+"""The share of a worker's time limit after which no request is sent. The rest is for its answer."""
 
 
 def discover(job: Job) -> str:
@@ -55,9 +60,12 @@ def reviewers(job: Job) -> str:
 def _step(job: Job, operation: Callable[[Run], None], summary: Callable[[SyncCounts], str]) -> str:
     assert job.installation is not None
     state = Checkpoint.model_validate(job.checkpoint)
+    time_limit = timedelta(seconds=cast(int, settings.Q_CLUSTER["timeout"]))
+    limits = replace(IMPATIENT, deadline=timezone.now() + time_limit * LAST_REQUEST)
     try:
-        with installation_client(job.installation.pk, IMPATIENT) as client:
-            operation(Run(job.installation, client, state, step_deadline(), job.show_progress))
+        with installation_client(job.installation.pk, limits) as client:
+            run = Run(job.installation, client, state, step_deadline(), job.show_progress)
+            run.perform(operation)
     except RateLimited as limit:
         raise Postponed(limit.until) from None
     except InstallationGone:

@@ -1,8 +1,9 @@
 """List the pull requests that have changed on GitHub, and queue each for a read."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,7 +11,8 @@ from pydantic import BaseModel, Field
 
 from pilots.github.errors import TooHeavy, Unreadable
 from pilots.github.paging import as_unreadable
-from pilots.github.pulls import Listed, changed_pulls
+from pilots.github.pulls import Listed, ListedPage, changed_pulls, first_pages
+from pilots.lib.database import batched
 from pilots.models import Change, Installation, Repository
 from pilots.records.changes import UnreadChangeRecord
 from pilots.records.store import store_records
@@ -20,6 +22,8 @@ from pilots.sync.run import Run
 FIRST_SYNC_REACH = timedelta(days=90)
 SAME_MOMENT = timedelta(seconds=2)
 """GitHub's times are whole seconds, so a read this soon after a change may have missed another."""
+ROUTINE, BACKLOG = (50, 10), (25, 50)
+"""Repositories in one request, and pull requests of each: for a routine listing, and a long one."""
 
 logger = logging.getLogger(__name__)
 
@@ -34,24 +38,47 @@ class _Listing(BaseModel):
     cursor: str | None = None
 
 
+class _FirstPage(NamedTuple):
+    page: ListedPage
+    asked_at: datetime
+
+
 def list_changes(run: Run) -> None:
     """List each repository up to the run's start. One that fails is recorded and skipped."""
     repositories = run.team.repositories.active()
     needed_from = required_reach(run.team)
+    due: dict[tuple[int, int], list[Repository]] = {ROUTINE: [], BACKLOG: []}
     for repository in repositories.exclude(pk__in=run.state.unlisted):
         while needed_from and needed_from < _Listing.model_validate(repository.listing).horizon:
             _restart(repository, _Listing(horizon=needed_from, since=needed_from))
-        try:
-            # Finish an interrupted listing first; a second one then covers the time since.
-            while not _is_listed(repository, run.state.started_at):
-                _list_once(run, repository)
-        except (TooHeavy, Unreadable) as error:
-            run.state.unlisted[repository.pk] = str(as_unreadable(run.client, error))
-            logger.warning("repository %d was not listed: %s", repository.pk, error)
-            # Drop the cursor, in case GitHub refused the request because of it.
-            listing = _Listing.model_validate(repository.listing)
-            _restart(repository, _Listing(horizon=listing.horizon, since=listing.since))
+        if "cursor" in repository.listing:
+            _list(run, repository)
+        elif not _is_listed(repository, run.state.started_at):
+            is_routine = repository.synced_through and "since" not in repository.listing
+            due[ROUTINE if is_routine else BACKLOG].append(repository)
+    for (together, size), waiting in due.items():
+        for group in batched(waiting, together):
+            asked_at = timezone.now()
+            pages = first_pages(run.client, {each.pk: each.full_name for each in group}, size)
+            firsts = {pk: _FirstPage(page, asked_at) for pk, page in pages.items()}
+            for repository in group:
+                _list(run, repository, firsts.get(repository.pk))
     run.counts.repositories = repositories.count() - len(run.state.unlisted)
+
+
+def _list(run: Run, repository: Repository, first: _FirstPage | None = None) -> None:
+    try:
+        # Finish an interrupted listing first; a second one then covers the time since.
+        while not _is_listed(repository, run.state.started_at):
+            _list_once(run, repository, first)
+            first = None
+    except (TooHeavy, Unreadable) as error:
+        run.state.unlisted[repository.pk] = str(as_unreadable(run.client, error))
+        logger.warning("repository %d was not listed: %s", repository.pk, error)
+        # Drop the cursor, in case GitHub refused the request because of it.
+        listing = _Listing.model_validate(repository.listing)
+        _restart(repository, _Listing(horizon=listing.horizon, since=listing.since))
+        run.pause_if_due()
 
 
 @transaction.atomic
@@ -74,14 +101,23 @@ def _usual_start(repository: Repository, listing: _Listing) -> datetime:
     return listing.since or (through - OVERLAP if through else listing.horizon)
 
 
-def _list_once(run: Run, repository: Repository) -> None:
+def _pages(
+    run: Run, repository: Repository, listing: _Listing, first: _FirstPage | None
+) -> Iterator[ListedPage]:
+    horizon, cursor = listing.horizon, listing.cursor
+    if first:
+        yield (page := first.page.changed_since(horizon))
+        if not (cursor := page.next_cursor):
+            return
+    yield from changed_pulls(run.client, repository.pk, repository.full_name, horizon, cursor)
+
+
+def _list_once(run: Run, repository: Repository, first: _FirstPage | None) -> None:
     listing = _Listing.model_validate(repository.listing)
     since = listing.since = _usual_start(repository, listing)
-    listing.began_at = listing.began_at or max(timezone.now(), run.state.started_at)
-    pages = changed_pulls(
-        run.client, repository.pk, repository.full_name, listing.horizon, listing.cursor
-    )
-    for page in pages:
+    asked_at = first.asked_at if first else timezone.now()
+    listing.began_at = listing.began_at or max(asked_at, run.state.started_at)
+    for page in _pages(run, repository, listing, first):
         with transaction.atomic():
             if _lock_and_check_stale(repository):
                 return
@@ -119,7 +155,8 @@ def _queue_changed(repository: Repository, pulls: Sequence[Listed]) -> list[List
                     read_due_at=now,
                 )
             )
-    store_records(records)
+    if records:
+        store_records(records)
     return known
 
 

@@ -15,15 +15,21 @@ from pilots.github.pulls import PullRef
 from pilots.lib.errors import Aborted
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.window import midnight
-from pilots.models import Change, Installation, Reviewer, Vote
-from pilots.models.changes import NEEDS_READ
-from pilots.policy.merged import work_out_verdicts
+from pilots.models import Change, Installation, Reviewer
+from pilots.models.changes import NEEDS_READ, QUALIFIES
+from pilots.policy.merged import without_verdict, work_out_verdicts
 from pilots.sync.comment_poll import poll_comments
 from pilots.sync.listing import list_changes, rewind_listings
 from pilots.sync.pulls import dequeue_missing, read_batch, skip_unreadable
 from pilots.sync.reach import can_have_reactions
 from pilots.sync.read_queue import request_reads
-from pilots.sync.reviewers import verified_reviewers, verify_reviewers
+from pilots.sync.reviewers import (
+    HAS_VOTED,
+    known_reviewers,
+    read_reviewers,
+    verify_everyone,
+    verify_voters,
+)
 from pilots.sync.run import Batch, Run, SyncCounts
 from pilots.sync.teams import live_team, refresh_repositories
 
@@ -42,7 +48,7 @@ def perform(
     team = live_team(installation_id)
     with installation_client(team.pk, limits) as client:
         run = Run(team, client, progress=progress)
-        operation(run)
+        run.perform(operation)
     return run.counts
 
 
@@ -63,9 +69,10 @@ def sync(run: Run, since: datetime | None = None) -> None:
         if missing := read_batch(run, batch):
             dequeue_missing(missing)
     unread = changes.exclude(read_at__gte=state.started_at)
-    for batch in run.batches("verify", unread.filter(_needs_role_check(team))):
-        skip_unreadable(run, verify_reviewers(run, batch))
-    _apply_policy_to_merges(run)
+    for batch in run.batches("verify", unread.filter(_has_unqualified_voter())):
+        skip_unreadable(run, read_reviewers(run, batch))
+    verify_voters(run, changes, recheck=True)
+    apply_policy_to_merges(run)
 
     if state.unlisted:
         first, cause = min(state.unlisted.items())
@@ -83,7 +90,8 @@ def read_queued(run: Run) -> None:
         run.client.require(*PULL_PERMISSIONS)
         read_batch(run, batch)
     if run.counts.read:
-        _apply_policy_to_merges(run)
+        verify_voters(run, run.changes)
+        apply_policy_to_merges(run)
 
 
 def sweep(run: Run, *, full: bool = True) -> None:
@@ -99,21 +107,20 @@ def sweep(run: Run, *, full: bool = True) -> None:
         changes = changes.filter(_open_or_recent(team) | ~polled_today)
     for batch in run.batches("sweep", changes):
         run.client.require("pull_requests", "issues")
-        conversations, new_voters = poll_comments(run, batch)
+        conversations, new_voters = poll_comments(run, batch, reread_edits=False)
         _settle_missing(run, batch, skip_unreadable(run, conversations))
         # A queued read is retried until it succeeds, however long ago the pull request closed.
         if behind := [ref for ref in conversations if _is_stale(batch[ref], conversations[ref])]:
             request_reads(team.pk, [(ref.repository_id, ref.number) for ref in behind])
-        verified = verified_reviewers(batch) if new_voters else set()
-        unverified = {
+        known = known_reviewers(batch) if new_voters else set()
+        in_doubt = {
             ref: batch[ref]
             for ref, voters in new_voters.items()
-            if any(
-                (batch[ref].pk, user) not in verified for user in voters - {batch[ref].author_id}
-            )
+            if any((batch[ref].pk, user) not in known for user in voters - {batch[ref].author_id})
         }
-        if unverified:
-            verify_reviewers(run, unverified)
+        if in_doubt:
+            read_reviewers(run, in_doubt, ask_again=True)
+    verify_voters(run, run.changes)
     Installation.objects.filter(pk=team.pk).update(swept_at=run.state.started_at)
 
 
@@ -122,7 +129,8 @@ def sync_reviewers(run: Run, since: datetime) -> None:
     opened = Q(opened_at__gte=since) | Q(opened_at=None, seen_at__gte=since)
     for batch in run.batches("verify", run.changes.filter(opened)):
         run.client.require("pull_requests")
-        run.counts.read += len(batch) - len(skip_unreadable(run, verify_reviewers(run, batch)))
+        failed = skip_unreadable(run, verify_everyone(run, batch))
+        run.counts.read += len(batch) - len(failed)
 
 
 def _settle_missing(run: Run, batch: Batch, failed: Mapping[PullRef, Unreadable]) -> None:
@@ -139,12 +147,10 @@ def _open_or_recent(team: Installation) -> Q:
     return Q(closed_at=None, merged_at=None) | Q(closed_at__gte=since) | Q(merged_at__gte=since)
 
 
-def _needs_role_check(team: Installation) -> Q:
-    """Pull requests with an unverified reviewer who has voted, or still may."""
+def _has_unqualified_voter() -> Exists:
+    """Pull requests with a voter who was imported unverified, or who reviewed as an outsider."""
     unverified = Reviewer.objects.filter(change=OuterRef("pk"), verified=False)
-    votes = Vote.objects.filter(card__change=OuterRef("change"), user_id=OuterRef("user_id"))
-    may_vote = _open_or_recent(team) & Q(Exists(unverified))
-    return may_vote | Q(Exists(unverified.filter(Exists(votes))))
+    return Exists(unverified.filter(~QUALIFIES, HAS_VOTED))
 
 
 def _is_stale(change: Change, found: Conversation | Unreadable) -> bool:
@@ -155,7 +161,8 @@ def _is_stale(change: Change, found: Conversation | Unreadable) -> bool:
     return newly_merged or bool(change.closed_at) != bool(found.closed_at)
 
 
-def _apply_policy_to_merges(run: Run) -> None:
-    for repository in run.team.repositories.active().exclude(pk__in=run.state.unlisted):
-        if work_out_verdicts(run.client, repository, deadline=run.deadline).stored:
-            run.pause_if_due()
+def apply_policy_to_merges(run: Run) -> None:
+    """Work out the verdict on each merged pull request that has none, the newest first."""
+    merged = without_verdict(run.changes.exclude(repository__in=run.state.unlisted))
+    for batch in run.batches("policy", merged, newest_first=True):
+        work_out_verdicts(run.client, batch)

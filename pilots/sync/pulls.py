@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from pilots.github.errors import Missing, Unreadable
+from pilots.github.errors import Missing, TimedOut, Unreadable
 from pilots.github.pulls import PullRef, PullRequest, read_pulls
 from pilots.github.values import GHOST_ID, Account
 from pilots.models import Change
@@ -18,7 +18,7 @@ from pilots.signals import pull_request_read
 from pilots.sync.comment_poll import poll_comments
 from pilots.sync.provenance import author_kind
 from pilots.sync.read_queue import locked
-from pilots.sync.reviewers import check_reviewers
+from pilots.sync.reviewers import store_reviewers
 from pilots.sync.run import Batch, Run
 
 GHOST = Account(id=GHOST_ID, login="ghost")
@@ -34,10 +34,9 @@ def read_batch(run: Run, batch: Batch) -> list[Change]:
     began_at = timezone.now()
     answers = read_pulls(run.client, list(batch))
     pulls = {ref: pull for ref, pull in answers.items() if isinstance(pull, PullRequest)}
-    reviewers = check_reviewers(run, batch, pulls)
-    with transaction.atomic():
-        stored = _store(batch, pulls)
-        reviewers.store()
+    # Reviewers first: once the author is stored, a vote with no reviewer's row is not counted.
+    store_reviewers(run, batch, pulls)
+    stored = _store(batch, pulls)
     for ref, change in stored.items():
         pull_request_read.send(Change, change=change, pull=pulls[ref])
     conversations, _ = poll_comments(run, {ref: batch[ref] for ref in pulls})
@@ -52,6 +51,10 @@ def skip_unreadable(run: Run, answers: Mapping[PullRef, object]) -> dict[PullRef
     failed = {ref: answer for ref, answer in answers.items() if isinstance(answer, Unreadable)}
     for ref, error in failed.items():
         logger.warning("skipped #%d of repository %d: %s", ref.number, ref.repository_id, error)
+        if isinstance(error, TimedOut):
+            Change.objects.filter(repository=ref.repository_id, number=ref.number).update(
+                timed_out=True
+            )
     run.counts.skipped += len(failed)
     return failed
 
@@ -66,6 +69,7 @@ def dequeue_missing(missing: Collection[Change]) -> None:
     changes.update(read_due_at=None)
 
 
+@transaction.atomic
 def _store(batch: Batch, pulls: Mapping[PullRef, PullRequest]) -> Batch:
     """Upsert each, unless a concurrent read has stored a later state. Return those stored."""
     rows = {change.pk: change for change in _locked({ref: batch[ref] for ref in pulls})}
@@ -117,6 +121,7 @@ def _finish(batch: Batch, failed: Collection[PullRef], began_at: datetime) -> No
     done = changes.exclude(pk__in=[batch[ref].pk for ref in failed])
     if failed:
         changes.exclude(pk__in=done).update(updated_at=None)  # which makes each a gap
+    done.filter(timed_out=True).update(timed_out=False)
     # One that was queued again during the read stays queued: the read may have missed a change.
     done.filter(read_due_at__lte=began_at).update(read_due_at=None)
 

@@ -1,79 +1,113 @@
-"""Verify reviewers: people who were asked to review, or did, and have the triage role or higher."""
+"""Verify reviewers: people who were asked to review, or did, and have the triage role or higher.
+
+Each role costs a request, so a reviewer is stored with `role_unknown`, and GitHub is asked once
+they vote. Until it answers, their vote is a gap in the data.
+"""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from itertools import islice
 
 from django.db import transaction
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
 
 from pilots.github.accounts import can_triage
 from pilots.github.errors import TooHeavy, Unreadable
 from pilots.github.paging import as_unreadable
 from pilots.github.pulls import PullRef, Reviewing, read_reviewing
 from pilots.github.values import Account
-from pilots.models import Reviewer
-from pilots.records.changes import ReviewerRecord
-from pilots.records.store import store_records
+from pilots.models import Change, Reviewer, Vote
+from pilots.models.changes import QUALIFIES
+from pilots.records.base import upsert
+from pilots.sync.read_queue import locked
 from pilots.sync.run import Batch, Run
 
 DECIDING_STATES = {"APPROVED", "CHANGES_REQUESTED", "DISMISSED"}
 INSIDERS = {"OWNER", "MEMBER", "COLLABORATOR"}
+RECHECKS = 10
+"""How many voters who lacked the role each sync asks about again, the longest unasked first."""
+
+_THEIR_VOTES = Vote.objects.filter(card__change=OuterRef("change"), user_id=OuterRef("user_id"))
+HAS_VOTED = Exists(_THEIR_VOTES)
 
 logger = logging.getLogger(__name__)
 
 
-class RoleChecks(NamedTuple):
-    changes: list[int]
-    records: list[ReviewerRecord]
-    refused: dict[int, list[int]]
-    """By user id, the pull requests on which GitHub would not tell the user's role."""
-
-    @transaction.atomic
-    def store(self) -> None:
-        store_records(self.records)
-        reviewers = Reviewer.objects.filter(change__in=self.changes)
-        # Also clears a reviewer who has since deleted their account, and is never asked about.
-        reviewers.filter(role_unknown=True).update(role_unknown=False)
-        for user, changes in self.refused.items():
-            reviewers.filter(user_id=user, change__in=changes).update(role_unknown=True)
-
-
-def verify_reviewers(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unreadable]:
+def read_reviewers(
+    run: Run, batch: Batch, *, ask_again: bool = False
+) -> Mapping[PullRef, Reviewing | Unreadable]:
     """Read and store the reviewers of these pull requests. Return GitHub's answer for each."""
     answers = read_reviewing(run.client, list(batch))
-    readable = {ref: found for ref, found in answers.items() if isinstance(found, Reviewing)}
-    check_reviewers(run, batch, readable).store()
+    store_reviewers(run, batch, _readable(answers), ask_again=ask_again)
     return answers
 
 
-def check_reviewers(run: Run, batch: Batch, pulls: Mapping[PullRef, Reviewing]) -> RoleChecks:
-    """Check the role of each reviewer who is not yet verified."""
-    verified = verified_reviewers(batch)
-    checks = RoleChecks([batch[ref].pk for ref in pulls], [], defaultdict(list))
-    for ref, pull in pulls.items():
-        for user, qualifies in _candidates(pull, "members" in run.client.permissions):
-            if (batch[ref].pk, user.id) in verified:
-                continue
-            has_role = qualifies and _has_role(run, ref, user)
-            if has_role is None:
-                checks.refused[user.id].append(batch[ref].pk)
-            checks.records.append(
-                ReviewerRecord(
-                    repository=ref.repository_id,
-                    number=ref.number,
-                    user_id=user.id,
-                    verified=bool(has_role),
-                )
-            )
-            run.counts.verified += bool(has_role)
-    return checks
+def store_reviewers(
+    run: Run, batch: Batch, pulls: Mapping[PullRef, Reviewing], *, ask_again: bool = False
+) -> None:
+    """Store the reviewers who are not verified. `ask_again` sets aside an earlier answer of no."""
+    sees_members = "members" in run.client.permissions
+    changes = [batch[ref].pk for ref in pulls]
+    with transaction.atomic():
+        remaining = _lock(Change.objects.filter(pk__in=changes))
+        settled = Q(verified=True) if ask_again else Q(verified=True) | Q(asked_at__isnull=False)
+        left = _pairs(Reviewer.objects.filter(settled, change__in=changes))
+        rows = [
+            Reviewer(change=batch[ref], user_id=user.id, role_unknown=qualifies)
+            for ref, pull in pulls.items()
+            for user, qualifies in _candidates(pull, sees_members)
+            if batch[ref].pk in remaining and (batch[ref].pk, user.id) not in left
+        ]
+        unique = ["change_id", "user_id"]
+        upsert([row for row in rows if row.role_unknown], unique, ["role_unknown", "asked_at"])
+        upsert([row for row in rows if not row.role_unknown], unique)
 
 
-def verified_reviewers(batch: Batch) -> set[tuple[int, int]]:
-    """The batch's verified reviewers, as pairs of pull request primary key and user id."""
-    verified = Reviewer.objects.filter(change__in=batch.values(), verified=True)
-    return set(verified.values_list("change", "user_id"))
+def verify_everyone(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unreadable]:
+    """As `read_reviewers`, and ask for the role of each, whether or not they have voted."""
+    answers = read_reviewers(run, batch)
+    unverified = Reviewer.objects.filter(QUALIFIES, change__in=batch.values(), verified=False)
+    waiting = set(unverified.values_list("change__repository", "user_id"))
+    for ref, pull in _readable(answers).items():
+        for user, _ in _candidates(pull, sees_members=False):
+            if (ref.repository_id, user.id) in waiting:
+                waiting.remove((ref.repository_id, user.id))
+                _verify(run, unverified, ref.repository_id, ref.full_name, user)
+    return answers
+
+
+def verify_voters(run: Run, changes: QuerySet[Change], *, recheck: bool = False) -> None:
+    """Ask for the roles that votes are waiting on. `recheck` adds refusals, and some noes."""
+    voters = Reviewer.objects.filter(QUALIFIES, HAS_VOTED, change__in=changes, verified=False)
+    due = Q(asked_at=None) | Q(asked_at__lt=run.state.started_at) if recheck else Q(asked_at=None)
+    for repository, name, user in _people(voters.filter(due, role_unknown=True)):
+        _verify(run, voters, repository, name, user)
+    if recheck:
+        denied = voters.filter(due, role_unknown=False)
+        for repository, name, user in islice(_people(denied), RECHECKS - run.state.rechecked):
+            run.state.rechecked += 1
+            _verify(run, voters, repository, name, user)
+
+
+def known_reviewers(batch: Batch) -> set[tuple[int, int]]:
+    """Those who are verified, or whose role will be asked for if they vote."""
+    known = Q(verified=True) | Q(role_unknown=True, asked_at=None)
+    return _pairs(Reviewer.objects.filter(known, change__in=batch.values()))
+
+
+def _pairs(reviewers: QuerySet[Reviewer]) -> set[tuple[int, int]]:
+    """Each as a pull request's primary key and a user id."""
+    return set(reviewers.values_list("change", "user_id"))
+
+
+def _readable(answers: Mapping[PullRef, Reviewing | Unreadable]) -> dict[PullRef, Reviewing]:
+    return {ref: found for ref, found in answers.items() if isinstance(found, Reviewing)}
+
+
+def _lock(changes: QuerySet[Change]) -> set[int]:
+    """Lock the pull requests, as each writer of their reviewers does, and return their keys."""
+    return set(locked(changes).values_list("pk", flat=True))
 
 
 def _candidates(pull: Reviewing, sees_members: bool) -> Iterator[tuple[Account, bool]]:
@@ -91,16 +125,48 @@ def _candidates(pull: Reviewing, sees_members: bool) -> Iterator[tuple[Account, 
             yield user, user in requested or user in insiders
 
 
-def _has_role(run: Run, ref: PullRef, user: Account) -> bool | None:
+def _people(voters: QuerySet[Reviewer]) -> Iterator[tuple[int, str, Account]]:
+    """Each voter once for each repository, with its id and name. The longest unasked are first.
+
+    The login is a vote's, and may be stale or false. `can_triage` goes by the id.
+    """
+    people = voters.values_list("change__repository", "change__repository__full_name", "user_id")
+    login = Max(Subquery(_THEIR_VOTES.values("user_login")[:1]))
+    rows = people.annotate(login=login, asked=Min("asked_at")).order_by("asked")
+    for repository, name, user, found, _ in rows:
+        yield repository, name, Account(id=user, login=found)
+
+
+def _verify(
+    run: Run, waiting: QuerySet[Reviewer], repository: int, name: str, user: Account
+) -> None:
+    """Store one user's role on their rows among `waiting`. A job asks GitHub for it only once."""
+    roles = run.state.roles.setdefault(repository, {})
+    if is_new := user.id not in roles:
+        roles[user.id] = _has_role(run, repository, name, user)
+    theirs = Reviewer.objects.filter(
+        QUALIFIES, change__repository=repository, user_id=user.id, verified=False
+    )
+    with transaction.atomic():
+        _lock(Change.objects.filter(pk__in=theirs.values("change")))
+        # A yes holds for all their reviews there. A no may be out of date by the time they vote.
+        rows = theirs if roles[user.id] else theirs.filter(pk__in=waiting.filter(user_id=user.id))
+        count = rows.update(
+            verified=bool(roles[user.id]),
+            role_unknown=roles[user.id] is None,
+            asked_at=max(timezone.now(), run.state.started_at),
+        )
+    run.counts.verified += count if roles[user.id] else 0
+    if is_new:
+        run.pause_if_due()
+
+
+def _has_role(run: Run, repository: int, name: str, user: Account) -> bool | None:
     """Whether the user has the triage role or higher. None if GitHub refuses to tell."""
-    key = ref.repository_id, user.id
-    if key not in run.can_triage:
-        try:
-            run.can_triage[key] = can_triage(run.client, ref.full_name, user)
-        except (TooHeavy, Unreadable) as error:
-            # The user stays unverified, and the next sync asks again.
-            cause = as_unreadable(run.client, error)
-            logger.warning("no role for a reviewer in repository %d: %s", ref.repository_id, cause)
-            run.can_triage[key] = None
-            run.counts.refused += 1
-    return run.can_triage[key]
+    try:
+        return can_triage(run.client, name, user)
+    except (TooHeavy, Unreadable) as error:
+        cause = as_unreadable(run.client, error)
+        logger.warning("no role for a reviewer in repository %d: %s", repository, cause)
+        run.counts.refused += 1
+        return None

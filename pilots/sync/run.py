@@ -1,15 +1,19 @@
 """The state of one operation on one team. A job may spread it over several steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import takewhile
 
 from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from pilots.github.auth import InstallationClient
+from pilots.github.errors import OutOfTime
 from pilots.github.pulls import PullRef
+from pilots.github.sizes import Size
 from pilots.jobs.kinds import Postponed
 from pilots.lib.terminal import Progress, no_progress
 from pilots.models import Change, Installation
@@ -44,6 +48,10 @@ class Checkpoint(BaseModel):
     """The primary key of the last pull request done, in each stage."""
     unlisted: dict[int, str] = {}
     """Why a repository could not be listed, by its id."""
+    roles: dict[int, dict[int, bool | None]] = {}
+    """By repository id and user id, whether the user has the role. None if GitHub would not say."""
+    rechecked: int = 0
+    """How many voters who lacked the role have been asked about again."""
 
 
 @dataclass
@@ -52,9 +60,10 @@ class Run:
     client: InstallationClient
     state: Checkpoint = field(default_factory=Checkpoint)
     deadline: datetime | None = None
+    """When to pause, at the next point where no work is lost. The client's deadline is later."""
     progress: Progress = no_progress
-    can_triage: dict[tuple[int, int], bool | None] = field(default_factory=dict)
-    """Caches role checks, by repository id and user id."""
+    _in_hand: tuple[str, list[Change]] | None = None
+    _has_advanced: bool = False
 
     @property
     def counts(self) -> SyncCounts:
@@ -67,7 +76,24 @@ class Run:
             repository__installation=self.team, repository__removed_at=None
         ).select_related("repository")
 
+    def perform(self, operation: Callable[["Run"], None]) -> None:
+        """Run the operation or its next step, and keep the batch sizes that it learns."""
+        self.client.sizes = deepcopy(self.team.batch_sizes)
+        try:
+            operation(self)
+        except OutOfTime:
+            if self._in_hand:
+                self._give_up_batch(*self._in_hand)
+            elif not self._has_advanced:
+                raise
+            raise Postponed from None
+        finally:
+            if self.client.sizes != self.team.batch_sizes:
+                Installation.objects.filter(pk=self.team.pk).update(batch_sizes=self.client.sizes)
+
     def pause_if_due(self) -> None:
+        """Call it after storing some work, so that each step gets further than the last."""
+        self._has_advanced = True
         if self.deadline and timezone.now() >= self.deadline:
             raise Postponed
 
@@ -81,14 +107,33 @@ class Run:
             reached = self.state.reached.get(stage)
             return changes.filter(**({beyond: reached} if reached else {})).order_by(order)
 
-        done, total = 0, remaining().count()
-        while total and (batch := list(remaining()[:BATCH_SIZE])):
-            if done:
-                self.pause_if_due()
+        done, total, size = 0, remaining().count(), self._size_of(stage)
+        while total and (rows := list(remaining()[: size.now])):
+            # One that timed out goes alone, which saves finding it again by halving.
+            batch = list(takewhile(lambda change: not change.timed_out, rows)) or rows[:1]
+            self._in_hand = stage, batch
             yield {
                 PullRef(change.repository_id, change.repository.full_name, change.number): change
                 for change in batch
             }
-            self.state.reached[stage] = batch[-1].pk
+            self._in_hand, self.state.reached[stage] = None, batch[-1].pk
+            size.succeeded_at(len(batch))
             done += len(batch)
             self.progress(done, max(done, total))
+            self.pause_if_due()
+
+    def _size_of(self, stage: str) -> Size:
+        return Size(self.client.sizes, stage, BATCH_SIZE)
+
+    def _give_up_batch(self, stage: str, batch: list[Change]) -> None:
+        """Have the next step try half of a batch that outlasted this one, or skip a single item."""
+        changes = Change.objects.filter(pk__in=[change.pk for change in batch])
+        if len(batch) > 1:
+            self._size_of(stage).failed_at(len(batch))
+            return
+        changes.update(timed_out=True)
+        # As after any failed read, it is a gap until a sync reads it.
+        changes.exclude(read_due_at=None).update(updated_at=None, read_at=timezone.now())
+        self._size_of(stage).forget()
+        self.state.reached[stage] = batch[0].pk
+        self.counts.skipped += 1

@@ -32,7 +32,7 @@ def unreadable(pulls):
 
 
 def test_pages_and_batches_shrink_until_github_can_answer(github, client):
-    github.most_at_once = 3
+    github.most_at_once = github.most_listed = 3
     pages = changed_pulls(client, 10, "acme/api", ago(days=7))
 
     assert [pull.number for page in pages for pull in page.pulls] == [8, 7, 6, 5, 4, 3]
@@ -47,7 +47,7 @@ def test_one_that_cannot_be_read_spares_the_rest(api, client):
 
     assert unreadable(read(client)) == {
         2: errors.Forbidden,
-        4: errors.Unreadable,
+        4: errors.TimedOut,
         6: errors.Missing,
     }
 

@@ -3,9 +3,13 @@ from django.utils import timezone
 
 from pilots.github.auth import installation_client
 from pilots.github.errors import MissingPermission
-from pilots.models import PolicyVerdict, Repository
-from pilots.policy.merged import work_out_verdicts
+from pilots.jobs.kinds import Postponed
+from pilots.models import Change, Installation, PolicyVerdict
+from pilots.policy.merged import without_verdict
 from pilots.policy.schema import MAX_BYTES
+from pilots.sync import operations
+from pilots.sync.operations import perform
+from pilots.sync.run import Run
 from tests.support import rows
 from tests.support.github.merges import File, commit_to_base, land
 from tests.support.github.protocol import Reply
@@ -43,9 +47,11 @@ def merge(pull, *files, method="squash", **keys):
     return pull
 
 
-def work(**options):
-    with installation_client(rows.TEAM) as client:
-        return work_out_verdicts(client, Repository.objects.get(), **options)
+def work():
+    """How many verdicts were stored, and how many merges are left without one."""
+    before = PolicyVerdict.objects.count()
+    perform(operations.apply_policy_to_merges, rows.TEAM)
+    return PolicyVerdict.objects.count() - before, without_verdict(Change.objects.all()).count()
 
 
 def verdicts():
@@ -157,10 +163,14 @@ def test_fifty_cost_three_requests_and_a_repeat_none(github, governed):
 
 
 def test_a_deadline_keeps_what_is_done_and_leaves_the_rest(governed, monkeypatch):
-    monkeypatch.setattr("pilots.policy.merged.BATCH_SIZE", 2)
+    monkeypatch.setattr("pilots.sync.run.BATCH_SIZE", 2)
     for _ in range(3):
         merge(governed.pull(), "docs/a.md")
-    assert [work(deadline=timezone.now()), work()] == [(2, 1), (1, 0)]
+    team = Installation.objects.get()
+    with installation_client(team.pk) as client, pytest.raises(Postponed):
+        operations.apply_policy_to_merges(Run(team, client, deadline=timezone.now()))
+
+    assert (PolicyVerdict.objects.count(), work()) == (2, (1, 0))
 
 
 def test_one_that_cannot_be_read_spares_the_rest_and_is_tried_again(governed):

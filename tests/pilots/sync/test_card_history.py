@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from pilots.card_presets import PRESETS
-from pilots.models import Bot, Card, Change, Display
+from pilots.models import Bot, Card, Change, Display, Reviewer
 from pilots.records.bots import BotRecord
 from pilots.sync.markers import status_of
 from tests.support import rows
@@ -169,7 +169,8 @@ def test_every_list_is_read_to_its_end(github, api, pull, bot, sync):
 
     counts = sync()
 
-    assert (counts.votes, counts.verified, Card.objects.count()) == (5, 10, 5)
+    assert (counts.votes, counts.verified, Card.objects.count()) == (5, 5, 5)
+    assert Reviewer.objects.filter(role_unknown=True).count() == 5, "they have not voted"
     assert len({created_at for created_at, *_ in stored_votes()}) == 5
     assert Change.objects.get().author_kind == "agent"
 

@@ -96,14 +96,14 @@ class TestSync:
 
     def test_a_listing_under_way_does_not_undo_a_request_to_go_back(self, api, sync, monkeypatch):
         api.pull(1, at=ago(days=100))
-        changed_pulls = listing.changed_pulls
+        first_pages = listing.first_pages
 
         def overtaken(*arguments):
-            monkeypatch.setattr(listing, "changed_pulls", changed_pulls)
+            monkeypatch.setattr(listing, "first_pages", first_pages)
             listing.rewind_listings(Installation.objects.get(), ago(days=101))
-            return changed_pulls(*arguments)
+            return first_pages(*arguments)
 
-        monkeypatch.setattr(listing, "changed_pulls", overtaken)
+        monkeypatch.setattr(listing, "first_pages", overtaken)
 
         assert sync().read == 1
 
@@ -159,8 +159,9 @@ class TestSync:
         assert (sync().skipped, owed(), len(stored_votes())) == (1, [2], 3)
 
     @pytest.mark.parametrize("status", [422, 500, 502])
-    def test_a_role_that_github_cannot_give_spares_the_rest(self, github, pull, ann, sync, status):
-        pull.request_review(ann, ago(hours=8))
+    def test_a_role_that_github_cannot_give_spares_the_rest(self, github, card, ann, sync, status):
+        card.pull.request_review(ann, ago(hours=8))
+        card.react(ann)
         github.fail(Reply(status), when="/permission", times=999)
 
         assert (sync().refused, owed()) == (1, [])
@@ -170,14 +171,14 @@ class TestSync:
         page = {"nodes": [None, listed], "pageInfo": {"hasNextPage": False}}
         error = {"type": "INTERNAL", "path": ["repository", "pullRequests", "nodes", 0]}
         answer = {"data": {"repository": {"databaseId": 10, "pullRequests": page}}}
-        github.fail(Reply(200, answer | {"errors": [error]}), when="UPDATED_AT")
+        github.fail(Reply(200, answer | {"errors": [error]}), when="UPDATED_AT", times=2)
         counts = sync()
 
         assert (counts.read, counts.skipped) == (1, 1)
 
     def test_a_repository_that_cannot_be_listed_spares_the_rest(self, github, api, pull, sync):
         api.team.repository(11, "a-blocked-one")
-        github.fail(Reply(451), when=lambda ask: ask.variables.get("name") == "a-blocked-one")
+        github.fail(Reply(451), when=lambda ask: "a-blocked-one" in ask.variables.values(), times=2)
 
         with pytest.raises(Aborted, match=r"but repository 11: .*451"):
             sync()

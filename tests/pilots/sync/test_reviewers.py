@@ -16,6 +16,16 @@ def verified():
     return set(Reviewer.objects.filter(verified=True).values_list("user_id", flat=True))
 
 
+def vote(pull, *users):
+    card = pull.comment(pull.repository.world.bot("lint", 900), CARD, AT)
+    for user in users:
+        card.react(user, "+1", AT)
+
+
+def roles_asked(github):
+    return sum(request.path.endswith("/permission") for request in github.requests)
+
+
 @pytest.mark.parametrize(
     ("role", "counts"),
     [
@@ -28,7 +38,8 @@ def verified():
     ],
 )
 def test_a_requested_reviewer_needs_triage_or_higher(api, pull, sync, role, counts):
-    pull.request_review(api.member("bob", role, id=202), AT)
+    pull.request_review(bob := api.member("bob", role, id=202), AT)
+    vote(pull, bob)
     sync()
 
     assert list(Reviewer.objects.values_list("user_id", "verified")) == [(202, counts)]
@@ -49,7 +60,8 @@ def test_a_requested_reviewer_needs_triage_or_higher(api, pull, sync, role, coun
 def test_an_unasked_review_must_be_an_insiders_decision(
     api, pull, sync, state, association, role, counts
 ):
-    pull.review(api.member("bob", role), state, AT, association=association)
+    pull.review(bob := api.member("bob", role), state, AT, association=association)
+    vote(pull, bob)
     sync()
     sync()
 
@@ -62,6 +74,7 @@ def test_without_members_the_role_decides_for_a_private_member(github, api, pull
     pull.request_review(TEAM, AT)
     pull.review(ann, at=AT)
     pull.review(github.user("stranger"), at=AT, association="NONE")
+    vote(pull, ann, github.user("stranger"))
     sync()
 
     assert verified() == {201}
@@ -82,6 +95,7 @@ def test_bots_and_deleted_accounts_are_no_reviewers(api, pull, bot, ann, sync):
 def test_a_login_that_changes_hands_lends_nobody_its_role(github, api, pull, sync, own, other):
     bob = api.member("bob", own, id=202)
     pull.request_review(bob, AT)
+    vote(pull, bob)
 
     def change_hands(request):
         bob.login = "robert"
@@ -97,17 +111,19 @@ def test_each_user_is_asked_about_once_and_stays_verified(github, api, ann, sync
     pulls = [api.pull(at=AT) for _ in range(3)]
     for pull in pulls:
         pull.review(ann, at=AT)
+    vote(pulls[0], ann)
     sync()
     del api.roles[ann]
     pulls[0].push("More", at=ago(minutes=1))
 
     assert sync().read == 1
     assert Reviewer.objects.filter(verified=True).count() == 3
-    assert sum(request.path.endswith("/permission") for request in github.requests) == 1
+    assert roles_asked(github) == 1
 
 
 def test_a_rate_limit_is_waited_out_and_not_taken_for_a_no(github, pull, ann, sync):
     pull.review(ann, at=AT)
+    vote(pull, ann)
     github.fail(secondary_limit(retry_after=3), when="/permission")
     sync()
 

@@ -11,10 +11,11 @@ from datetime import datetime
 import graphql
 
 from tests.support.github.cost import cost_of
-from tests.support.github.protocol import Refusal, route
+from tests.support.github.protocol import route
 from tests.support.github.world import Account, stamp
 
 MAX_NODES = 500_000
+LIGHT_LIST = "nodes { number createdAt updatedAt }"
 _parts = []
 _resolvers = {}
 
@@ -93,7 +94,9 @@ def _page(items, info, first, last, after):
     start = int(b64decode(after)) if after else max(len(items) - size, 0) if last else 0
     chosen = items[start : start + size]
     end = start + len(chosen)
-    if info.field_name == "pullRequests":
+    if info.field_name == "pullRequests" and LIGHT_LIST in info.context.query:
+        info.context.listed += len(chosen)
+    elif info.field_name == "pullRequests":
         info.context.weight += len(chosen)
     cursor = b64encode(str(end).encode()).decode() if chosen else None
     more = {"hasNextPage": end < len(items), "hasPreviousPage": start > 0, "endCursor": cursor}
@@ -116,7 +119,7 @@ def execute(request):
     points, nodes = cost_of(document, request.variables)
     assert nodes <= MAX_NODES
     request.github.points += points
-    request.weight, request.timed_out = 0, False
+    request.weight, request.listed, request.timed_out = 0, 0, False
     result = graphql.execute_sync(
         schema(),
         document,
@@ -125,8 +128,10 @@ def execute(request):
         field_resolver=_resolve,
         type_resolver=_type_of,
     )
-    if request.timed_out or request.weight > request.github.most_at_once:
-        raise Refusal(502, "We couldn't respond to your request in time.")
+    github = request.github
+    too_many = request.weight > github.most_at_once or request.listed > github.most_listed
+    if request.timed_out or too_many:
+        github.time_out()
     errors = []
     for error in result.errors or ():
         if not isinstance(error.original_error, Failure):

@@ -47,7 +47,7 @@ add_schema(f"""
     }}
     type PullRequest implements Node {{
         id: ID!, number: Int!, author: Actor, body: String!, state: PullRequestState!
-        isDraft: Boolean!, baseRefName: String!, headRefOid: GitObjectID!
+        repository: Repository!, isDraft: Boolean!, baseRefName: String!, headRefOid: GitObjectID!
         createdAt: DateTime!, updatedAt: DateTime!, mergedAt: DateTime, closedAt: DateTime
         labels({_PAGING}): LabelConnection
         commits({_PAGING}): PullRequestCommitConnection!

@@ -69,6 +69,17 @@ class GitHub(World):
         """No page of any list is longer."""
         self.most_at_once = 100
         """A query that reads more pull requests than this times out."""
+        self.most_listed = 2000
+        """As `most_at_once`, for a list that asks only for numbers and times."""
+        self.latency = 0
+        """The seconds that each answer takes."""
+        self.time_out_seconds = 0
+        """How long a query runs before it times out. GitHub allows 10."""
+        self.spread_seconds = 0
+        """How long a new token is refused."""
+        self.sleep = time.sleep
+        """How it spends that time. With `waits.append`, only its own clock moves."""
+        self.time_outs = 0
         self.requests, self.writes, self.crashes, self.faults = [], [], [], []
         self.waits = []
         """The seconds of each wait. In this process the client waits by the stand-in's clock."""
@@ -125,6 +136,8 @@ class GitHub(World):
 
     def answer(self, request):
         self.requests.append(request)
+        if self.latency:
+            self.sleep(self.latency)
         for fault in self.faults:
             if fault.strikes(request) and (
                 reply := fault.reply(request) if callable(fault.reply) else fault.reply
@@ -142,6 +155,12 @@ class GitHub(World):
             self.writes.append(f"{request.method} {request.path}")
         raise Refusal(404, "Not Found")
 
+    def time_out(self):
+        self.time_outs += 1
+        if self.time_out_seconds:
+            self.sleep(self.time_out_seconds)
+        raise Refusal(502, "We couldn't respond to your request in time.")
+
     def issue_token(self, team):
         token = f"ghs_{APP_ID}_{secrets.token_urlsafe(20)}.{secrets.token_urlsafe(20)}"
         self.tokens[token] = (team, dict(team.permissions), self.now() + 3600)
@@ -158,7 +177,8 @@ class GitHub(World):
                 raise Refusal(401, "'Expiration time' claim ('exp') is too far in the future")
         elif token != PERSONAL_TOKEN:
             request.team, request.permissions, expiry = self.tokens.get(token, (None, None, 0))
-            if expiry <= self.now() or request.team.id not in self.teams:
+            is_new = self.spread_seconds and self.now() < expiry - 3600 + self.spread_seconds
+            if is_new or expiry <= self.now() or request.team.id not in self.teams:
                 raise Refusal(401, "Bad credentials")
 
 
