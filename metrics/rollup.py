@@ -75,8 +75,9 @@ def _rows(
         for key, counts in count_by_day(repositories, window)
     )
     # The merge is stable, so an active day's row comes before its empty one.
-    for key, rows in groupby(heapq.merge(active, empty, key=itemgetter(0)), itemgetter(0)):
-        yield (*key, next(rows)[1])
+    merged = heapq.merge(active, empty, key=itemgetter(0))
+    for (repository, day), rows in groupby(merged, itemgetter(0)):
+        yield repository, day, next(rows)[1]
 
 
 def _write(batch: Sequence[Sequence[str]]) -> int:

@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 
 import pilots.lib.names
 
 
-def fill_keys(apps, schema_editor):
+def fill_keys(apps: Any, schema_editor: Any) -> None:
     pilots.lib.names.fill_name_keys(apps.get_model("pilots", "ModelPrice"), "model")
 
 
