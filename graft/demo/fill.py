@@ -12,7 +12,7 @@ from metrics.demo import review_time_records
 from metrics.rollup import roll_up
 from pilots.lib.errors import UsageError
 from pilots.lib.window import Window, today
-from pilots.models import Installation, Repository
+from pilots.models import Bot, Installation, Repository
 from pilots.records.base import record_types
 from pilots.records.store import store_records
 
@@ -25,6 +25,7 @@ def fill_pilot() -> None:
     window = Window(today() - timedelta(weeks=PILOT_WEEKS), today())
     baseline = Window(window.since - timedelta(weeks=BASELINE_WEEKS), window.since)
     draw, types = random.Random(SEED), record_types()
+    teams = [team.id for team in TEAMS]
     repositories = [pk for team in TEAMS for pk in team.repositories]
     with transaction.atomic():
         if Installation.objects.filter(made_up=False).exists():
@@ -32,9 +33,10 @@ def fill_pilot() -> None:
                 "this database holds real teams: give the demo its own, with GRAFT_DATA_DIR"
             )
         Repository.objects.filter(pk__in=repositories).delete()
+        Bot.objects.filter(installation__in=teams).delete()
         store_records(types[keys["type"]](**keys) for keys in pilot_records(window, baseline, draw))
         store_records(review_time_records(repositories, baseline, window, draw))
-        roll_up(list(Installation.objects.filter(pk__in=[team.id for team in TEAMS])), window)
+        roll_up(list(Installation.objects.filter(pk__in=teams)), window)
 
 
 def fill_replays(folder: Path) -> Path:

@@ -3,11 +3,10 @@
 import random
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from graft.demo.findings import ELSEWHERE, NOISY, PRECISE, DemoReviewer, Keys, finding_records
 from pilots.lib.window import Window, midnight
-
-Keys = dict[str, Any]
 
 
 class DemoTeam(NamedTuple):
@@ -20,6 +19,10 @@ class DemoTeam(NamedTuple):
     lead: int
     """The user id of someone who votes without being a reviewer, and so is on the allow-list."""
 
+    def bots_in(self, repository: int) -> list[DemoReviewer]:
+        """Two bots share the team's repositories, but for the last, where a third runs alone."""
+        return [ELSEWHERE] if repository == max(self.repositories) else [PRECISE, NOISY]
+
 
 def _team(id: int, account: str, repositories: list[str]) -> DemoTeam:
     people = {id + 50 + n: f"{account.removeprefix('example-')}-dev-{n}" for n in range(1, 9)}
@@ -27,13 +30,12 @@ def _team(id: int, account: str, repositories: list[str]) -> DemoTeam:
 
 
 TEAMS = (
-    _team(9_000_000_100, "example-payments", ["ledger", "checkout"]),
-    _team(9_000_000_200, "example-search", ["indexer", "query-api"]),
+    _team(9_000_000_100, "example-payments", ["ledger", "checkout", "mobile"]),
+    _team(9_000_000_200, "example-search", ["indexer", "query-api", "crawler"]),
 )
 PILOT = "demo"
 YOUNG_PILOT = "demo-first-week"
 ALLOW_LIST = "demo-leads"
-PRS_A_DAY = 3
 FIRST_NUMBER = 400
 WRONG_CARDS = {"trivial": 0.01, "logic": 0.05, "sensitive": 0.13}
 POLICY = {"trivial": "would_approve", "logic": "would_require", "sensitive": "would_require"}
@@ -43,13 +45,22 @@ def pilot_records(window: Window, baseline: Window, draw: random.Random) -> Iter
     for team in TEAMS:
         yield from _set_up(team, window)
         for repository in team.repositories:
-            weekdays = [day for day in window.dates() if day.weekday() < 5]
-            for index, day in enumerate(sorted(weekdays * PRS_A_DAY)):
-                opened = midnight(day) + timedelta(hours=8 + 2 * (index % PRS_A_DAY))
-                opened += timedelta(minutes=draw.randrange(120))
-                pull = {"repository": repository, "number": FIRST_NUMBER + index}
-                yield from (pull | keys for keys in _pull_request(team, opened, draw))
+            bots = team.bots_in(repository)
+            for number, opened in enumerate(_openings(window, draw), FIRST_NUMBER):
+                pull = {"repository": repository, "number": number}
+                yield from (pull | keys for keys in _pull_request(team, bots, opened, draw))
             yield from _incidents(repository, window, baseline, draw)
+
+
+def _openings(window: Window, draw: random.Random) -> list[datetime]:
+    """When a repository's pull requests open: on busy days and quiet ones, seldom at weekends."""
+    times = []
+    # Draw the weekdays first, so that the draws do not depend on the day that the window starts.
+    for day in sorted(window.dates(), key=lambda day: day.weekday() >= 5):
+        weights = [5, 13, 20, 21, 17, 11, 7, 4, 2] if day.weekday() < 5 else [82, 15, 3]
+        for _ in range(draw.choices(range(len(weights)), weights)[0]):
+            times.append(midnight(day) + timedelta(minutes=draw.randrange(7 * 60, 15 * 60)))
+    return sorted(times)
 
 
 def _set_up(team: DemoTeam, window: Window) -> Iterator[Keys]:
@@ -66,17 +77,24 @@ def _set_up(team: DemoTeam, window: Window) -> Iterator[Keys]:
         for pk, name in team.repositories.items()
     ]
     parts += [
-        {"type": "bot", "name": "example-review", "login": "example-review[bot]"}
-        | {"marker": "<!-- example card -->"},
+        {"type": "bot", "name": bot.bot, "login": f"{bot.bot}[bot]", **bot.prices}
+        | {"marker": "<!-- example card -->" if bot == PRECISE else None}
+        | {"repositories": [pk for pk in team.repositories if bot in team.bots_in(pk)]}
+        for bot in (PRECISE, NOISY, ELSEWHERE)
+    ]
+    pilot = {"type": "pilot", "bot": PRECISE.bot}
+    parts += [
         {"type": "allow_list_entry", "allow_list": ALLOW_LIST, "user_id": team.lead}
         | {"login": f"{team.account}-lead"},
-        {"type": "pilot", "name": PILOT, "since": window.since, "allow_list": ALLOW_LIST},
-        {"type": "pilot", "name": YOUNG_PILOT, "since": window.until - timedelta(weeks=1)},
+        pilot | {"name": PILOT, "since": window.since, "allow_list": ALLOW_LIST},
+        pilot | {"name": YOUNG_PILOT, "since": window.until - timedelta(weeks=1)},
     ]
     yield from ({"installation": team.id} | keys for keys in parts)
 
 
-def _pull_request(team: DemoTeam, opened: datetime, draw: random.Random) -> Iterator[Keys]:
+def _pull_request(
+    team: DemoTeam, bots: list[DemoReviewer], opened: datetime, draw: random.Random
+) -> Iterator[Keys]:
     author, bystander, *reviewers = draw.sample(sorted(team.people), draw.choice([3, 4, 4, 5]))
     risk = draw.choices(list(WRONG_CARDS), weights=[34, 51, 15])[0]
     head = {"head_sha": f"{draw.getrandbits(160):040x}"}
@@ -92,7 +110,26 @@ def _pull_request(team: DemoTeam, opened: datetime, draw: random.Random) -> Iter
         "closed_at": closed,
     }
     yield from ({"type": "reviewer", "user_id": user, "verified": True} for user in reviewers)
+    yield from finding_records(bots, opened, draw)
+    blocked = risk == "sensitive" and draw.random() < 0.15
+    outcome = "would_block" if blocked else POLICY[risk]
+    yield head | {"type": "verdict", "verdict": outcome, "evaluated_at": shown}
+    if PRECISE in bots:
+        chances = {**dict.fromkeys(reviewers, 0.7), author: 0.12, bystander: 0.06, team.lead: 0.1}
+        for keys in _card(team, head, risk, opened, chances, draw):
+            yield keys | {"bot": PRECISE.bot}
 
+
+def _card(
+    team: DemoTeam,
+    head: Keys,
+    risk: str,
+    opened: datetime,
+    chances: dict[int, float],
+    draw: random.Random,
+) -> Iterator[Keys]:
+    """A card, with its cost and votes. `chances` has each user's chance of voting."""
+    shown = opened + timedelta(minutes=2)
     status = "ok" if draw.random() < 0.975 else "unavailable"
     accurate = draw.random() >= WRONG_CARDS[risk]
     model = "example-small" if risk == "trivial" else "example-large"
@@ -109,11 +146,6 @@ def _pull_request(team: DemoTeam, opened: datetime, draw: random.Random) -> Iter
     yield {"type": "display", "status": "pending", "shown_at": opened}
     yield {"type": "display", "card": "first", "status": status, "shown_at": shown}
     yield _spend(model, shown, draw)
-    blocked = risk == "sensitive" and draw.random() < 0.15
-    outcome = "would_block" if blocked else POLICY[risk]
-    yield head | {"type": "verdict", "verdict": outcome, "evaluated_at": shown}
-
-    chances = {**dict.fromkeys(reviewers, 0.7), author: 0.12, bystander: 0.06, team.lead: 0.1}
     for user, chance in chances.items():
         if draw.random() < chance:
             yield {
