@@ -249,6 +249,11 @@ class Votes(Document):
 class Gate(Votes, Heading):
     """The verdict and the votes behind it, without the side metrics."""
 
+    @property
+    def lacks_votes(self) -> bool:
+        few = any(each.code == "below_min_votes" and not each.met for each in self.minimums)
+        return few and self.verdict == Verdict.INSUFFICIENT_DATA
+
 
 class Report(SideMetrics, Gate):
     review_time: ReviewTime

@@ -127,10 +127,9 @@ class Pilot(models.Model):
         require_unused_name(self, "name", "A pilot has this name already.")
 
 
-class SavedReport(models.Model):
-    """A report as it stood when a decision was made. Only a purge changes it."""
+class SavedDocument(models.Model):
+    """A result as it stood when a decision was made. Only a purge changes it."""
 
-    teams = models.ManyToManyField(Installation, related_name="saved_reports")
     document = models.JSONField(editable=False)
     version = models.PositiveSmallIntegerField(
         default=0, editable=False, help_text="How many upgrades its document already has."
@@ -143,7 +142,22 @@ class SavedReport(models.Model):
     saved_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
+        abstract = True
         ordering = ["-saved_at", "-pk"]
+
+
+class SavedReport(SavedDocument):
+    teams = models.ManyToManyField(Installation, related_name="saved_reports")
 
     def __str__(self) -> str:
         return f"Report saved on {self.saved_at:%Y-%m-%d}"
+
+
+class SavedComparison(SavedDocument):
+    teams = models.ManyToManyField(Installation, related_name="saved_comparisons")
+    repository_teams = models.JSONField(
+        default=dict, editable=False, help_text="Each repository's team, by its name as saved."
+    )
+
+    def __str__(self) -> str:
+        return f"Comparison saved on {self.saved_at:%Y-%m-%d}"

@@ -4,12 +4,12 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from gate.models import AllowList, Pilot, SavedReport
+from gate.compare.saved import trim_comparison
+from gate.models import AllowList, Pilot, SavedComparison, SavedReport
+from gate.saved import REDACTED
 from pilots.models import Installation
 from pilots.purge.notes import name_pattern
 from pilots.purge.steps import PurgeStep, register
-
-REDACTED = "[purged]"
 
 
 def _others(team: Installation) -> QuerySet[Installation]:
@@ -25,7 +25,7 @@ def _own_lists(team: Installation) -> QuerySet[AllowList]:
     )
 
 
-def _delete_unshared(model: type[Pilot | SavedReport], team: Installation) -> int:
+def _delete_unshared(model: type[Pilot | SavedReport | SavedComparison], team: Installation) -> int:
     rows = model.objects.filter(pk__in=model.objects.filter(teams=team).values("pk"))
     # Lock them, or two teams purged at once would each leave a shared row to the other.
     list(rows.select_for_update().order_by("pk").values_list("pk"))
@@ -54,6 +54,14 @@ def _trim_reports(team: Installation) -> int:
         saved.wording = _wording_without(removed, saved.wording)
         saved.save(update_fields=["document", "wording", "saved_by"])
     team.saved_reports.clear()
+    return count
+
+
+def _trim_comparisons(team: Installation) -> int:
+    count = team.saved_comparisons.count()
+    for saved in team.saved_comparisons.order_by("pk").iterator(100):
+        trim_comparison(saved, team)
+    team.saved_comparisons.clear()
     return count
 
 
@@ -92,5 +100,14 @@ register(
         ("gate.SavedReport",),
         trim=_trim_reports,
         notes_on=SavedReport,
+    )
+)
+register(
+    PurgeStep(
+        "saved_comparisons",
+        lambda team: _delete_unshared(SavedComparison, team),
+        ("gate.SavedComparison",),
+        trim=_trim_comparisons,
+        notes_on=SavedComparison,
     )
 )

@@ -65,3 +65,6 @@ REPORT_UPGRADES: list[Upgrade] = [
     ),
     AddedKey("reviewTime.repositories.skipped", 0),
 ]
+
+COMPARISON_UPGRADES: list[Upgrade] = []
+"""The same, for saved comparisons of bots."""

@@ -6,7 +6,14 @@ from datetime import date, timedelta
 from math import ceil
 from typing import NamedTuple
 
-from gate.compare.document import BotComparison, BotPair, OwnerFigures, PairDifference, PairVerdict
+from gate.compare.document import (
+    COMPARISON_WORDING,
+    BotComparison,
+    BotPair,
+    OwnerFigures,
+    PairDifference,
+    PairVerdict,
+)
 from gate.compare.pairs import MIN_SHARED_PRS
 from pilots.lib.wording import counted
 
@@ -22,6 +29,11 @@ class ComparisonAnswer(NamedTuple):
 
 def answer(comparison: BotComparison) -> ComparisonAnswer:
     """Say which bot is ahead, in one sentence or two."""
+    return ComparisonAnswer(*_answer(comparison))  # a saved one is a list
+
+
+@COMPARISON_WORDING.keep("answer")
+def _answer(comparison: BotComparison) -> ComparisonAnswer:
     bots = comparison.bots
     if comparison.incomplete:
         return ComparisonAnswer(
@@ -148,11 +160,17 @@ def scope_line(comparison: BotComparison) -> str:
     return f"{counted(comparison.prs, 'merged pull request')} in {where}, opened from {days}."
 
 
+@COMPARISON_WORDING.keep("caveats")
 def caveats(comparison: BotComparison) -> list[str]:
     """What every report says about its data."""
     notes = [comparison.proxy]
     if comparison.skipped:
         notes.append(f"Skipped as unreadable: {counted(comparison.skipped, 'thread')}.")
+    if purged := comparison.teams_purged:
+        notes.append(
+            f"Purged since this was saved: {counted(purged, 'team')}. Their repositories and own "
+            "bots are left out, and the other figures still count their pull requests."
+        )
     if comparison.made_up:
         notes.append("This data is made up.")
     return notes

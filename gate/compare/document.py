@@ -7,6 +7,7 @@ from typing import Literal
 from django.db.models import TextChoices
 from pydantic import Field
 
+from gate.saved_wording import Saveable, SavedWording
 from pilots.findings.outcomes import FindingOutcome
 from pilots.lib.validation import Document
 
@@ -16,6 +17,7 @@ PROXY = (
 )
 UNLABELLED = "unlabelled"
 """The `bySeverity` key for findings to which the bot gave no severity."""
+COMPARISON_WORDING = SavedWording()
 
 
 class PairVerdict(TextChoices):
@@ -111,12 +113,14 @@ class BotPair(Document):
     """If too close: how many more shared pull requests would settle a gap of the size seen."""
 
 
-class BotComparison(Document):
+class BotComparison(Saveable):
     schema_version: Literal[1] = 1
     since: date
     until: date
     repositories: list[str]
     made_up: bool
+    teams_purged: int = 0
+    """How many teams have been purged from it since it was saved."""
     prs: int
     """Merged pull requests opened in the window."""
     incomplete: list[str]

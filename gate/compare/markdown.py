@@ -1,12 +1,19 @@
 """The comparison as Markdown: the answer, one table, and short notes."""
 
 from gate.compare import answer as words
-from gate.compare.document import BotComparison, BotFigures, BotPair, OwnerFigures
+from gate.compare.document import (
+    COMPARISON_WORDING,
+    BotComparison,
+    BotFigures,
+    BotPair,
+    OwnerFigures,
+)
 from pilots.findings.outcomes import FindingOutcome
 from pilots.lib.markdown import escape, table
 from pilots.lib.wording import money
 
 
+@COMPARISON_WORDING.keep("markdown")
 def render_markdown(comparison: BotComparison) -> str:
     headline, detail = words.answer(comparison)
     blocks = [f"**{escape(headline)}** {escape(detail)}".strip()]

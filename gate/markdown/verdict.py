@@ -25,6 +25,12 @@ def render(report: Gate) -> str:
         blocks += ["Missing:", _bullets(gaps)]
     if report.forecast:
         blocks += ["How much longer:", _bullets(forecast_texts(report))]
+    if report.lacks_votes:
+        flags = " ".join(f"--installation {team.id}" for team in report.installations)
+        blocks.append(
+            "To see what became of each bot's inline comments, which needs no votes: "
+            f"`graft compare {flags} --since {report.since} --until {report.until}`."
+        )
     if report.warnings:
         blocks += ["Warnings:", _bullets(warning_texts(report))]
     days = f"{report.since} to {report.last_day}"

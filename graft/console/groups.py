@@ -18,6 +18,7 @@ COORDINATOR_PERMISSIONS = {
     "workinghours": _EDIT,
     "modelprice": _EDIT,
     "savedreport": ("add",),
+    "savedcomparison": ("add",),
     "reviewtimerun": ("add", "delete"),
     "job": ("add",),
     "installation": ("change",),

@@ -33,8 +33,10 @@ RECORDS = MenuItem("All records", "stack", "pilots.Vote", "records")
 MENU = {
     "": [
         MenuItem("Home", "home", None, "index"),
+        MenuItem("Compare", "compare", "pilots.Finding", "compare"),
         MenuItem("Gate", "gate", "gate.Pilot", "gate"),
         MenuItem("Saved reports", "report", "gate.SavedReport"),
+        MenuItem("Saved comparisons", "lock", "gate.SavedComparison"),
     ],
     "Run the pilot": [
         MenuItem("Pilots", "flag", "gate.Pilot"),
@@ -54,6 +56,8 @@ MENU = {
 }
 PART_OF = {
     "setup": "index",
+    "compare_findings": "compare",
+    "compare_save": "compare",
     "gate_votes": "gate",
     "gate_coverage": "gate",
     "gate_save": "gate",
@@ -61,7 +65,7 @@ PART_OF = {
 
 RECORD_GROUPS = {
     "Pilot data": "pilots.Vote pilots.Card pilots.Display pilots.Reviewer pilots.Change "
-    "pilots.PolicyVerdict pilots.Spend",
+    "pilots.Finding pilots.PolicyVerdict pilots.Spend",
     "Teams": "pilots.Repository pilots.FormerName pilots.Bot metrics.WorkingHours "
     "gate.AllowListEntry gate.AllowListChange pilots.PurgeReceipt pilots.UnfinishedPurge "
     "pilots.UnfinishedImport pilots.ExportedDays",
@@ -100,7 +104,7 @@ def back_link(request: HttpRequest) -> Link | None:
     """Link to the list that the current page belongs to."""
     name = _url_name(request)
     entry = _current_entry(request)
-    if entry is None or entry.view in ("index", "gate") or name == entry.url_name:
+    if entry is None or entry.view in ("index", "gate", "compare") or name == entry.url_name:
         return None
     if entry == RECORDS and not name.endswith("changelist") and (model := _model_of(name)):
         return _list_link(model)

@@ -1,7 +1,8 @@
 """Helpers for custom views: permissions, rendering, history entries and error display."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -12,7 +13,7 @@ from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
 from django.urls import reverse
-from django.utils.http import content_disposition_header
+from django.utils.http import content_disposition_header, urlencode
 from django.utils.text import capfirst
 
 from pilots.lib.errors import GraftError, InvalidFile
@@ -20,6 +21,7 @@ from pilots.lib.errors import GraftError, InvalidFile
 MAX_PROBLEMS = 20
 CONTENT_TYPES = {
     "md": "text/markdown; charset=utf-8",
+    "html": "text/html; charset=utf-8",
     "json": "application/json",
     "csv": "text/csv; charset=utf-8",
     "txt": "text/plain; charset=utf-8",
@@ -49,6 +51,11 @@ def attachment(name: str, text: str) -> HttpResponse:
 
 def url_of(row: Model, view: str = "change") -> str:
     return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_{view}", args=[row.pk])
+
+
+def compare_url(teams: Iterable[int], since: date, until: date | None = None) -> str:
+    query = {"installation": sorted(teams), "since": since} | ({"until": until} if until else {})
+    return f"{reverse('admin:compare')}?{urlencode(query, doseq=True)}"
 
 
 def record(request: HttpRequest, row: Model, what: str, action: int = CHANGE) -> None:

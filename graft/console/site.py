@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path, re_path
 
-from graft.console.views import drill_down, gate, home
+from graft.console.views import compare, drill_down, findings, gate, home
 
 
 class ConsoleSite(admin.AdminSite):
@@ -18,6 +18,12 @@ class ConsoleSite(admin.AdminSite):
         return [
             path("setup/", view(home.setup), name="setup"),
             path("records/", view(home.records), name="records"),
+            path("compare/", view(compare.show), name="compare"),
+            re_path(
+                r"^compare/report\.(html|md|json)$", view(compare.download), name="compare_download"
+            ),
+            path("compare/save/", view(compare.save), name="compare_save"),
+            path("compare/findings/", view(findings.findings), name="compare_findings"),
             path("gate/", view(gate.show), name="gate"),
             re_path(r"^gate/report\.(md|json)$", view(gate.download), name="gate_download"),
             path("gate/save/", view(gate.save), name="gate_save"),

@@ -10,6 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from gate.allow_lists import save_allow_list
+from gate.compare.saved import save_comparison
+from gate.compare.scope import resolve_compare_scope
 from gate.models import AllowList, Pilot, SavedReport
 from gate.saved import save_report
 from gate.scope import resolve_scope
@@ -74,6 +76,8 @@ def furnish(window, numbers=range(1)):
                 "down": 0,
                 "posted_at": now,
             },
+            rows.finding(**pull, key=str(n + 1), bot=teams[0].bots.first().name),
+            {"type": "skipped_threads", **pull, "skipped": 1},
             rows.verdict(**pull, head_sha=f"head{n}"),
             *(
                 record
@@ -86,6 +90,8 @@ def furnish(window, numbers=range(1)):
         save_allow_list(f"leads{n}", teams, {n + 1: "ann", n + 2: ""})
         scope = resolve_scope(pilot=PILOT, until=window.since + timedelta(3))
         saved = save_report(scope, saved_by="ann")
+        compared = resolve_compare_scope(installations=[1, 2], since=window.since)
+        save_comparison(compared, saved_by="ann")
         create_token(f"token{n}", TokenScope.READ, teams[0])
         start_job("rollup", teams[0].pk, {"n": n})
         counts = {"total": 1, "matched": 1, "missed": 0, "no_report": 0, "not_run": 0}
@@ -124,6 +130,7 @@ def reports(window):
     scope = f"?pilot={PILOT}&until={window.until}"
     return {
         "Home": "/admin/",
+        "Compare": f"/admin/compare/?installation=1&since={window.since}",
         "Gate": f"/admin/gate/{scope}",
         "Markdown": f"/admin/gate/report.md{scope}",
         "JSON": f"/admin/gate/report.json{scope}",
@@ -133,12 +140,16 @@ def reports(window):
 def other_pages(window):
     """All else that a superuser can open, once the database is furnished."""
     scope = f"?pilot={PILOT}&until={window.until}"
+    compared = f"?installation=1&since={window.since}"
     team = models.Installation.objects.get(pk=1)
     found = {
         "Set-up guide": "/admin/setup/",
         "All records": "/admin/records/",
         "Own password": "/admin/password_change/",
         "Votes behind a count": f"/admin/gate/votes/{scope}&standing=counted",
+        "Findings behind a count": f"/admin/compare/findings/{compared}&outcome=open",
+        "Save a comparison": f"/admin/compare/save/{compared}",
+        "Comparison as HTML": f"/admin/compare/report.html{compared}",
         "Gaps in coverage": f"/admin/gate/coverage/{scope}",
         "Save a report": f"/admin/gate/save/{scope}",
         "Enrol a team": "/admin/pilots/installation/enrol/",

@@ -8,6 +8,7 @@ from gate.compare.build import compare
 from gate.compare.rows import CardRow, PullRow
 from pilots.findings.outcomes import FindingRow
 from pilots.lib.window import Window
+from tests.support import rows
 
 WINDOW = Window(date(2026, 9, 1), date(2026, 11, 1))
 
@@ -57,6 +58,19 @@ def trial(rng, habits, prs, *, agreement=0.6, shared=True, repository="acme/api"
                 )
         cards = [CardRow(bot, opened + timedelta(minutes=30)) for bot in habits if bot]
         yield PullRow(repository, opened, "merged", findings, cards)
+
+
+def records_of(pulls, repository=rows.REPOSITORY):
+    """Yield the same pull requests, cards and findings as records. Their bots must be stored."""
+    for number, pull in enumerate(pulls, start=1):
+        here = {"repository": repository, "number": number}
+        end = {"merged": "merged_at", "abandoned": "closed_at"}.get(pull.state)
+        ended = {end: pull.opened_at + timedelta(days=1)} if end else {}
+        yield rows.change(**here, opened_at=pull.opened_at, **ended)
+        for card in pull.cards:
+            yield rows.card(**here, bot=card.bot, created_at=card.posted_at)
+        for key, finding in enumerate(pull.findings, start=1):
+            yield rows.finding(**here, key=str(key), **finding._asdict())
 
 
 def reports(habits, prs, runs, **options):

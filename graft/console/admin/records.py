@@ -52,6 +52,15 @@ class DisplayAdmin(PilotDataAdmin):
     list_display = ["shown_at", "change", "status", "watched"]
 
 
+@admin.register(models.Finding)
+class FindingAdmin(PilotDataAdmin):
+    list_display = ["posted_at", "change", "bot", "severity", "outcome"]
+    list_select_related = ["bot", "change__repository"]
+
+    def outcome(self, finding: models.Finding) -> str:
+        return finding.explained.outcome.label
+
+
 @admin.register(models.Reviewer)
 class ReviewerAdmin(PilotDataAdmin):
     list_display = ["user_id", "change", "verified", "role_unknown"]
@@ -121,6 +130,7 @@ for model, columns, related in [
     (models.Bot, "name installation login marker removed_at", "installation"),
     (models.AppActivity, "login change comments last_posted_at", "change__repository"),
     (models.OtherThumbs, "comment_id bot change up down", "bot change__repository"),
+    (models.ThreadPoll, "change polled_at skipped", "change__repository"),
     (models.UnfinishedPurge, "installation", "installation"),
     (models.UnfinishedImport, "installation started_at", "installation"),
     (models.ExportedDays, "installation since until", "installation"),

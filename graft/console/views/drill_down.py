@@ -138,19 +138,19 @@ def coverage(request: HttpRequest) -> HttpResponse:
         scope=choices.scope,
         scope_query=choices.pinned(),
         lacking=lacking,
-        listing=_page(request, found),
+        listing=page_of(request, found),
     )
 
 
-def _page(request: HttpRequest, rows: "QuerySet[Any] | range") -> "Page[Any]":
-    found = Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, rows: "QuerySet[Any] | range") -> "Page[Any]":
+    found = Paginator(rows, ROWS_PER_PAGE).getpage_of(request.GET.get("page"))
     found.object_list = list(found.object_list)  # read now, inside the view's snapshot
     return found
 
 
 def _page_of_votes(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[int]) -> "Page[Any]":
     """Page the votes, newest pull request first, sorting only the id blocks that the page spans."""
-    listing = _page(request, range(blocks.total()))
+    listing = page_of(request, range(blocks.total()))
     if not blocks:
         return listing
     numbers = sorted(blocks, reverse=True)

@@ -13,7 +13,16 @@ from gate.markdown.report import render
 from gate.models import Pilot
 from gate.report import allow_list_used, build_report
 from gate.saved import save_report
-from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
+from graft.console.pages import (
+    attachment,
+    compare_url,
+    errors_on,
+    page,
+    posted,
+    record,
+    require,
+    url_of,
+)
 from graft.console.report import ReportView
 from graft.console.views.scope import ScopeForm
 from pilots.lib.window import today
@@ -39,6 +48,7 @@ def show(request: HttpRequest) -> HttpResponse:
     form = ScopeForm(request.GET or None)
     if not form.is_valid():
         return page(request, "gate", "Gate report", form=form, pilots=pilots)
+    window = form.scope.window
     return page(
         request,
         "gate",
@@ -47,6 +57,7 @@ def show(request: HttpRequest) -> HttpResponse:
         pilots=pilots,
         view=ReportView(build_report(form.scope)),
         scope_query=form.pinned(),
+        compare_url=compare_url([team.pk for team in form.scope.teams], window.since, window.until),
     )
 
 
