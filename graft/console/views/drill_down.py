@@ -143,7 +143,7 @@ def coverage(request: HttpRequest) -> HttpResponse:
 
 
 def page_of(request: HttpRequest, rows: "QuerySet[Any] | range") -> "Page[Any]":
-    found = Paginator(rows, ROWS_PER_PAGE).getpage_of(request.GET.get("page"))
+    found = Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
     found.object_list = list(found.object_list)  # read now, inside the view's snapshot
     return found
 
