@@ -208,6 +208,8 @@ class Heading(Saveable):
     verdict: Verdict
     decided_by: Step
     reasons: list[Reason]
+    lacks_votes: bool
+    """There is no verdict, and too few votes. `graft compare` needs none."""
     provisional: bool
     """Whether data is missing. The verdict is then INSUFFICIENT DATA."""
     missing: list[MissingData]
@@ -248,11 +250,6 @@ class Votes(Document):
 
 class Gate(Votes, Heading):
     """The verdict and the votes behind it, without the side metrics."""
-
-    @property
-    def lacks_votes(self) -> bool:
-        few = any(each.code == "below_min_votes" and not each.met for each in self.minimums)
-        return few and self.verdict == Verdict.INSUFFICIENT_DATA
 
 
 class Report(SideMetrics, Gate):

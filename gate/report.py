@@ -38,6 +38,7 @@ from gate.models import TeamBy
 from gate.rule import Score, Totals, Verdict
 from gate.scope import Scope
 from gate.tally import Cell, Tally, regroup, tally_coverage, tally_votes
+from gate.thresholds import MIN_VOTES
 from gate.warnings import about_the_scope, about_the_votes
 from metrics.review_time.comparison import compare_review_time
 from metrics.side import side_metrics
@@ -115,6 +116,7 @@ def judge(scope: Scope) -> Gate:
         verdict=decision.verdict,
         decided_by=decision.step,
         reasons=list(decision.reasons),
+        lacks_votes=decision.verdict == Verdict.INSUFFICIENT_DATA and score.n < MIN_VOTES,
         provisional=bool(gaps),
         missing=missing_data(gaps),
         complete_until=complete_until,

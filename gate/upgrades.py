@@ -64,6 +64,7 @@ REPORT_UPGRADES: list[Upgrade] = [
         for period in ("baseline", "shadow")
     ),
     AddedKey("reviewTime.repositories.skipped", 0),
+    AddedKey("lacksVotes", False),
 ]
 
 COMPARISON_UPGRADES: list[Upgrade] = []

@@ -5,29 +5,67 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('gate', '0005_fold_names_and_log_allow_lists'),
-        ('pilots', '0009_findings'),
+        ("gate", "0005_fold_names_and_log_allow_lists"),
+        ("pilots", "0009_findings"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='SavedComparison',
+            name="SavedComparison",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('document', models.JSONField(editable=False)),
-                ('version', models.PositiveSmallIntegerField(default=0, editable=False, help_text='How many upgrades its document already has.')),
-                ('wording', models.JSONField(default=dict, editable=False, help_text='Its sentences and Markdown, as they were saved.')),
-                ('note', models.CharField(blank=True, help_text='What was decided.', max_length=200)),
-                ('saved_by', models.CharField(help_text='A name, which outlives the account.', max_length=300)),
-                ('saved_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('repository_teams', models.JSONField(default=dict, editable=False, help_text="Each repository's team, by its name as saved.")),
-                ('teams', models.ManyToManyField(related_name='saved_comparisons', to='pilots.installation')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("document", models.JSONField(editable=False)),
+                (
+                    "version",
+                    models.PositiveSmallIntegerField(
+                        default=0,
+                        editable=False,
+                        help_text="How many upgrades its document already has.",
+                    ),
+                ),
+                (
+                    "wording",
+                    models.JSONField(
+                        default=dict,
+                        editable=False,
+                        help_text="Its sentences and Markdown, as they were saved.",
+                    ),
+                ),
+                (
+                    "note",
+                    models.CharField(blank=True, help_text="What was decided.", max_length=200),
+                ),
+                (
+                    "saved_by",
+                    models.CharField(
+                        help_text="A name, which outlives the account.", max_length=300
+                    ),
+                ),
+                ("saved_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "repository_teams",
+                    models.JSONField(
+                        default=dict,
+                        editable=False,
+                        help_text="Each repository's team, by its name as saved.",
+                    ),
+                ),
+                (
+                    "teams",
+                    models.ManyToManyField(
+                        related_name="saved_comparisons", to="pilots.installation"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-saved_at', '-pk'],
-                'abstract': False,
+                "ordering": ["-saved_at", "-pk"],
+                "abstract": False,
             },
         ),
     ]

@@ -13,7 +13,7 @@ from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
 from django.urls import reverse
-from django.utils.http import content_disposition_header, urlencode
+from django.utils.http import content_disposition_header
 from django.utils.text import capfirst
 
 from pilots.lib.errors import GraftError, InvalidFile
@@ -54,8 +54,8 @@ def url_of(row: Model, view: str = "change") -> str:
 
 
 def compare_url(teams: Iterable[int], since: date, until: date | None = None) -> str:
-    query = {"installation": sorted(teams), "since": since} | ({"until": until} if until else {})
-    return f"{reverse('admin:compare')}?{urlencode(query, doseq=True)}"
+    days = {"since": str(since), "until": str(until)} if until else {"since": str(since)}
+    return reverse("admin:compare", query={"installation": sorted(teams), **days})
 
 
 def record(request: HttpRequest, row: Model, what: str, action: int = CHANGE) -> None:

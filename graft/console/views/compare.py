@@ -174,7 +174,7 @@ def _shortcuts() -> list[tuple[str, str]]:
 
 
 def _findings_url(scope_query: QueryDict, bot: str | None, filters: Mapping[str, str]) -> str:
-    narrowed = urlencode({"by": bot, **filters} if bot else {"people": 1, **filters})
+    narrowed = urlencode({"by": bot, **filters} if bot else {"people": "1", **filters})
     return f"{reverse('admin:compare_findings')}?{scope_query.urlencode()}&{narrowed}"
 
 
