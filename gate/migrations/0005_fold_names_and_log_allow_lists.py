@@ -1,3 +1,5 @@
+from typing import Any
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -5,7 +7,7 @@ from django.db import migrations, models
 import pilots.lib.names
 
 
-def fill_keys(apps, schema_editor):
+def fill_keys(apps: Any, schema_editor: Any) -> None:
     pilots.lib.names.fill_name_keys(apps.get_model("gate", "AllowList"), "name")
     pilots.lib.names.fill_name_keys(apps.get_model("gate", "Pilot"), "name")
 
