@@ -109,7 +109,7 @@ def _bad_address(facts: Facts) -> Iterator[Hypothesis]:
 
 
 def _hypothesis(facts: Facts, points: float, suspects: list[Suspect]) -> Hypothesis:
-    """Blame the first suspect, and any other that scores nearly as much."""
+    """Blame the first suspect, and its rivals."""
     top, rollout = suspects[0], facts.rollout
     rivals = [one for one in suspects[1:] if _is_rival(one, top)]
     if top.changed:
@@ -121,7 +121,7 @@ def _hypothesis(facts: Facts, points: float, suspects: list[Suspect]) -> Hypothe
         summary = f"The errors arise in {top.path}, which the last deploy did not change."
     else:
         summary = f"The errors arise in {top.path}."
-    if rivals:
+    if rivals and rivals[0].score > top.score - w.NEAR_TIE:
         summary += " Other files fit nearly as well, so take the order as a guess."
     passages = [rollout.passage] if rollout.passage and top.changed else []
     cause_class = CauseClass.CONFIG if is_settings(top.path) else CauseClass.CODE
@@ -129,9 +129,9 @@ def _hypothesis(facts: Facts, points: float, suspects: list[Suspect]) -> Hypothe
 
 
 def _is_rival(suspect: Suspect, top: Suspect) -> bool:
-    """Whether the file is nearly as likely as the first, with the same kind of support."""
+    """Whether the file is a real alternative to the first, with the same kind of support."""
     supported = (suspect.changed or not top.changed) and (suspect.trace > 0 or not top.trace)
-    return supported and suspect.score > max(top.score - w.CLOSE_RIVAL, top.score * w.RIVAL_SHARE)
+    return supported and suspect.score > max(top.score - w.RIVAL_GAP, top.score * w.RIVAL_SHARE)
 
 
 def _known_unchanged(facts: Facts, path: str) -> bool:

@@ -72,7 +72,7 @@ BM25_K1 = 1.2
 BM25_B = 0.75
 
 # Files. A score is a sum of log-odds: one point more makes a file about three times as likely.
-FILE_IN_FRAMES = {"in_frame": 1.3, "innermost": 0.6}
+FILE_IN_FRAMES = {"in_frame": 1.3, "innermost": 0.75}
 CHANGE_IN_FRAMES = {
     "function_ran": 2.0,
     "line_ran": 0.6,  # a frame's own line changed
@@ -97,9 +97,10 @@ UNTRACED_FILE = 0.45
 """The share of those points that a file keeps if nothing ties it to the traceback."""
 EARLIER_DEPLOY = 0.4
 NOT_CODE_FILE = 0.3
-CLOSE_RIVAL = 1.5
-RIVAL_SHARE = 0.6
-"""A file is cited only within `CLOSE_RIVAL` of the first, and with this share of its score."""
+RIVAL_GAP = 3.5
+RIVAL_SHARE = 0.5
+"""A file is cited only within `RIVAL_GAP` of the first, and with this share of its score."""
+NEAR_TIE = 1.0
 
 # Timing.
 CLOCK_SLACK = 2 * MINUTE

@@ -8,13 +8,15 @@ the trackers' events lost their local variables and host details.
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 from incidents.replay.investigators.evidence.bundle_summary import read_bundle
 from incidents.replay.investigators.evidence.frames import Frame, find_frames
-from tests.support.evidence import NOON, at, stamp
+from tests.support.evidence import NOON, at, log, stamp
+from tests.support.replay import commit, git
 
 SAMPLES = {path.name: path.read_text() for path in Path(__file__).parent.glob("tracebacks/*")}
 MESSAGES = {
@@ -171,3 +173,14 @@ def test_a_path_that_rich_wrapped_is_joined(tmp_path):
 def test_an_error_that_names_a_frame_is_an_entry_of_its_own(tmp_path):
     text = f"{stamp(0)} INFO served\n{stamp(1)} ERROR lost at /app/db.rb:3:in `read'\n"
     assert len(read(tmp_path, "app.log", text)) == 2
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES))
+def test_each_sample_leads_to_the_file_that_failed(explain, tmp_path, sample):
+    name = re.search(r"(?i)\brates\.[a-z]{2,4}(?=[:\"])", SAMPLES[sample])[0]
+    git(tmp_path, "init", "--quiet", "--template=", "one")
+    files = [f"shop/{name}", f"shop/{name.replace('Rates', 'Quotes').replace('rates', 'quotes')}"]
+    commit(tmp_path / "one", "Start", dict.fromkeys(files, "first\nsecond\n"))
+    undated = re.sub(r"^20[\d/:.+ -]+", "", SAMPLES[sample].rstrip())
+    report = explain({"app.log": log(f"failed\n{undated}")}, tmp_path / "one")
+    assert (report.outcome, report.files[0].path) == ("DIAGNOSED", files[0])
