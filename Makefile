@@ -6,7 +6,7 @@ GRAFT := $(BIN)/python manage.py
 DEMO := env -u DATABASE_URL -u GRAFT_PUBLIC_URL -u GITHUB_APP_ID -u GITHUB_APP_PRIVATE_KEY_PATH \
 	GRAFT_ENV_FILE=/dev/null GRAFT_DATA_DIR="$(CURDIR)/.demo"
 
-.PHONY: demo run test check bench constraints
+.PHONY: demo run test check bench score constraints
 
 demo: .venv/has-console
 	@$(DEMO) $(GRAFT) graft_demo
@@ -28,6 +28,10 @@ check: .venv/has-check
 
 bench: .venv/has-test
 	$(BIN)/pytest tests/benchmarks $(ARGS)
+
+# Scores the `evidence` investigator. The first run clones a dozen small repositories from GitHub.
+score: .venv/has-test
+	$(BIN)/python -m tests.score $(ARGS)
 
 # Pins the newest versions that pyproject.toml allows. Run it with the oldest Python supported.
 constraints:
