@@ -126,6 +126,9 @@ class Repository(models.Model):
     listing = models.JSONField(
         default=dict, blank=True, editable=False, help_text="Where an interrupted sync goes on."
     )
+    policy_valid_at = models.DateTimeField(
+        null=True, blank=True, editable=False, help_text="When a sync saw a mended policy file."
+    )
 
     objects = RepositoryQuerySet.as_manager()
 

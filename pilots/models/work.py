@@ -59,6 +59,9 @@ class Job(models.Model):
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(null=True, blank=True)
     outcome = models.TextField(blank=True)
+    cause = models.CharField(
+        max_length=30, blank=True, default="", help_text="Why it is held up, or did not finish."
+    )
     result = models.JSONField(default=dict, blank=True, help_text="Ids and counts only.")
     failures = models.PositiveSmallIntegerField(default=0)
     worker = models.CharField(max_length=300, blank=True, help_text="Its host and process id.")
