@@ -12,5 +12,13 @@ def _run_baseline_job(job: Job) -> str:
     return run_baseline_job(job)
 
 
-register(JobKind("baseline", "Measure review time", _run_baseline_job, needs_github=True))
+register(
+    JobKind(
+        "baseline",
+        "Measure review time",
+        _run_baseline_job,
+        needs_github=True,
+        lost_on_failure="This run is not stored, so a retry starts it again. Earlier runs are kept.",
+    )
+)
 register(JobKind("rollup", "Roll up daily counts", run_rollup_job, "GRAFT_METRICS_ROLLUP_CRON"))

@@ -15,7 +15,18 @@ def _reading(name: str, label: str, cron: str | None = None, *, per_team: bool =
         outcome: str = import_string(f"pilots.sync.jobs.{name}")(job)
         return outcome
 
-    register(JobKind(name, label, run, cron, needs_github=True, per_team=per_team))
+    register(
+        JobKind(
+            name,
+            label,
+            run,
+            cron,
+            needs_github=True,
+            per_team=per_team,
+            notices_unsuspension=name == "sync",
+            lost_on_failure="Nothing. What it read is kept, and no verdict rests on what it missed.",
+        )
+    )
 
 
 _reading("discover", "List the App's installations", "GRAFT_SYNC_CRON", per_team=False)

@@ -20,8 +20,8 @@ from pilots.github.auth import InstallationClient, installation_client, personal
 from pilots.github.client import Client
 from pilots.github.errors import GitHubError, Missing, RateLimited, Unavailable
 from pilots.github.history import Batch, History, has_pulls_against, through_graphql, through_rest
-from pilots.github.limits import IMPATIENT, PATIENT, Limits
-from pilots.jobs.kinds import Postponed, step_deadline
+from pilots.github.limits import IMPATIENT, PATIENT, Limits, page_limits
+from pilots.jobs.kinds import Postponed, Skipped, step_deadline
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import GraftError, NotFound, UsageError
 from pilots.lib.ids import parse_full_name
@@ -61,7 +61,7 @@ def queue_run(repository: Repository, plan: BaselinePlan) -> Job:
         # If GitHub fails to answer, queue it anyway: the job retries, and stores no empty run.
         with (
             suppress(GitHubError),
-            installation_client(repository.installation_id, IMPATIENT) as app,
+            installation_client(repository.installation_id, page_limits()) as app,
         ):
             _check_branch(app, repository.full_name, plan.base)
     arguments = {"repository": repository.pk, **plan.as_arguments()}
@@ -72,17 +72,17 @@ def run_baseline_job(job: Job) -> str:
     """Run one step of a baseline job, resuming from the cursor stored on the run."""
     repository = Repository.objects.filter(pk=job.arguments["repository"]).first()
     if repository is None or repository.installation_id != job.installation_id:
-        return "skipped: the repository has left the team"
+        raise Skipped("the repository has left the team")
     plan = BaselinePlan.from_arguments(job.arguments)
     run = runs.begin_run(repository, plan, f"job-{job.pk}-{job.created_at:%Y%m%dT%H%M%S}")
     try:
         if not run.finished_at:
             _step(job, run, plan)
-    except RateLimited as limit:
-        raise Postponed(limit.until) from None
+    except RateLimited:
+        raise  # The job waits, and the run goes on after.
     except GraftError as error:
         if isinstance(error, Unavailable) and (delay := _wait_after_outage(job, run)):
-            raise Postponed(timezone.now() + delay) from None
+            raise Postponed(timezone.now() + delay, error) from None
         runs.abandon_run(run)
         raise
     prs = run.prs.count()

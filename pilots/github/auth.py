@@ -15,7 +15,7 @@ from django.conf import settings
 from pydantic import Field
 
 from pilots.github.client import Client
-from pilots.github.errors import Forbidden, InstallationGone, Missing
+from pilots.github.errors import BadCredentials, Forbidden, GitHubError, InstallationGone, Missing
 from pilots.github.limits import PATIENT, Limits
 from pilots.github.permissions import require_permissions
 from pilots.github.values import Value
@@ -66,6 +66,7 @@ class Grant(Value):
     token: str = Field(repr=False)
     expires_at: datetime
     permissions: dict[str, str] = {}
+    repository_selection: str = ""
 
 
 @dataclass
@@ -82,11 +83,11 @@ class InstallationAuth:
         if self._grant is None or self._grant.expires_at.timestamp() < soon:
             try:
                 self._grant = Grant.parse(client.exchange_token(self.installation_id, self.app))
-            except (Missing, Forbidden) as error:
-                state = "not installed as" if isinstance(error, Missing) else "suspended in"
-                raise InstallationGone(
-                    f"the App is {state} installation {self.installation_id}"
-                ) from None
+            except Missing:
+                raise InstallationGone("the App is no longer installed on GitHub") from None
+            except Forbidden:
+                # Not `Forbidden`, which callers take for the refusal of one item.
+                raise GitHubError("GitHub would not give the App a token (HTTP 403)") from None
             self._spread_by, self._waits = time.monotonic() + sum(SPREAD_WAITS), list(SPREAD_WAITS)
         return self._grant
 
@@ -158,5 +159,5 @@ def _private_key(pem: str) -> RSAPrivateKey:
     except (ValueError, TypeError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, RSAPrivateKey):
-        raise UsageError("GITHUB_APP_PRIVATE_KEY_PATH must be the .pem file that GitHub gave you")
+        raise BadCredentials("GITHUB_APP_PRIVATE_KEY_PATH must be the .pem file that GitHub gave you")
     return key

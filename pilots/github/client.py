@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from pilots.github import errors
 from pilots.github.limits import PATIENT, Limits, is_exhausted, seconds_to_wait
-from pilots.github.permissions import READ_PERMISSIONS
+from pilots.github.refusals import connection_fault, names_allow_list, refusal
 from pilots.github.sizes import Sizes
 
 API_VERSION = "2022-11-28"  # the newest that every supported Enterprise Server has
@@ -54,10 +54,11 @@ class QueryError(NamedTuple):
 
     def as_exception(self) -> errors.Unreadable:
         field = next((step for step in reversed(self.path) if isinstance(step, str)), "data")
-        kinds = {"NOT_FOUND": errors.Missing, "FORBIDDEN": errors.Forbidden}
-        return kinds.get(self.type, errors.Unreadable)(
-            f"GitHub left out {field} ({self.type or 'no reason given'})"
-        )
+        field = "an item" if re.fullmatch(r"item\d+", field) else field
+        if self.type == "FORBIDDEN":
+            return errors.Forbidden(f"GitHub denied access to {field} (FORBIDDEN)")
+        failure = errors.Missing if self.type == "NOT_FOUND" else errors.Unreadable
+        return failure(f"GitHub left out {field} ({self.type or 'no reason given'})")
 
 
 class Answer(NamedTuple):
@@ -156,6 +157,10 @@ class Client:
             raise ValueError("only a query may be sent")
         payload = {"query": query, "variables": variables or {}}
         reply = self._send(graphql_url(self.api_url), self.auth, payload, can_shrink=can_shrink)
+        for problem in reply.problems:
+            # Deeper in the answer, it is about another organisation's item, and not the whole team.
+            if len(problem.get("path") or ()) <= 1 and names_allow_list(str(problem)):
+                raise errors.AddressBlocked
         problems = [
             QueryError(str(problem.get("type") or ""), tuple(problem.get("path") or ()))
             for problem in reply.problems
@@ -193,7 +198,8 @@ class Client:
             try:
                 reply = self._send_once(url, token, payload)
             except errors.Unavailable as error:
-                if failures == RETRIES or (can_shrink and isinstance(error, errors.TooHeavy)):
+                is_last = failures == RETRIES or 2**failures >= self.limits.seconds_left()
+                if is_last or (can_shrink and isinstance(error, errors.TooHeavy)):
                     raise
                 sleep(2**failures)
                 failures += 1
@@ -203,7 +209,7 @@ class Client:
                 waits, renewed = waits + 1, False
             elif reply.response.status_code != 401:
                 return _checked(reply, may_redirect=payload is None)
-            elif seconds := auth.wait_to_retry():
+            elif 0 < (seconds := auth.wait_to_retry()) < self.limits.seconds_left():
                 sleep(seconds)
             elif not renewed and auth.discard():
                 renewed = True
@@ -218,6 +224,8 @@ class Client:
             raise errors.BudgetSpent(self.limits.max_requests)
         if self.limits.deadline and timezone.now() >= self.limits.deadline:
             raise errors.OutOfTime
+        if (left := self.limits.seconds_left()) <= 0:
+            raise errors.OutOfTime
         self.requests += 1
         try:
             response = self._session.request(
@@ -225,7 +233,7 @@ class Client:
                 url,
                 json=payload,
                 headers={"Authorization": f"Bearer {token}"},
-                timeout=TIMEOUT,
+                timeout=(min(TIMEOUT[0], left), min(TIMEOUT[1], left)),
                 allow_redirects=False,
             )
         except requests.ReadTimeout:
@@ -235,7 +243,7 @@ class Client:
                 f"no secure connection to {host}; a private authority needs REQUESTS_CA_BUNDLE"
             ) from None
         except requests.RequestException as error:
-            raise errors.Unavailable(f"cannot reach {host} ({type(error).__name__})") from None
+            raise errors.Unavailable(f"cannot reach {host}: {connection_fault(error)}") from None
         try:
             reply = _Reply(response, response.json())
         except ValueError:
@@ -262,12 +270,4 @@ def _checked(reply: _Reply, *, may_redirect: bool) -> _Reply:
     status = reply.response.status_code
     if status < 300 or (may_redirect and reply.response.is_redirect):
         return reply
-    if status == 404:
-        raise errors.Missing("GitHub has no such thing, or hides it (HTTP 404)")
-    if status in (403, 451):
-        accepted = reply.response.headers.get("x-accepted-github-permissions", "")
-        names = [name for key, name in READ_PERMISSIONS.items() if f"{key}=" in accepted]
-        advice = f": it needs read access to {' or '.join(names)}" if names else ""
-        raise errors.Forbidden(f"GitHub refused a request (HTTP {status}){advice}")
-    failure = errors.Unreadable if status in (409, 422) else errors.GitHubError
-    raise failure(f"GitHub rejected a request (HTTP {status})")
+    raise refusal(status, reply.response.text, reply.response.headers)

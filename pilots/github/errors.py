@@ -21,6 +21,15 @@ class InstallationGone(GitHubError):
     """The App has been uninstalled or suspended."""
 
 
+class Suspended(InstallationGone):
+    """An owner has suspended the App, and can lift that."""
+
+
+class AddressBlocked(GitHubError):
+    def __init__(self) -> None:
+        super().__init__("the organisation's IP allow list on GitHub does not admit this server")
+
+
 class QueryRejected(GitHubError):
     """GitHub ran no part of a GraphQL query, for example because it does not know one field."""
 
@@ -36,17 +45,18 @@ class TooHeavy(Unavailable):
 class RateLimited(GitHubError):
     """The wait for a rate limit is longer than the caller allows."""
 
+    command_hint = "run again then, or raise --max-wait"
+
     def __init__(self, until: datetime) -> None:
-        super().__init__(
-            f"GitHub's rate limit lasts until {until:%Y-%m-%d %H:%M:%S} UTC, which is longer "
-            "than the wait allowed: run again then, or raise --max-wait"
-        )
+        super().__init__(f"GitHub's rate limit lasts until {until:%Y-%m-%d %H:%M:%S} UTC")
         self.until = until
 
 
 class BudgetSpent(GitHubError):
+    command_hint = "raise --max-requests"
+
     def __init__(self, budget: int) -> None:
-        super().__init__(f"stopped at the limit of {budget:,} requests: raise --max-requests")
+        super().__init__(f"stopped at the limit of {budget:,} requests")
 
 
 class OutOfTime(GitHubError):

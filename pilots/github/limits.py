@@ -1,14 +1,18 @@
 """A client's request budget, and how long to wait for a rate limit."""
 
+import math
 import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.utils import timezone
+
 from pilots.lib.errors import UsageError
 
 LONGEST_WAIT = timedelta(hours=24)
+PAGE_WAIT = timedelta(seconds=9)
 _UNITS = {"s": 1, "m": 60, "h": 3600}
 
 
@@ -20,11 +24,21 @@ class Limits:
     """The longest single wait for a rate limit."""
     deadline: datetime | None = None
     """No request is sent after this."""
+    cut_off: datetime | None = None
+    """No answer is waited for after this, and no retry that would come later."""
+
+    def seconds_left(self) -> float:
+        return (self.cut_off - timezone.now()).total_seconds() if self.cut_off else math.inf
 
 
 PATIENT = Limits()
 IMPATIENT = Limits(max_wait=timedelta(seconds=5))
 """For jobs and web requests, which must not block a worker while a rate limit lasts."""
+
+
+def page_limits() -> Limits:
+    """For all the requests that one page makes while a browser waits."""
+    return Limits(max_wait=timedelta(0), cut_off=timezone.now() + PAGE_WAIT)
 
 
 def parse_wait(text: str) -> timedelta:

@@ -296,4 +296,4 @@ def _with_reviewing(client: Client, node: Node) -> Node:
 
 def check_repository(node: Node, repository_id: int) -> None:
     if node["databaseId"] != repository_id:
-        raise Unreadable(f"another repository now has the name of repository {repository_id}")
+        raise Unreadable("another repository now has its name")

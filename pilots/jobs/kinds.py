@@ -8,8 +8,10 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
+from pilots.jobs.causes import NOT_TAKING_PART, Cause
+from pilots.lib.errors import GraftError
 from pilots.models import Installation, Job
-from pilots.models.teams import InstallationQuerySet
+from pilots.models.teams import InstallationQuerySet, InstallationState
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class JobKind:
 
     It must be idempotent and safe to interrupt. It may fill `job.result` and `job.checkpoint`,
     which are saved when it returns or raises `Postponed`. A `GraftError` fails the job with its
-    message; any other exception is retried.
+    message, a rate limit postpones it, and any other exception is retried.
     """
 
     name: str
@@ -29,17 +31,35 @@ class JobKind:
     needs_github: bool = False
     """It runs only for live teams, and is not scheduled while the App has no credentials."""
     per_team: bool = True
+    notices_unsuspension: bool = False
+    """On request it runs for a suspended team too, since GitHub may have lifted the suspension."""
+    lost_on_failure: str = "Nothing. What it had done is kept."
 
     def teams(self) -> InstallationQuerySet:
-        """The teams that it may run for."""
+        """The teams that it is scheduled for."""
         return Installation.objects.live() if self.needs_github else Installation.objects.enrolled()
+
+    def may_run_for(self, installation_id: int) -> bool:
+        teams = self.teams()
+        if self.notices_unsuspension:
+            real = Installation.objects.enrolled().filter(made_up=False)
+            teams = real.exclude(state=InstallationState.DELETED)
+        return teams.filter(pk=installation_id).exists()
 
 
 class Postponed(Exception):
     """Ends a job's step. The job resumes at `until`, or else as soon as a worker is free."""
 
-    def __init__(self, until: datetime | None = None) -> None:
-        self.until = until or timezone.now()
+    def __init__(self, until: datetime | None = None, because: GraftError | None = None) -> None:
+        self.until, self.because = until or timezone.now(), because
+
+
+class Skipped(Exception):
+    """Ends a job that has nothing to work on. The message says why."""
+
+    def __init__(self, message: str, cause: Cause = NOT_TAKING_PART) -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 def step_deadline() -> datetime:

@@ -2,17 +2,20 @@
 
 import logging
 import traceback
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from pilots.jobs.kinds import Postponed, job_kinds
+from pilots.github.errors import RateLimited
+from pilots.jobs import causes
+from pilots.jobs.kinds import Postponed, Skipped, job_kinds
 from pilots.jobs.queue import dispatch
 from pilots.jobs.workers import worker_name
 from pilots.lib.errors import GraftError, UsageError
 from pilots.lib.terminal import one_line
 from pilots.models import Job
+from pilots.models.teams import InstallationState
 from pilots.models.work import JobState
 
 logger = logging.getLogger(__name__)
@@ -30,17 +33,23 @@ def run_job(job_id: int) -> None:
     try:
         outcome = run_step(job)
     except Postponed as postponed:
-        job.state, job.due_at, job.failures, job.outcome = JobState.WAITING, postponed.until, 0, ""
-        _save_step(job, "checkpoint", "result")
+        _postpone(job, postponed.until, postponed.because)
+    except RateLimited as limit:
+        _postpone(job, limit.until, limit)
+    except Skipped as skipped:
+        job.cause = skipped.cause.code
+        _finish(job, JobState.DONE, f"skipped: {skipped}")
     except GraftError as error:
-        _finish(job, JobState.FAILED, str(error))
+        job.cause = causes.cause_of(error).code
+        _finish(job, JobState.FAILED, str(error), "result")
     except Exception as error:
         # The exception's message is left out: it may quote a title or a comment.
-        cause = f"unexpected {type(error).__name__}"
+        reason = f"unexpected {type(error).__name__}"
         frames = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("%s met an %s\n%s", job, cause, frames.rstrip())
-        retry(job, cause)
+        logger.error("%s met an %s\n%s", job, reason, frames.rstrip())
+        retry(job, reason, causes.UNEXPECTED)
     else:
+        job.cause = ""
         _finish(job, JobState.DONE, outcome, "checkpoint", "result")
 
 
@@ -48,20 +57,29 @@ def run_step(job: Job) -> str:
     kind = job_kinds().get(job.kind)
     if kind is None:
         raise UsageError(f"this version of Graft has no job called {job.kind}")
-    if job.installation_id and not kind.teams().filter(pk=job.installation_id).exists():
-        return "skipped: the team is not taking part"
+    if job.installation and not kind.may_run_for(job.installation.pk):
+        if job.installation.state == InstallationState.SUSPENDED:
+            raise Skipped("the App is suspended on GitHub", causes.SUSPENDED)
+        raise Skipped("the team is not taking part")
     return kind.run(job)
 
 
-def retry(job: Job, cause: str) -> None:
+def retry(job: Job, reason: str, cause: causes.Cause) -> None:
     """Schedule a retry of a running job's step, or fail the job after too many."""
-    job.failures += 1
+    job.failures, job.cause = job.failures + 1, cause.code
     if job.failures > len(RETRY_DELAYS):
-        _finish(job, JobState.FAILED, f"gave up after {job.failures} tries: {cause}")
+        _finish(job, JobState.FAILED, f"gave up after {job.failures} tries: {reason}")
     else:
-        job.state, job.outcome = JobState.WAITING, f"will try again: {cause}"
+        job.state, job.outcome = JobState.WAITING, f"will try again: {reason}"
         job.due_at = timezone.now() + RETRY_DELAYS[job.failures - 1]
         _save_step(job)
+
+
+def _postpone(job: Job, until: datetime, because: GraftError | None) -> None:
+    job.state, job.due_at, job.failures = JobState.WAITING, until, 0
+    job.outcome = f"paused: {because}" if because else ""
+    job.cause = causes.cause_of(because).code if because else ""
+    _save_step(job, "checkpoint", "result")
 
 
 def _claim(job_id: int) -> Job | None:
@@ -70,7 +88,7 @@ def _claim(job_id: int) -> Job | None:
     try:
         with transaction.atomic():
             claimed = job.filter(state__in=PENDING, due_at__lte=now).update(
-                state=JobState.RUNNING, started_at=now, worker=worker_name()
+                state=JobState.RUNNING, started_at=now, worker=worker_name(), outcome="", cause=""
             )
             return job.get() if claimed else None
     except IntegrityError:
@@ -88,7 +106,7 @@ def _finish(job: Job, state: JobState, outcome: str, *fields: str) -> None:
 def _save_step(job: Job, *fields: str) -> None:
     """Save the end of a step, unless the job was purged or given to another worker meanwhile."""
     ours = Job.objects.filter(pk=job.pk, state=JobState.RUNNING, started_at=job.started_at)
-    saved = ("state", "outcome", "failures", "due_at", "finished_at", *fields)
+    saved = ("state", "outcome", "cause", "failures", "due_at", "finished_at", *fields)
     if not ours.update(**{field: getattr(job, field) for field in saved}):
         return
     if job.state == JobState.WAITING:

@@ -3,14 +3,17 @@
 import os
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from pilots.jobs.broker import TICK_EVERY, Broker, messages_ended
+from pilots.jobs.causes import STEP_TOO_LONG, WORKER_STOPPED, Cause
+from pilots.jobs.kinds import job_kinds
 from pilots.jobs.queue import dispatch
 from pilots.jobs.runner import PENDING, retry
-from pilots.jobs.workers import cluster_name, is_abandoned
+from pilots.jobs.workers import cluster_name, is_abandoned, last_heartbeat
 from pilots.models import Heartbeat, Job
 from pilots.models.work import JobState
 from pilots.records.base import upsert
@@ -21,13 +24,26 @@ ROWS_A_TICK = 500
 
 def tick() -> None:
     now = timezone.now()
-    beat = Heartbeat(cluster=cluster_name(os.getpgrp()), beat_at=now)
-    upsert([beat], unique=["cluster"], replaced=["beat_at"])
     for job in Job.objects.filter(state=JobState.RUNNING):
         if is_abandoned(job, now):
-            retry(job, "its worker stopped")
+            retry(job, *_why_abandoned(job, now))
+    beat = Heartbeat(cluster=cluster_name(os.getpgrp()), beat_at=now)
+    upsert([beat], unique=["cluster"], replaced=["beat_at"])
     _dispatch_forgotten(now - TICK_EVERY)
     _prune(now - KEEP_FINISHED)
+
+
+def _why_abandoned(job: Job, now: datetime) -> tuple[str, Cause]:
+    """django-q2 kills a worker whose step overruns, so tell that from a crash by the step's age."""
+    beat_at = last_heartbeat()
+    limit: timedelta = settings.GRAFT_JOB_TIMEOUT
+    # With no recent heartbeat the server was down, and the step's age says nothing.
+    was_up = beat_at and beat_at > now - 2 * limit
+    if not (was_up and job.started_at and job.started_at <= now - limit):
+        return "its worker stopped", WORKER_STOPPED
+    kind = job_kinds().get(job.kind)
+    hint = ", most likely on a request to GitHub that hung" if kind and kind.needs_github else ""
+    return f"a step was ended after {limit.total_seconds() / 60:g} minutes{hint}", STEP_TOO_LONG
 
 
 def due_jobs(by: datetime) -> QuerySet[Job]:

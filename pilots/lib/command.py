@@ -75,7 +75,8 @@ class GraftCommand(BaseCommand):
             finally:
                 self.stdout.flush()
         except GraftError as error:
-            raise Error(str(error), error.exit_code) from error
+            hint = f": {error.command_hint}" if error.command_hint else ""
+            raise Error(f"{error}{hint}", error.exit_code) from error
         except DatabaseError as error:
             raise Error(f"the database failed: {error}", ExitCode.ABORTED) from error
         except KeyboardInterrupt:

@@ -17,6 +17,8 @@ class GraftError(Exception):
     """A failure whose message is one line that names the cause and is fit to show a user."""
 
     exit_code = ExitCode.USAGE
+    command_hint = ""
+    """A remedy that only a command prints, such as a flag to raise. Pages and jobs leave it out."""
 
 
 class UsageError(GraftError):

@@ -12,9 +12,10 @@ from pilots.github.errors import Unreadable
 from pilots.github.merges import Blob, MergedWork, read_file_at, read_merges, read_work
 from pilots.github.pulls import PullRef
 from pilots.lib.errors import InvalidFile
-from pilots.models import Card, Change, PolicyVerdict
+from pilots.models import Card, Change, Installation, PolicyVerdict
 from pilots.models.cards import CardStatus, PolicyOutcome
 from pilots.models.changes import AuthorKind, by_counted_author
+from pilots.policy.faults import policy_faults
 from pilots.policy.schema import MAX_BYTES, POLICY_PATH, Policy, Risk, parse_policy
 from pilots.policy.verdict import Facts, decide
 from pilots.records.cards import VerdictRecord
@@ -74,6 +75,20 @@ def work_out_verdicts(client: InstallationClient, changes: Mapping[PullRef, Chan
         )
         for ref, outcome in outcomes.items()
     )
+
+
+def notice_mended_policies(client: InstallationClient, team: Installation) -> None:
+    """Read the policy file of each repository that the doctor warns of, on its default branch.
+
+    Verdicts come only with merges, so without this a warning would outlive its remedy.
+    """
+    faults = policy_faults(team)
+    if faults.is_unused:
+        return
+    heads = {(each.full_name, "HEAD"): each.pk for each in (*faults.missing, *faults.invalid)}
+    files = _readable(read_file_at(client, POLICY_PATH, heads))
+    if mended := [heads[head] for head, blob in files.items() if blob and _policy_in(blob)]:
+        team.repositories.filter(pk__in=mended).update(policy_valid_at=timezone.now())
 
 
 def _readable(answers: Mapping[K, V | Unreadable]) -> dict[K, V]:

@@ -10,9 +10,10 @@ from django.conf import settings
 from django.utils import timezone
 
 from pilots.github.auth import installation_client
-from pilots.github.errors import InstallationGone, RateLimited
+from pilots.github.errors import InstallationGone
 from pilots.github.limits import IMPATIENT
-from pilots.jobs.kinds import Postponed, step_deadline
+from pilots.jobs.causes import Incomplete, cause_of
+from pilots.jobs.kinds import Postponed, Skipped, step_deadline
 from pilots.lib.window import parse_time
 from pilots.lib.wording import counted
 from pilots.models import Installation, Job
@@ -26,10 +27,7 @@ LAST_REQUEST = 0.8
 
 
 def discover(job: Job) -> str:
-    try:
-        return f"found {counted(teams.discover(IMPATIENT), 'installation')}"
-    except RateLimited as limit:
-        raise Postponed(limit.until) from None
+    return f"found {counted(teams.discover(IMPATIENT), 'installation')}"
 
 
 def sync(job: Job) -> str:
@@ -66,13 +64,13 @@ def _step(job: Job, operation: Callable[[Run], None], summary: Callable[[SyncCou
         with installation_client(job.installation.pk, limits) as client:
             run = Run(job.installation, client, state, step_deadline(), job.show_progress)
             run.perform(operation)
-    except RateLimited as limit:
-        raise Postponed(limit.until) from None
-    except InstallationGone:
+    except InstallationGone as error:
         discover(job)
         if Installation.objects.live().filter(pk=job.installation.pk).exists():
             raise
-        return "skipped: the App was uninstalled or suspended"
+        raise Skipped(str(error), cause_of(error)) from None
     finally:
         job.checkpoint, job.result = state.model_dump(mode="json"), state.counts.model_dump()
+    if state.withheld:
+        raise Incomplete(f"{state.withheld}. Otherwise: {summary(state.counts)}")
     return summary(state.counts)

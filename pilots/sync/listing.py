@@ -18,6 +18,7 @@ from pilots.records.changes import UnreadChangeRecord
 from pilots.records.store import store_records
 from pilots.sync.reach import OVERLAP, required_reach
 from pilots.sync.run import Run
+from pilots.sync.withheld import PULL_REQUEST, REPOSITORY
 
 FIRST_SYNC_REACH = timedelta(days=90)
 SAME_MOMENT = timedelta(seconds=2)
@@ -74,6 +75,7 @@ def _list(run: Run, repository: Repository, first: _FirstPage | None = None) -> 
             first = None
     except (TooHeavy, Unreadable) as error:
         run.state.unlisted[repository.pk] = str(as_unreadable(run.client, error))
+        run.state.withheld.add(REPOSITORY, repository.full_name, run.state.unlisted[repository.pk])
         logger.warning("repository %d was not listed: %s", repository.pk, error)
         # Drop the cursor, in case GitHub refused the request because of it.
         listing = _Listing.model_validate(repository.listing)
@@ -130,7 +132,10 @@ def _list_once(run: Run, repository: Repository, first: _FirstPage | None) -> No
             else:
                 listing.cursor = page.next_cursor
             _save(repository, listing)
-        run.counts.skipped += page.unreadable
+        if page.unreadable:
+            run.counts.skipped += page.unreadable
+            reason = "GitHub listed it with no number"
+            run.state.withheld.add(PULL_REQUEST, f"in {repository}", reason, page.unreadable)
         run.pause_if_due()
         if caught_up:
             return

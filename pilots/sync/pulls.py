@@ -20,6 +20,7 @@ from pilots.sync.provenance import author_kind
 from pilots.sync.read_queue import locked
 from pilots.sync.reviewers import store_reviewers
 from pilots.sync.run import Batch, Run
+from pilots.sync.withheld import PULL_REQUEST
 
 GHOST = Account(id=GHOST_ID, login="ghost")
 
@@ -51,6 +52,8 @@ def skip_unreadable(run: Run, answers: Mapping[PullRef, object]) -> dict[PullRef
     failed = {ref: answer for ref, answer in answers.items() if isinstance(answer, Unreadable)}
     for ref, error in failed.items():
         logger.warning("skipped #%d of repository %d: %s", ref.number, ref.repository_id, error)
+        if not isinstance(error, Missing):
+            run.state.withheld.add(PULL_REQUEST, f"{ref.full_name}#{ref.number}", error)
         if isinstance(error, TimedOut):
             Change.objects.filter(repository=ref.repository_id, number=ref.number).update(
                 timed_out=True

@@ -22,6 +22,7 @@ from pilots.models.changes import QUALIFIES
 from pilots.records.base import upsert
 from pilots.sync.read_queue import locked
 from pilots.sync.run import Batch, Run
+from pilots.sync.withheld import ROLE
 
 DECIDING_STATES = {"APPROVED", "CHANGES_REQUESTED", "DISMISSED"}
 INSIDERS = {"OWNER", "MEMBER", "COLLABORATOR"}
@@ -169,4 +170,5 @@ def _has_role(run: Run, repository: int, name: str, user: Account) -> bool | Non
         cause = as_unreadable(run.client, error)
         logger.warning("no role for a reviewer in repository %d: %s", repository, cause)
         run.counts.refused += 1
+        run.state.withheld.add(ROLE, name, cause)
         return None

@@ -17,6 +17,7 @@ from pilots.github.sizes import Size
 from pilots.jobs.kinds import Postponed
 from pilots.lib.terminal import Progress, no_progress
 from pilots.models import Change, Installation
+from pilots.sync.withheld import PULL_REQUEST, Withheld
 
 BATCH_SIZE = 100
 
@@ -48,6 +49,7 @@ class Checkpoint(BaseModel):
     """The primary key of the last pull request done, in each stage."""
     unlisted: dict[int, str] = {}
     """Why a repository could not be listed, by its id."""
+    withheld: Withheld = Field(default_factory=Withheld)
     roles: dict[int, dict[int, bool | None]] = {}
     """By repository id and user id, whether the user has the role. None if GitHub would not say."""
     rechecked: int = 0
@@ -137,3 +139,5 @@ class Run:
         self._size_of(stage).forget()
         self.state.reached[stage] = batch[0].pk
         self.counts.skipped += 1
+        name = f"{batch[0].repository}#{batch[0].number}"
+        self.state.withheld.add(PULL_REQUEST, name, "GitHub took too long to answer")

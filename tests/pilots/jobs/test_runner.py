@@ -6,6 +6,7 @@ from django.db import connection
 from django.utils import timezone
 from django_q.models import OrmQ
 
+from pilots.jobs.causes import WORKER_STOPPED
 from pilots.jobs.kinds import Postponed
 from pilots.jobs.queue import start_job
 from pilots.jobs.runner import RETRY_DELAYS, retry, run_job
@@ -187,7 +188,7 @@ def test_a_job_whose_team_goes_while_it_runs_leaves_nothing(kind):
 
 def test_a_worker_that_was_given_up_on_cannot_finish_the_job(kind):
     def slow(job):
-        retry(Job.objects.get(pk=job.pk), "its worker stopped")
+        retry(Job.objects.get(pk=job.pk), "its worker stopped", WORKER_STOPPED)
         return "late"
 
     kind(slow)

@@ -129,6 +129,7 @@ def files(pull, request):
 def git_object(repository, request, expression):
     oid, back, path = re.fullmatch(r"(\w+)(?:~(\d+))?:(.+)", expression).groups()
     branch = _branch(repository)
+    oid = branch[-1].oid if oid == "HEAD" else oid
     index = [commit.oid for commit in branch].index(oid) - int(back or 0)
     if index < 0 or (text := branch[index].texts.get(path)) is None:
         return None

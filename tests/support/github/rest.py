@@ -27,7 +27,7 @@ def _team_json(team):
     return {
         "id": team.id,
         "account": {"login": team.account} if isinstance(team.account, str) else team.account,
-        "repository_selection": "selected",
+        "repository_selection": team.repository_selection,
         "permissions": team.permissions,
         "suspended_at": stamp(moment()) if team.suspended else None,
     }
@@ -56,7 +56,8 @@ def access_token(request, id):
         raise Refusal(403, "This installation has been suspended")
     expires_at = stamp(datetime.fromtimestamp(request.github.now() + 3600, UTC))
     token = request.github.issue_token(team)
-    return Reply(201, {"token": token, "expires_at": expires_at, "permissions": team.permissions})
+    grant = {"permissions": team.permissions, "repository_selection": team.repository_selection}
+    return Reply(201, {"token": token, "expires_at": expires_at, **grant})
 
 
 @route("/installation/repositories")

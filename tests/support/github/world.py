@@ -199,6 +199,7 @@ class Team:
         self.world, self.id, self.account = world, id, account
         self.permissions = dict.fromkeys(permissions, "read")
         self.suspended = False
+        self.repository_selection = "selected"
 
     def repository(self, id=10, name="api"):
         self.world.repositories[id] = Repository(self, id, f"{self.account}/{name}")
