@@ -18,7 +18,7 @@ register(
         "Measure review time",
         _run_baseline_job,
         needs_github=True,
-        lost_on_failure="This run is not stored, so a retry starts it again. Earlier runs are kept.",
+        lost_on_failure="This run, which a retry starts again. Earlier runs are kept.",
     )
 )
 register(JobKind("rollup", "Roll up daily counts", run_rollup_job, "GRAFT_METRICS_ROLLUP_CRON"))

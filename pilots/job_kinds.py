@@ -24,7 +24,7 @@ def _reading(name: str, label: str, cron: str | None = None, *, per_team: bool =
             needs_github=True,
             per_team=per_team,
             notices_unsuspension=name == "sync",
-            lost_on_failure="Nothing. What it read is kept, and no verdict rests on what it missed.",
+            lost_on_failure="Nothing. What it read is kept, and a verdict waits for the rest.",
         )
     )
 

@@ -114,7 +114,8 @@ class _PullReader:
             except (BudgetSpent, RateLimited, Unavailable) as error:
                 if not done:
                     raise
-                self.gaps.append(f"{done:,} of {len(refs):,} pull requests were read ({error})")
+                why = error.for_terminal()
+                self.gaps.append(f"{done:,} of {len(refs):,} pull requests were read ({why})")
                 break
             self.unreadable += len(chunk) - len(rows)
             yield from rows

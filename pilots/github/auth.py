@@ -15,7 +15,7 @@ from django.conf import settings
 from pydantic import Field
 
 from pilots.github.client import Client
-from pilots.github.errors import BadCredentials, Forbidden, GitHubError, InstallationGone, Missing
+from pilots.github.errors import Forbidden, GitHubError, InstallationGone, Missing
 from pilots.github.limits import PATIENT, Limits
 from pilots.github.permissions import require_permissions
 from pilots.github.values import Value
@@ -84,7 +84,7 @@ class InstallationAuth:
             try:
                 self._grant = Grant.parse(client.exchange_token(self.installation_id, self.app))
             except Missing:
-                raise InstallationGone("the App is no longer installed on GitHub") from None
+                raise InstallationGone("the App is not installed on GitHub now") from None
             except Forbidden:
                 # Not `Forbidden`, which callers take for the refusal of one item.
                 raise GitHubError("GitHub would not give the App a token (HTTP 403)") from None
@@ -159,5 +159,5 @@ def _private_key(pem: str) -> RSAPrivateKey:
     except (ValueError, TypeError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, RSAPrivateKey):
-        raise BadCredentials("GITHUB_APP_PRIVATE_KEY_PATH must be the .pem file that GitHub gave you")
+        raise UsageError("GITHUB_APP_PRIVATE_KEY_PATH must be the .pem file that GitHub gave you")
     return key

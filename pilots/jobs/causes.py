@@ -72,7 +72,7 @@ STEP_TOO_LONG = Cause(
 UNEXPECTED = Cause(
     "unexpected", "If it keeps happening, have an operator report it, with the server's log."
 )
-OTHER = Cause("other", "Mend what it names, if anything.")
+OTHER = Cause("other", "Mend what the cause names. A setting or a file needs an operator.")
 
 _BY_ERROR: dict[type, Cause] = {
     Incomplete: INCOMPLETE,

@@ -75,8 +75,7 @@ class GraftCommand(BaseCommand):
             finally:
                 self.stdout.flush()
         except GraftError as error:
-            hint = f": {error.command_hint}" if error.command_hint else ""
-            raise Error(f"{error}{hint}", error.exit_code) from error
+            raise Error(error.for_terminal(), error.exit_code) from error
         except DatabaseError as error:
             raise Error(f"the database failed: {error}", ExitCode.ABORTED) from error
         except KeyboardInterrupt:

@@ -20,6 +20,9 @@ class GraftError(Exception):
     command_hint = ""
     """A remedy that only a command prints, such as a flag to raise. Pages and jobs leave it out."""
 
+    def for_terminal(self) -> str:
+        return f"{self}: {self.command_hint}" if self.command_hint else str(self)
+
 
 class UsageError(GraftError):
     """Bad input or configuration."""

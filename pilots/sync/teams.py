@@ -65,7 +65,10 @@ def enrol(installation_id: int, limits: Limits = IMPATIENT) -> Installation:
 def store_grant(team: Installation, client: InstallationClient) -> None:
     """Store what the team's token shows. GitHub gives none while the App is suspended."""
     grant = client.auth.grant(client)
-    values: dict[str, object] = {"state": InstallationState.ACTIVE, "permissions": grant.permissions}
+    values: dict[str, object] = {
+        "state": InstallationState.ACTIVE,
+        "permissions": grant.permissions,
+    }
     if grant.repository_selection in RepositorySelection.values:
         values["repository_selection"] = grant.repository_selection
     installed = Installation.objects.exclude(state=InstallationState.DELETED)
