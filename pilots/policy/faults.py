@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 from django.db.models import OuterRef, Subquery
 
-from pilots.models import Installation, PolicyVerdict, Repository
+from pilots.models import Installation, PolicyVerdict
 from pilots.models.cards import PolicyOutcome
 
 
 class PolicyFaults(NamedTuple):
-    missing: list[Repository]
-    invalid: list[Repository]
+    """Repository ids by name, and how many others have a valid policy."""
+
+    missing: dict[str, int]
+    invalid: dict[str, int]
     valid: int
 
     @property
@@ -23,20 +25,20 @@ def policy_faults(team: Installation) -> PolicyFaults:
     """A verdict is set aside if a sync has seen a valid file on the default branch since."""
     verdicts = PolicyVerdict.objects.filter(change__repository=OuterRef("pk"))
     newest = verdicts.order_by("-evaluated_at", "worked_out", "-pk")[:1]
-    judged = team.repositories.active().annotate(
-        verdict=Subquery(newest.values("verdict")), at=Subquery(newest.values("evaluated_at"))
+    latest = team.repositories.active().values_list(
+        "pk",
+        "full_name",
+        "policy_valid_at",
+        Subquery(newest.values("verdict")),
+        Subquery(newest.values("evaluated_at")),
     )
-    faulty: dict[str, list[Repository]] = {
-        PolicyOutcome.NO_POLICY: [],
-        PolicyOutcome.POLICY_INVALID: [],
-    }
-    valid = 0
-    for repository in judged:
-        is_mended = repository.at and (repository.policy_valid_at or repository.at) > repository.at
-        if repository.verdict in faulty and not is_mended:
-            faulty[repository.verdict].append(repository)
-        elif repository.verdict:
+    missing, invalid, valid = {}, {}, 0
+    for pk, name, valid_at, verdict, judged_at in latest:
+        is_mended = valid_at and judged_at and valid_at > judged_at
+        if verdict == PolicyOutcome.NO_POLICY and not is_mended:
+            missing[name] = pk
+        elif verdict == PolicyOutcome.POLICY_INVALID and not is_mended:
+            invalid[name] = pk
+        elif verdict:
             valid += 1
-    return PolicyFaults(
-        faulty[PolicyOutcome.NO_POLICY], faulty[PolicyOutcome.POLICY_INVALID], valid
-    )
+    return PolicyFaults(missing, invalid, valid)

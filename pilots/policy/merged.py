@@ -85,7 +85,7 @@ def notice_mended_policies(client: InstallationClient, team: Installation) -> No
     faults = policy_faults(team)
     if faults.is_unused:
         return
-    heads = {(each.full_name, "HEAD"): each.pk for each in (*faults.missing, *faults.invalid)}
+    heads = {(name, "HEAD"): pk for name, pk in (faults.missing | faults.invalid).items()}
     files = _readable(read_file_at(client, POLICY_PATH, heads))
     if mended := [heads[head] for head, blob in files.items() if blob and _policy_in(blob)]:
         team.repositories.filter(pk__in=mended).update(policy_valid_at=timezone.now())
