@@ -420,3 +420,349 @@ incidents:
         File "/venv/site-packages/tomlkit/parser.py", line 153, in parse
         File "/venv/site-packages/tomlkit/parser.py", line 975, in _parse_table
       TypeError: 'NoneType' object is not iterable
+
+  # Held aside, and scored once. These are all the closed reports in a series of issue searches that
+  # blamed a release, showed an error with a frame in the project, and have a fix in its history.
+  # Where a report names no release that worked, `before` is one from before the faulty change.
+  - name: awsutils-string-pointer
+    repository: cloudposse/terraform-provider-awsutils
+    before: "0.19.1"
+    revision: "v0.20.0"
+    fix: "4621c6f4439b"
+    cites_any:
+      - internal/provider/provider.go
+    source: https://github.com/cloudposse/terraform-provider-awsutils/issues/82
+    traceback: |
+      panic: interface conversion: interface {} is string, not *string
+      goroutine 388 [running]:
+      github.com/cloudposse/terraform-provider-awsutils/internal/provider.providerConfigure({0xb11a0a0, 0xc000a75290}, 0xc00098f900, {0xc00098d4b0, 0x5})
+          github.com/cloudposse/terraform-provider-awsutils/internal/provider/provider.go:284 +0x1185
+      github.com/cloudposse/terraform-provider-awsutils/internal/provider.New.func1({0xb11a0a0?, 0xc000a75290?}, 0xc000a75290?)
+          github.com/cloudposse/terraform-provider-awsutils/internal/provider/provider.go:270 +0x45
+
+  - name: beakerx-empty-values
+    repository: twosigma/beakerx
+    before: "0.9.1"
+    revision: "0.11.1"
+    fix: "4c4192c8a25c"
+    cites_any:
+      - kernel/base/src/main/java/com/twosigma/beakerx/table/TableDisplay.java
+    source: https://github.com/twosigma/beakerx/issues/6690
+    traceback: |
+      java.lang.NullPointerException
+          at com.twosigma.beakerx.table.TableDisplay.<init>(TableDisplay.java:182)
+          at com.twosigma.beakerx.table.TableDisplay.<init>(TableDisplay.java:135)
+          at com.twosigma.beakerx.table.TableDisplay.<init>(TableDisplay.java:216)
+          at tech.tablesaw.beakerx.TablesawDisplayer$1.display(TablesawDisplayer.java:34)
+          at tech.tablesaw.beakerx.TablesawDisplayer$1.display(TablesawDisplayer.java:28)
+          at jupyter.Displayers.display(Displayers.java:62)
+          at com.twosigma.beakerx.SerializeToString.getMimeContainer(SerializeToString.java:84)
+          at com.twosigma.beakerx.SerializeToString.doit(SerializeToString.java:46)
+          at com.twosigma.beakerx.kernel.msg.MessageCreator.createFinishResult(MessageCreator.java:271)
+          at com.twosigma.beakerx.kernel.msg.MessageCreator.createResultForSupportedStatus(MessageCreator.java:183)
+          at com.twosigma.beakerx.kernel.msg.MessageCreator.createMessage(MessageCreator.java:173)
+
+  - name: bootstrap-sass-nil-context
+    repository: twbs/bootstrap-sass
+    before: "v2.3.1.0"
+    revision: "v2.3.1.2"
+    fix: "91a628ffa080"
+    cites_any:
+      - lib/bootstrap-sass/compass_functions.rb
+    source: https://github.com/twbs/bootstrap-sass/issues/371
+    traceback: |
+      NoMethodError on line ["17"] of /app/gems/bootstrap-sass-2.3.1.2/lib/bootstrap-sass/compass_functions.rb: undefined method `[]' for nil:NilClass
+
+  - name: cbapi-is-signed
+    repository: carbonblack/cbapi-python
+    before: "1.2.0"
+    revision: "1.3.2"
+    fix: "0c707946204e"
+    cites_any:
+      - src/cbapi/response/models.py
+    source: https://github.com/carbonblack/cbapi-python/issues/84
+    traceback: |
+      Traceback (most recent call last):
+        File "/venv/site-packages/cbapi/oldmodels.py", line 131, in __getattr__
+        File "/venv/site-packages/cbapi/response/models.py", line 2356, in unsigned_modloads
+        File "/venv/site-packages/cbapi/response/models.py", line 2356, in <listcomp>
+        File "/venv/site-packages/cbapi/response/models.py", line 2825, in is_signed
+        File "/venv/site-packages/cbapi/oldmodels.py", line 131, in __getattr__
+      AttributeError: 'Binary' object has no attribute 'is_signed'
+
+  - name: eml-parser-import
+    repository: GOVCERT-LU/eml_parser
+    before: "v1.5"
+    revision: "v1.6"
+    fix: "d3f2bbbab725"
+    cites_any:
+      - eml_parser/__init__.py
+    source: https://github.com/GOVCERT-LU/eml_parser/issues/7
+    traceback: |
+      ImportError                               Traceback (most recent call last)
+      <ipython-input-1-dbfbe77cbceb> in <module>()
+      /venv/site-packages/eml_parser/__init__.py in <module>()
+      ImportError: cannot import name 'version'
+
+  - name: es-x-null-key
+    repository: eslint-community/eslint-plugin-es-x
+    before: "v8.3.1"
+    revision: "v8.4.0"
+    fix: "95dc0065061e"
+    cites_any:
+      - lib/util/get-property-key-value.js
+    source: https://github.com/eslint-community/eslint-plugin-es-x/issues/233
+    traceback: |
+      TypeError: Cannot read properties of null (reading 'value')
+      Occurred while linting /app/configurator.js:13
+      Rule: "es/no-nonstandard-array-prototype-properties"
+          at getStaticKeyValue (/app/node_modules/eslint-plugin-es-x/lib/util/get-property-key-value.js:60:24)
+          at getPropertyKeyValue (/app/node_modules/eslint-plugin-es-x/lib/util/get-property-key-value.js:25:24)
+          at MemberExpression (/app/node_modules/eslint-plugin-es-x/lib/util/define-nonstandard-prototype-properties-handler/index.js:51:34)
+          at /app/node_modules/eslint/lib/linter/timing.js:142:28
+          at ruleErrorHandler (/app/node_modules/eslint/lib/linter/linter.js:1098:48)
+          at /app/node_modules/eslint/lib/linter/safe-emitter.js:45:58
+
+  - name: exec-maven-hidden-session
+    repository: mojohaus/exec-maven-plugin
+    before: "3.3.0"
+    revision: "3.4.0"
+    fix: "a8c4f94c668c"
+    cites_any:
+      - src/main/java/org/codehaus/mojo/exec/ExecMojo.java
+    source: https://github.com/mojohaus/exec-maven-plugin/pull/439
+    traceback: |
+      java.lang.NullPointerException: Cannot invoke "org.apache.maven.execution.MavenSession.getRepositorySession()" because the return value of "org.codehaus.mojo.exec.AbstractExecMojo.getSession()" is null
+          at org.codehaus.mojo.exec.AbstractExecMojo.resolveExecutableDependencies (AbstractExecMojo.java:346)
+          at org.codehaus.mojo.exec.AbstractExecMojo.determineRelevantPluginDependencies (AbstractExecMojo.java:319)
+          at org.codehaus.mojo.exec.ExecMojo.computePath (ExecMojo.java:702)
+          at org.codehaus.mojo.exec.ExecMojo.computeClasspathString (ExecMojo.java:676)
+          at org.codehaus.mojo.exec.ExecMojo.handleArguments (ExecMojo.java:605)
+          at org.codehaus.mojo.exec.ExecMojo.execute (ExecMojo.java:391)
+
+  - name: fig-include-config
+    repository: mfoemmel/fig
+    before: "v0.1.35"
+    revision: "v0.1.36"
+    fix: "d4cc784bdc9c"
+    cites_any:
+      - bin/fig
+    source: https://github.com/mfoemmel/fig/issues/66
+    traceback: |
+      /app/gems/fig-0.1.36/bin/fig:186:in `include_config': wrong number of arguments (4 for 5) (ArgumentError)
+          from /app/gems/fig-0.1.36/bin/fig:186
+          from /app/bin//fig:19:in `load'
+          from /app/bin//fig:19
+
+  - name: git-updater-null-sort
+    repository: afragen/git-updater
+    before: "12.19.0"
+    revision: "12.20.0"
+    fix: "7173d1648404"
+    cites_any:
+      - src/Git_Updater/Traits/API_Common.php
+    source: https://github.com/afragen/git-updater/issues/1114
+    traceback: |
+      Fatal error: Uncaught TypeError: uksort(): Argument #1 ($array) must be of type array, null given in /app/plugins/git-updater/src/Git_Updater/Traits/API_Common.php:83 Stack trace: #0 /app/plugins/git-updater/src/Git_Updater/Traits/API_Common.php(83): uksort() #1 /app/plugins/git-updater/src/Git_Updater/Traits/API_Common.php(471): Fragen\Git_Updater\API\API->parse_release_asset() #2 /app/plugins/git-updater/src/Git_Updater/API/GitHub_API.php(118): Fragen\Git_Updater\API\API->get_api_release_assets() #3 /app/plugins/git-updater/src/Git_Updater/API/GitHub_API.php(155): Fragen\Git_Updater\API\GitHub_API->get_release_assets() #4 /app/plugins/git-updater/src/Git_Updater/Base.php(332): Fragen\Git_Updater\API\GitHub_API->construct_download_link()
+
+  - name: gopher64-slice-order
+    repository: gopher64/gopher64
+    before: "v0.1.16"
+    revision: "v0.1.17"
+    fix: "d9a08f112d09"
+    cites_any:
+      - src/device/rsp_su_instructions.rs
+    source: https://github.com/gopher64/gopher64/issues/147
+    traceback: |
+      thread 'main' panicked at src/device/rsp_su_instructions.rs:1143:23:
+      slice index starts at 4080 but ends at 0
+      stack backtrace:
+         0: rust_begin_unwind
+         1: core::panicking::panic_fmt
+         2: core::slice::index::slice_index_order_fail::do_panic::runtime
+         3: core::slice::index::slice_index_order_fail
+         4: gopher64::device::rsp_su_instructions::sqv
+         5: gopher64::device::rsp_interface::do_task
+         6: gopher64::device::run_game
+         7: gopher64::main
+
+  - name: jsdoc-reduced-node
+    repository: gajus/eslint-plugin-jsdoc
+    before: "v24.0.2"
+    revision: "v24.0.4"
+    fix: "be8d9a3d2e2a"
+    cites_any:
+      - src/eslint/getJSDocComment.js
+    source: https://github.com/gajus/eslint-plugin-jsdoc/issues/528
+    traceback: |
+      TypeError: Cannot read property 'type' of null
+      Occurred while linting /app/src/file.js:24
+          at getReducedASTNode (/app/node_modules/eslint-plugin-jsdoc/dist/eslint/getJSDocComment.js:162:29)
+          at *:not(Program) (/app/node_modules/eslint-plugin-jsdoc/dist/iterateJsdoc.js:553:70)
+          at /app/node_modules/eslint/lib/linter/safe-emitter.js:45:58
+          at Array.forEach (<anonymous>)
+          at Object.emit (/app/node_modules/eslint/lib/linter/safe-emitter.js:45:38)
+
+  - name: nuclei-nil-map
+    repository: projectdiscovery/nuclei
+    before: "v3.1.10"
+    revision: "v3.2.1"
+    fix: "59a624f2bdba"
+    cites_any:
+      - pkg/protocols/http/request.go
+      - pkg/templates/cluster.go
+    source: https://github.com/projectdiscovery/nuclei/issues/4902
+    traceback: |
+      panic: assignment to entry in nil map
+      goroutine 39766 [running]:
+      github.com/projectdiscovery/nuclei/v3/pkg/templates.(*ClusterExecuter).Execute.func1(0xc014042aa0)
+          /go/pkg/mod/github.com/projectdiscovery/nuclei/v3@v3.2.1/pkg/templates/cluster.go:257 +0x1a5
+      github.com/projectdiscovery/nuclei/v3/pkg/protocols/http.(*Request).ExecuteWithResults.func1.1(0xc014042aa0)
+          /go/pkg/mod/github.com/projectdiscovery/nuclei/v3@v3.2.1/pkg/protocols/http/request.go:436 +0x437
+      github.com/projectdiscovery/nuclei/v3/pkg/protocols/http.(*Request).executeRequest(0xc00ddfc1e0, 0xc00a7fd890, 0xc0137e9e00, 0xc012504240, 0x0, 0xc015907af0, 0x1)
+          /go/pkg/mod/github.com/projectdiscovery/nuclei/v3@v3.2.1/pkg/protocols/http/request.go:706 +0x3585
+
+  - name: oracledb-exporter-nil-map
+    repository: iamseth/oracledb_exporter
+    before: "0.4.4"
+    revision: "0.5.0"
+    fix: "99d5a4495b92"
+    cites_any:
+      - collector/collector.go
+    source: https://github.com/iamseth/oracledb_exporter/issues/321
+    traceback: |
+      github.com/iamseth/oracledb_exporter/collector.(*Exporter).checkIfMetricsChanged(0xc000290000)
+          /go/src/oracledb_exporter/collector/collector.go:353 +0x3e5
+      panic: assignment to entry in nil map
+
+  - name: php-matcher-empty-pattern
+    repository: coduo/php-matcher
+    before: "2.4.0"
+    revision: "3.0.0"
+    fix: "590eb82e1404"
+    cites_any:
+      - src/Parser.php
+    source: https://github.com/coduo/php-matcher/issues/124
+    traceback: |
+      PHP Fatal error:  Uncaught TypeError: Argument 1 passed to Coduo\PHPMatcher\Parser::unexpectedSyntaxError() must be of the type array, null given, called in vendor/coduo/php-matcher/src/Parser.php on line 62 and defined in vendor/coduo/php-matcher/src/Parser.php:248
+      Stack trace:
+      #0 vendor/coduo/php-matcher/src/Parser.php(62): Coduo\PHPMatcher\Parser->unexpectedSyntaxError(NULL, '@type@ pattern')
+      #1 vendor/coduo/php-matcher/src/Parser.php(50): Coduo\PHPMatcher\Parser->getPattern()
+      #2 vendor/coduo/php-matcher/src/Parser.php(29): Coduo\PHPMatcher\Parser->getAST('')
+      #3 vendor/coduo/php-matcher/src/Matcher/StringMatcher.php(43): Coduo\PHPMatcher\Parser->hasValidSyntax('')
+      #4 vendor/coduo/php-matcher/src/Matcher/ChainMatcher.php(32): Coduo\PHPMatcher\Matcher\StringMatcher->canMatch('')
+
+  - name: phpdd-implode-check
+    repository: wapmorgan/PhpDeprecationDetector
+    before: "2.0.24"
+    revision: "2.0.28"
+    fix: "6800e04e274d"
+    cites_any:
+      - data/8.0.php
+    source: https://github.com/wapmorgan/PhpDeprecationDetector/issues/66
+    traceback: |
+      PHP Fatal error:  Uncaught TypeError: Argument 1 passed to wapmorgan\PhpCodeFixer\PhpCodeFixer::trimSpaces() must be of the type array, string given, called in phar:///app/phpdd.phar/data/implode_param_order_check.php on line 17 and defined in phar:///app/phpdd.phar/src/PhpCodeFixer.php:275
+      Stack trace:
+      #0 phar:///app/phpdd.phar/data/implode_param_order_check.php(17): wapmorgan\PhpCodeFixer\PhpCodeFixer::trimSpaces()
+      #1 phar:///app/phpdd.phar/src/PhpCodeFixer.php(301): wapmorgan\PhpCodeFixer\implode_param_order_check()
+      #2 phar:///app/phpdd.phar/src/PhpCodeFixer.php(544): wapmorgan\PhpCodeFixer\PhpCodeFixer::callFunctionUsageChecker()
+      #3 phar:///app/phpdd.phar/src/PhpCodeFixer.php(219): wapmorgan\PhpCodeFixer\PhpCodeFixer->analyzeFunctionsUsage()
+
+  - name: piprot-version-arguments
+    repository: sesh/piprot
+    before: "9b71eb974868"
+    revision: "d99491093d1d"
+    fix: "2f713b3b2cd9"
+    cites_any:
+      - piprot/piprot.py
+    source: https://github.com/sesh/piprot/issues/47
+    traceback: |
+      Traceback (most recent call last):
+        File "/venv/bin/piprot", line 11, in <module>
+        File "/venv/site-packages/piprot/piprot.py", line 442, in piprot
+        File "/venv/site-packages/piprot/piprot.py", line 272, in main
+        File "/venv/site-packages/piprot/piprot.py", line 181, in get_version_and_release_date
+        File "/venv/site-packages/piprot/piprot.py", line 181, in <dictcomp>
+        File "/venv/site-packages/piprot/piprot.py", line 86, in parse_version
+      TypeError: __init__() takes exactly 3 arguments (2 given)
+
+  - name: pscale-nil-handler
+    repository: planetscale/cli
+    before: "v0.214.0"
+    revision: "v0.215.0"
+    fix: "3d8dfbd3907c"
+    cites_any:
+      - go.mod
+      - internal/proxyutil/psdb.go
+    source: https://github.com/planetscale/cli/issues/939
+    traceback: |
+      panic: runtime error: invalid memory address or nil pointer dereference
+      goroutine 1 [running]:
+      go.uber.org/zap/exp/zapslog.NewHandler(...)
+          go.uber.org/zap/exp@v0.3.0/zapslog/handler.go:59
+      github.com/planetscale/cli/internal/proxyutil.New({0x14000488000, {0x0, 0x0}, {0x140003140c0, 0x16}, {0x140003140d8, 0x14}, {0x1400013e000, 0x35}})
+          github.com/planetscale/cli/internal/proxyutil/psdb.go:23 +0xb8
+      github.com/planetscale/cli/internal/cmd/connect.ConnectCmd.func1(0x14000406f00?, {0x140000cf1a0, 0x2, 0x104f14532?})
+          github.com/planetscale/cli/internal/cmd/connect/connect.go:158 +0x850
+      github.com/spf13/cobra.(*Command).execute(0x1400040d508, {0x1400003c0a0, 0x6, 0x6})
+          github.com/spf13/cobra@v1.8.1/command.go:985 +0x834
+
+  - name: rfc6902-compile-target
+    repository: chbrown/rfc6902
+    before: "v2.1.0"
+    revision: "v2.2.0"
+    fix: "1920abecdc80"
+    cites_any:
+      - package.json
+      - tsconfig.json
+    source: https://github.com/chbrown/rfc6902/issues/24
+    traceback: |
+      /app/node_modules/rfc6902/pointer.js:41
+      SyntaxError: Unexpected token =
+
+  - name: sponsorblock-singleton
+    repository: wasi-master/sponsorblock.py
+    before: "61c347fa727f"
+    revision: "1e6955c52b56"
+    fix: "46ea51c52c64"
+    cites_any:
+      - sponsorblock/utils.py
+    source: https://github.com/wasi-master/sponsorblock.py/issues/3
+    traceback: |
+      Traceback (most recent call last):
+        File "<stdin>", line 1, in <module>
+        File "C:\venv\lib\site-packages\sponsorblock\utils.py", line 124, in __call__
+      AttributeError: type object 'Client' has no attribute '_instances'
+
+  - name: violations-junit-path
+    repository: tomasbjerre/violations-lib
+    before: "1.129"
+    revision: "1.134"
+    fix: "893e64079ff1"
+    cites_any:
+      - src/main/java/se/bjurr/violations/lib/parsers/JUnitParser.java
+    source: https://github.com/tomasbjerre/violations-lib/issues/113
+    traceback: |
+      java.lang.StringIndexOutOfBoundsException: String index out of range: -1
+          at java.lang.String.substring(String.java:1967)
+          at se.bjurr.violations.lib.parsers.JUnitParser.findFilePathInContent(JUnitParser.java:113)
+          at se.bjurr.violations.lib.parsers.JUnitParser.parseFailure(JUnitParser.java:67)
+          at se.bjurr.violations.lib.parsers.JUnitParser.parseReportOutput(JUnitParser.java:42)
+          at edu.hm.hafner.analysis.parser.violations.AbstractViolationAdapter.parse(AbstractViolationAdapter.java:35)
+
+  - name: vulnz-install
+    repository: jeremylong/open-vulnerability-cli
+    before: "v6.1.7"
+    revision: "v8.0.0"
+    fix: "65e453f0e16b"
+    cites_any:
+      - vulnz/src/main/java/io/github/jeremylong/vulnz/cli/commands/InstallCommand.java
+    source: https://github.com/jeremylong/open-vulnerability-cli/issues/295
+    traceback: |
+      java.lang.StringIndexOutOfBoundsException: begin 0, end -1, length 170
+          at java.base/java.lang.String.checkBoundsBeginEnd(String.java:4606)
+          at java.base/java.lang.String.substring(String.java:2709)
+          at io.github.jeremylong.vulnz.cli.commands.InstallCommand.call(InstallCommand.java:66)
+          at io.github.jeremylong.vulnz.cli.commands.InstallCommand.call(InstallCommand.java:39)
+          at picocli.CommandLine.executeUserObject(CommandLine.java:2045)
+          at picocli.CommandLine.access$1500(CommandLine.java:148)
