@@ -10,6 +10,8 @@ from pilots.models import Finding, Repository
 EVENTS = (
     "pull_request",
     "pull_request_review",
+    "pull_request_review_comment",
+    "pull_request_review_thread",
     "issue_comment",
     "repository",
     "installation_target",

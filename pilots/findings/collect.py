@@ -8,7 +8,13 @@ from pilots.findings.outcomes import FindingRow
 from pilots.github.client import Client
 from pilots.github.errors import Unreadable
 from pilots.github.pulls import PullRef
-from pilots.github.review_threads import Thread, ThreadListing, list_threads, read_threads
+from pilots.github.review_threads import (
+    Thread,
+    ThreadListing,
+    list_threads,
+    read_threads,
+    thumbs_digest,
+)
 
 
 class PullFindings(NamedTuple):
@@ -18,6 +24,12 @@ class PullFindings(NamedTuple):
     """Threads that could not be read, or that could be either of two bots'."""
     fingerprint: str
     """Pass it to the next `collect_findings`. Empty if a thread needs another attempt."""
+    comment_ids: list[str]
+    """The node id of each finding's first comment, for `read_thumbs`."""
+    thumbs: str
+    """The `thumbs_digest` of those comments."""
+    orphans: set[str]
+    """The keys of findings whose author's account is deleted. They are taken to be people's."""
 
 
 def collect_findings(
@@ -49,7 +61,13 @@ def collect_findings(
         ]
         unread = listing.skipped + len(listing.threads) - len(threads)
         findings, ambiguous = classify(threads, listing.author, participants(ref))
+        by_key = {str(each.comments[0].database_id): each for each in threads if each.comments}
         found[ref] = PullFindings(
-            findings, unread + ambiguous, "" if unread else listing.fingerprint
+            findings,
+            skipped=unread + ambiguous,
+            fingerprint="" if unread else listing.fingerprint,
+            comment_ids=[by_key[key].opening.id for key in findings],
+            thumbs=thumbs_digest(by_key[key].opening.reactions for key in findings),
+            orphans={key for key in findings if by_key[key].comments[0].author is None},
         )
     return found

@@ -5,7 +5,8 @@ each pull request. The two steps cost 1 point for 100 pull requests, and 3 for 1
 Text and paths are for use in memory only.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
 from typing import NamedTuple
@@ -73,6 +74,7 @@ class ThreadComment(Value):
 class ThreadOpening(Value):
     """What is read of the first comment only."""
 
+    id: str
     reactions: list[Reaction] = []
     copilot_severity: str | None = Field(None, validation_alias="copilotCodeReviewSeverity")
     review_body: str = Field(
@@ -171,6 +173,26 @@ def _read_threads(
         except (TooHeavy, Unreadable) as error:
             found[thread_id] = as_unreadable(client, error)
     return found
+
+
+def read_thumbs(client: Client, comment_ids: Sequence[str]) -> dict[str, list[Reaction] | None]:
+    """Read only the reactions of inline comments, at 1 point for 100. None if one is unreadable."""
+    fields = f"... on PullRequestReviewComment {{ {REACTIONS.first_page()} }}"
+    found: dict[str, list[Reaction] | None] = dict.fromkeys(comment_ids)
+    for comment_id, node in read_nodes(client, comment_ids, fields, BATCH_SIZE):
+        if not isinstance(node, Unreadable):
+            with suppress(TooHeavy, Unreadable):
+                found[comment_id] = list(map(Reaction.parse, REACTIONS.read(client, node)))
+    return found
+
+
+def thumbs_digest(comments: Iterable[Sequence[Reaction] | None]) -> str:
+    """A digest that changes when any of these comments gains or loses a reaction."""
+    seen = [
+        None if reactions is None else [(r.content, r.created_at.timestamp()) for r in reactions]
+        for reactions in comments
+    ]
+    return sha256(repr(seen).encode()).hexdigest()[:32]
 
 
 def _thread(client: Client, listed: ListedThread, node: Node | Unreadable) -> Thread:

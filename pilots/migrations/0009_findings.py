@@ -31,16 +31,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "read_at",
-                    models.DateTimeField(
+                    "fingerprint",
+                    models.CharField(blank=True, help_text="Of that listing.", max_length=32),
+                ),
+                (
+                    "comment_ids",
+                    models.JSONField(
                         blank=True,
-                        help_text="When their comments and thumbs were last read.",
-                        null=True,
+                        default=list,
+                        help_text="The node id of each finding's first comment.",
                     ),
                 ),
                 (
-                    "fingerprint",
-                    models.CharField(blank=True, help_text="Of that listing.", max_length=32),
+                    "thumbs",
+                    models.CharField(
+                        blank=True, help_text="A digest of their reactions.", max_length=32
+                    ),
                 ),
                 (
                     "bots_digest",

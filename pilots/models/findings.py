@@ -78,10 +78,11 @@ class ThreadPoll(models.Model):
     polled_at = models.DateTimeField(
         null=True, blank=True, help_text="When its threads were last listed."
     )
-    read_at = models.DateTimeField(
-        null=True, blank=True, help_text="When their comments and thumbs were last read."
-    )
     fingerprint = models.CharField(max_length=32, blank=True, help_text="Of that listing.")
+    comment_ids = models.JSONField(
+        default=list, blank=True, help_text="The node id of each finding's first comment."
+    )
+    thumbs = models.CharField(max_length=32, blank=True, help_text="A digest of their reactions.")
     bots_digest = models.CharField(
         max_length=32, blank=True, help_text="Of the team's bots, which decide each thread's owner."
     )

@@ -32,6 +32,7 @@ from pilots.sync.reviewers import (
 )
 from pilots.sync.run import Batch, Run, SyncCounts
 from pilots.sync.teams import live_team, refresh_repositories
+from pilots.sync.threads import read_changed_threads, sweep_threads
 
 STILL_POLLED = timedelta(days=7)
 """How long after a pull request closes it is still polled by every sweep, and not once a day."""
@@ -73,12 +74,15 @@ def sync(run: Run, since: datetime | None = None) -> None:
         skip_unreadable(run, read_reviewers(run, batch))
     verify_voters(run, changes, recheck=True)
     apply_policy_to_merges(run)
+    if not state.unlisted:
+        Installation.objects.filter(pk=team.pk).update(synced_at=state.started_at)
+    # Threads come last, since the gate does not need them.
+    read_changed_threads(run, changes.exclude(NEEDS_READ))
 
     if state.unlisted:
         first, cause = min(state.unlisted.items())
         more = f" (and {len(state.unlisted) - 1} more)" if len(state.unlisted) > 1 else ""
         raise Aborted(f"all was synced but repository {first}{more}: {cause}")
-    Installation.objects.filter(pk=team.pk).update(synced_at=state.started_at)
 
 
 def read_queued(run: Run) -> None:
@@ -92,10 +96,12 @@ def read_queued(run: Run) -> None:
     if run.counts.read:
         verify_voters(run, run.changes)
         apply_policy_to_merges(run)
+        just_read = run.changes.filter(read_at__gte=run.state.started_at)
+        read_changed_threads(run, just_read.exclude(NEEDS_READ))
 
 
 def sweep(run: Run, *, full: bool = True) -> None:
-    """Poll the reactions, which have no webhook, on every stored pull request.
+    """Poll what has no webhook, or may lack one: every pull request's reactions, then threads.
 
     Without `full`, one that closed long ago is polled only if it has not been yet today. So the
     first scheduled sweep of each day covers them all.
@@ -122,6 +128,7 @@ def sweep(run: Run, *, full: bool = True) -> None:
             read_reviewers(run, in_doubt, ask_again=True)
     verify_voters(run, run.changes)
     Installation.objects.filter(pk=team.pk).update(swept_at=run.state.started_at)
+    sweep_threads(run, run.changes.filter(polled_at__gte=run.state.started_at))
 
 
 def sync_reviewers(run: Run, since: datetime) -> None:
