@@ -29,6 +29,21 @@ def _reading(name: str, label: str, cron: str | None = None, *, per_team: bool =
     )
 
 
+def _run_live_job(job: Job) -> str:
+    from pilots.doctor.live import run_live_job  # imported late, for the same reason
+
+    return run_live_job(job)
+
+
+register(
+    JobKind(
+        "live",
+        "Test GitHub",
+        _run_live_job,
+        needs_github=True,
+        lost_on_failure="Nothing. The test stores no data.",
+    )
+)
 _reading("discover", "List the App's installations", "GRAFT_SYNC_CRON", per_team=False)
 _reading("sync", "Sync with GitHub", "GRAFT_SYNC_CRON")
 _reading("read", "Read changed pull requests")

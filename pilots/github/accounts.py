@@ -67,6 +67,10 @@ def find_account(client: Client, login: str) -> Account | None:
     return None
 
 
+def current_login(client: Client, user_id: int) -> str:
+    return Account.parse(client.get(f"/user/{user_id:d}")).login
+
+
 def can_triage(client: Client, full_name: str, user: Account) -> bool:
     """Whether the user now has the triage role or higher. Raises `Forbidden` on a 403."""
 
@@ -80,6 +84,6 @@ def can_triage(client: Client, full_name: str, user: Account) -> bool:
     # The endpoint takes a login. If the user has been renamed, look up the new one by id.
     if (access := ask(user.login)) is None:
         with suppress(Missing):
-            login = Account.parse(client.get(f"/user/{user.id}")).login
+            login = current_login(client, user.id)
             access = ask(login) if login != user.login else None
     return access is not None and access.is_triage_or_higher

@@ -120,9 +120,12 @@ def app_client(limits: Limits = PATIENT) -> Client:
     return Client(settings.GITHUB_API_URL, _app_auth(), limits)
 
 
+def installation_auth(installation_id: int) -> InstallationAuth:
+    return InstallationAuth(_app_auth(), installation_id)
+
+
 def installation_client(installation_id: int, limits: Limits = PATIENT) -> InstallationClient:
-    auth = InstallationAuth(_app_auth(), installation_id)
-    return InstallationClient(settings.GITHUB_API_URL, auth, limits)
+    return InstallationClient(settings.GITHUB_API_URL, installation_auth(installation_id), limits)
 
 
 def token_client(token: str, limits: Limits = PATIENT) -> Client:

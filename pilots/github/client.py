@@ -198,7 +198,8 @@ class Client:
             try:
                 reply = self._send_once(url, token, payload)
             except errors.Unavailable as error:
-                is_last = failures == RETRIES or 2**failures >= self.limits.seconds_left()
+                has_time = self.limits.may_retry and 2**failures < self.limits.seconds_left()
+                is_last = failures == RETRIES or not has_time
                 if is_last or (can_shrink and isinstance(error, errors.TooHeavy)):
                     raise
                 sleep(2**failures)

@@ -26,6 +26,8 @@ class Limits:
     """No request is sent after this."""
     cut_off: datetime | None = None
     """No answer is waited for after this, and no retry that would come later."""
+    may_retry: bool = True
+    """Whether a request is sent again after an outage."""
 
     def seconds_left(self) -> float:
         return (self.cut_off - timezone.now()).total_seconds() if self.cut_off else math.inf

@@ -1,6 +1,6 @@
 """Read merged pull requests: the base commit before each merge, and what it changed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from pydantic import Field
@@ -96,6 +96,11 @@ def read_file_at(
     return found
 
 
+def files_by_rest(client: Client, full_name: str, number: int) -> Iterator[_File]:
+    """Only REST gives the name that a renamed file had before."""
+    return map(_File.parse, client.pages(f"/repos/{quote(full_name)}/pulls/{number:d}/files"))
+
+
 def read_work(
     client: Client, refs: Sequence[PullRef], *, with_texts: bool
 ) -> dict[PullRef, MergedWork | Unreadable]:
@@ -105,10 +110,7 @@ def read_work(
         listed = _FILES.read(client, node)
         files = [_File(filename=file["path"]) for file in listed]
         if any(file["changeType"] == "RENAMED" for file in listed):
-            # Only REST gives the name that a file had before.
-            name = quote(node["repository"]["nameWithOwner"])
-            path = f"/repos/{name}/pulls/{node['number']:d}/files"
-            files = [_File.parse(file) for file in client.pages(path)]
+            files = list(files_by_rest(client, node["repository"]["nameWithOwner"], node["number"]))
         commits = _MESSAGES.read(client, node) if with_texts else []
         names = (name for file in files for name in (file.filename, file.previous_filename))
         return MergedWork.parse(
