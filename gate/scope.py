@@ -14,6 +14,10 @@ from pilots.models import Installation
 MAX_TEAMS = 500
 
 
+class TooEarly(UsageError):
+    """The window's first day has not ended."""
+
+
 @dataclass(frozen=True)
 class Scope:
     teams: tuple[Installation, ...]
@@ -66,7 +70,7 @@ def resolve_scope(
         stored_list = allow_list_named(allow_list)
     check_size(allowed or ())
     if since > today() or (until is None and since == today()):
-        raise UsageError(
+        raise TooEarly(
             f"no whole day has passed since {since}, so there is nothing to report yet: "
             f"the first report comes on {since + timedelta(1)}"
         )

@@ -11,6 +11,14 @@ from pilots.models import Bot, Card, Change, Display, Installation, Repository, 
 from pilots.models.bots import UNNAMED
 
 
+class SeveralBots(UsageError):
+    """A report must be about one bot, and none was chosen."""
+
+    def __init__(self, bots: Collection[Bot]) -> None:
+        super().__init__(f"several bots have cards here, so choose one: {_names(bots)}")
+        self.names = sorted({bot.name for bot in bots})
+
+
 @dataclass(frozen=True)
 class Trial:
     """One tool, on those of a report's teams that run it."""
@@ -83,7 +91,7 @@ def _only_tool(bots: list[Bot], window: Window) -> list[Bot]:
         return bots
     active = [bot for bot in bots if _has_cards(bot, window)]
     if not _are_one_tool(active):
-        raise UsageError(f"several bots have cards here, so choose one: {_names(active)}")
+        raise SeveralBots(active)
     names, teams = {bot.name for bot in active}, {bot.installation_id for bot in active}
     quiet = (bot for bot in bots if bot.name in names and bot.installation_id not in teams)
     return active + list({bot.installation_id: bot for bot in quiet}.values())

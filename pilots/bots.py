@@ -1,6 +1,7 @@
 """Add, edit, remove and delete a team's bots, and list the App accounts that could be one."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -8,10 +9,10 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from pilots.card_presets import PRESETS, app_login, bot_name
+from pilots.card_presets import PRESETS, app_login, bot_name, preset_keys
 from pilots.github.values import Account
 from pilots.jobs.queue import start_job
-from pilots.lib.errors import UsageError
+from pilots.lib.errors import NotFound, UsageError
 from pilots.models import AppActivity, Bot, Change, Installation
 from pilots.models.bots import choose_bot
 from pilots.purge.graph import delete_below, links_to
@@ -38,6 +39,39 @@ def save_bot(team: Installation, record: BotRecord, editing: Bot | None = None) 
     store_records([record])
     queue_backfill(team)
     return team.bots.get(name=record.name)
+
+
+def add_bot(team: Installation, record: BotRecord) -> Bot:
+    if team.bots.filter(name=record.name).exists():
+        raise UsageError(f"this team has a bot named {record.name} already")
+    return save_bot(team, record)
+
+
+def add_app_account(team: Installation, login: str, since: datetime) -> Bot:
+    """Add a noticed account as a bot, with its preset's markers.
+
+    If it has never commented in some of the repositories that have pull requests, it is switched
+    on only where it has. Otherwise its rivals' repositories would count against its coverage.
+    """
+    account = next((each for each in app_accounts(team, since) if each.login == login), None)
+    if account is None:
+        raise NotFound(f"no App called {login[:100]!r} has commented here")
+    ours = Change.objects.filter(repository__installation=team)
+    commented = AppActivity.objects.filter(change__in=ours, login=login)
+    seen = set(commented.values_list("change__repository", flat=True).distinct())
+    is_everywhere = not ours.exclude(repository__in=seen).exclude(read_at=None).exists()
+    keys = preset_keys(account.preset, login) if account.preset else {"name": bot_name(login)}
+    keys |= {"login": login, "repositories": None if is_everywhere else sorted(seen)}
+    return add_bot(team, BotRecord(installation=team.pk, **keys))
+
+
+@transaction.atomic
+def leave_out(bot: Bot, repositories: Collection[int]) -> None:
+    """List the bot's repositories, less these."""
+    kept = {repository.pk for repository in bot.switched_on_in()}.difference(repositories)
+    if not kept:  # an empty list would mean all the team's
+        raise UsageError(f"that would leave {bot} with no repository")
+    bot.repositories.set(kept)
 
 
 @transaction.atomic

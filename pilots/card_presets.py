@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 SHARED_ACCOUNT = "github-actions[bot]"
 """Every workflow posts as this account, so it says nothing about which tool is speaking."""
@@ -32,12 +32,19 @@ PRESETS = {
     "graft": Preset("Graft", "Its summary comment.", "", "<!-- graft:managed-comment v1 -->"),
     "claude": Preset(
         "Claude Code action",
-        "The action's tracking comment, for any task. A review workflow with `prompt:` posts "
-        "one only with `track_progress: true`. The managed Claude review has no card to watch.",
+        "The action's tracking comment, which `prompt:` posts only with `track_progress: true`. "
+        "Its heading is the same for every task. If the team also gives Claude other tasks, have "
+        "the review prompt write a fixed phrase in that comment, and make that the marker.",
         "claude[bot]",
         "**Claude finished @",
         ("Claude Code is working",),
         ("**Claude encountered an error",),
+    ),
+    "claude-review": Preset(
+        "Claude Code Review (managed)",
+        "The body of its review, with the summary. Not the action's comments, or its check run.",
+        "claude[bot]",
+        "<!-- bhrv:",
     ),
     "coderabbit": Preset(
         "CodeRabbit",
@@ -127,6 +134,18 @@ def bot_name(login: str) -> str:
     login = app_login(login)
     slug = "-".join(re.findall("[a-z0-9]+", login.removesuffix("[bot]")))[:90].strip("-") or "bot"
     return next((name for name, preset in PRESETS.items() if preset.login == login), slug)
+
+
+def preset_keys(key: str, login: str = "") -> dict[str, Any]:
+    """A `bot` record's keys from a preset. `login` is the account, if it is not the preset's."""
+    preset = PRESETS[key]
+    return {
+        "name": bot_name(preset.login) if preset.login else key,
+        "login": login or preset.login,
+        "marker": preset.marker,
+        "pending_markers": list(preset.pending_markers),
+        "unavailable_markers": list(preset.unavailable_markers),
+    }
 
 
 def name_card_source(login: str, marker: str, named: Iterable[tuple[str, str, str]]) -> str:

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from pilots.doctor.checks import Action
-from pilots.doctor.diagnosis import Check
+from pilots.doctor.checks import Action, Remark
 from pilots.jobs.kinds import job_kinds
 from pilots.jobs.schedules import has_github_app
 from pilots.models import Installation
@@ -37,9 +36,9 @@ def job_obstacle(team: Installation, name: str) -> str:
     return ""
 
 
-def with_buttons(check: Check) -> str:
-    """A check's detail, naming buttons in place of commands: a coordinator has no shell."""
-    return " ".join(remark.render(name_button) for remark in check.remarks)
+def with_buttons(remark: Remark) -> str:
+    """A remark's text, naming buttons in place of commands: a coordinator has no shell."""
+    return remark.render(name_button)
 
 
 def name_button(action: Action) -> str:

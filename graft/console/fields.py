@@ -1,6 +1,6 @@
 """Form fields. Related rows are chosen by autocomplete, so that no page loads a whole table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
@@ -15,6 +15,7 @@ from graft.console.pages import sentence
 from pilots.lib.errors import UsageError
 from pilots.lib.ids import MAX_NUMBER, parse_id
 from pilots.lib.window import parse_day
+from pilots.models import Bot
 
 MAX_LINES = 20
 
@@ -81,6 +82,24 @@ class NameField(forms.CharField):
             raise ValidationError("Use printable characters only.")
 
 
+class _BotSelect(forms.Select):
+    def optgroups(self, name: str, value: Iterable[str], attrs: Any = None) -> Any:
+        # Keep the given name on offer even if no bot has it now, or saving would clear it.
+        known = Bot.objects.order_by().values_list("name", flat=True).distinct()
+        names = sorted({*known, *value} - {""})
+        self.choices = [("", "The only one with cards"), *zip(names, names, strict=True)]
+        return super().optgroups(name, list(value), attrs)
+
+
+class BotField(forms.CharField):
+    """A bot's name. Whether the chosen teams run it is for the form to check."""
+
+    widget = _BotSelect
+
+    def __init__(self) -> None:
+        super().__init__(max_length=100, required=False)
+
+
 class PullRequestField(forms.IntegerField):
     widget = forms.TextInput({"inputmode": "numeric", "class": "short"})
     default_error_messages = {"invalid": "Give only its number, such as 812."}
@@ -95,7 +114,7 @@ class PullRequestField(forms.IntegerField):
 class LinesField(forms.CharField):
     """A list of names, one to a line."""
 
-    widget = forms.Textarea({"rows": 2})
+    widget = forms.Textarea({"rows": 3})
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list | tuple) else value

@@ -32,6 +32,13 @@ class Action(NamedTuple):
         return f"`{line.strip()}`"
 
 
+class LeaveOut(NamedTuple):
+    """An offer to take these repositories out of a bot's. A page shows it as a button."""
+
+    bot: str
+    repositories: list[int]
+
+
 class Remark(NamedTuple):
     """A fact about a team and, unless it is OK, the remedy. `{}` in that stands for the action."""
 
@@ -39,6 +46,7 @@ class Remark(NamedTuple):
     fact: str
     remedy: str = ""
     action: Action | None = None
+    offer: LeaveOut | None = None
 
     def render(self, name: Callable[[Action], str] = str) -> str:
         remedy = self.remedy.format(name(self.action)) if self.action else self.remedy

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Count, Exists, Min, OuterRef, Q, Subquery, Sum
+from django.db.models import Count, Exists, Min, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from pilots.completeness.check import check_completeness
@@ -13,34 +13,12 @@ from pilots.lib.window import Window, midnight
 from pilots.lib.wording import counted
 from pilots.models import Card, Change, Installation, PolicyVerdict, Reviewer, Spend, Vote
 from pilots.models.cards import CardStatus, PolicyOutcome
-from pilots.models.changes import by_counted_author
 from pilots.sync.reach import required_reach
 
 WEEK = timedelta(days=7)
 TIME_TO_COLLECT = timedelta(hours=2)
 """How long after midnight the previous day may still be incomplete without a warning."""
-MOST_UNAVAILABLE_PERCENT = 20
 BUDGET_WARNS_PERCENT = 80
-
-
-def check_cards(team: Installation, now: datetime) -> list[Remark]:
-    cards = Card.objects.filter(change__repository__installation=team, created_at__gte=now - WEEK)
-    total, unavailable = cards.aggregate(
-        total=Count("*"), unavailable=Count("pk", Q(status=CardStatus.UNAVAILABLE))
-    ).values()
-    if total:
-        fact = f"{counted(total, 'card')} in 7 days, {unavailable:,} unavailable"
-        if unavailable * 100 > total * MOST_UNAVAILABLE_PERCENT:
-            remedy = "Look in the bot's own logs for the cause."
-            return [warn(f"{fact}: over {MOST_UNAVAILABLE_PERCENT}%.", remedy)]
-        return [ok(f"{fact}.")]
-    changes = Change.objects.filter(by_counted_author(), repository__installation=team)
-    if opened := changes.filter(opened_at__gte=now - WEEK).count():
-        remedy = (
-            "Check that the bot is running, and that it posts its events or matches the team's bot."
-        )
-        return [fail(f"{counted(opened, 'pull request')} but no card in 7 days.", remedy)]
-    return [ok("No pull request and no card in 7 days.")]
 
 
 def check_feedback(team: Installation, now: datetime) -> list[Remark]:

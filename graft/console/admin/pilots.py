@@ -11,7 +11,7 @@ from gate.models import AllowList, Pilot
 from gate.scope import reportable_teams
 from gate.trial import bots_named
 from graft.console.admin.base import ConsoleAdmin
-from graft.console.fields import DayField, ManyRows, NameField, OneRow
+from graft.console.fields import BotField, DayField, ManyRows, NameField, OneRow
 from graft.console.pages import errors_on
 from pilots.doctor.wording import listed
 from pilots.models import Bot, Installation
@@ -24,6 +24,7 @@ class PilotForm(forms.ModelForm):  # type: ignore[type-arg]
         (Pilot, "teams"),
         help_text="A PASS needs two teams. See “Count as a team” if there is only one.",
     )
+    bot = BotField()
     since = DayField(label="Start date", help_text="Votes count from this day, in UTC.")
     until = DayField(
         label="Up to, not including",

@@ -29,6 +29,9 @@ class TeamAdmin(OwnPageAdmin):
             "enrol/": enrolment.enrol_team,
             "<object_id>/start/": self._with_team(team.start),
             "<object_id>/bot/": self._with_team(bots.bot),
+            "<object_id>/bot/add/": self._with_team(bots.add_account),
+            "<object_id>/bot/leave-out/": self._with_team(bots.leave_out_repositories),
+            "<object_id>/bot/delete/": self._with_team(bots.delete_data),
             "<object_id>/hours/": self._with_team(team_settings.working_hours),
         }
 

@@ -1,24 +1,38 @@
-"""Add, edit and remove a team's bots."""
+"""Add, edit, remove and delete a team's bots."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
+from graft.console.bot_list import RECENT_DAYS, recently
 from graft.console.buttons import job_obstacle
-from graft.console.fields import LinesField, NameField
-from graft.console.pages import errors_on, page, posted, require, url_of
+from graft.console.fields import LinesField, NameField, is_id
+from graft.console.pages import errors_as_messages, errors_on, page, posted, require, url_of
 from graft.console.stale import StaleCheck
 from graft.console.views.team_settings import confirm
-from pilots.bots import remove_bot, save_bot
-from pilots.card_presets import PRESETS, bot_name
+from pilots.bots import (
+    AppAccount,
+    add_app_account,
+    add_bot,
+    app_accounts,
+    delete_bot,
+    leave_out,
+    remove_bot,
+    save_bot,
+)
+from pilots.card_presets import PRESETS, Preset, preset_keys
+from pilots.doctor.wording import listed
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import UsageError
+from pilots.lib.ids import parse_id
 from pilots.lib.validation import explain
-from pilots.models import Bot, Installation, Repository
+from pilots.lib.wording import counted
+from pilots.models import Bot, Installation, Repository, Spend, Vote
 from pilots.records.bots import BotRecord
 
 
@@ -41,9 +55,14 @@ class BotForm(StaleCheck, forms.Form):
     repositories = forms.ModelMultipleChoiceField(
         Repository.objects.none(),
         required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "choices"}),
         help_text="Where it is switched on. None chosen means all the team's.",
     )
-    monthly_usd = forms.DecimalField(label="USD a month", required=False)
+    monthly_usd = forms.DecimalField(
+        label="USD a month",
+        required=False,
+        help_text="Prices are optional. They give the comparison its cost for each finding.",
+    )
     seat_usd = forms.DecimalField(label="USD a seat a month", required=False)
     seats = forms.IntegerField(required=False)
     review_usd = forms.DecimalField(label="USD a pull request", required=False)
@@ -62,42 +81,131 @@ class BotForm(StaleCheck, forms.Form):
             raise UsageError(explain(error.errors()[0])) from None
 
 
+class DeleteForm(forms.Form):
+    confirm = forms.CharField(max_length=200, widget=forms.TextInput({"autocomplete": "off"}))
+
+
+class PresetMatch(NamedTuple):
+    """How a preset fits the recent comments of the account that it matches best."""
+
+    preset: Preset
+    login: str = ""
+    matches: int = 0
+    comments: int = 0
+
+
 def bot(request: HttpRequest, team: Installation) -> HttpResponse:
     """Add a bot, or edit the one that `?name=` gives."""
-    name = request.GET.get("name")
-    stored = get_object_or_404(team.bots, name=name) if name and name.isprintable() else None
     require(request, "pilots.change_bot")
+    stored = _named(request, team) if request.GET.get("name") else None
     if stored and "remove" in request.POST:
         remove_bot(stored)
+        name = request.GET["name"]
         return confirm(request, team, f"Removed the bot {name}. Its cards and votes are kept.")
-    form = BotForm(team, posted(request), initial=_initial(stored, request.GET.get("preset", "")))
+    accounts = app_accounts(team, recently())
+    presets = {key: _match(key, accounts, stored) for key in PRESETS}
+    initial = BotRecord.of(stored).model_dump(mode="json", exclude_none=True) if stored else {}
+    if (key := request.GET.get("preset", "")) in presets:
+        initial |= preset_keys(key, presets[key].login) | ({"name": stored.name} if stored else {})
+    form = BotForm(team, posted(request), initial=initial)
     if form.is_valid():
         with errors_on(form):
-            record = form.record()
-            if not stored and team.bots.filter(name=record.name).exists():
-                raise UsageError(f"this team has a bot named {record.name} already")
-            return _saved(request, team, save_bot(team, record, stored))
+            saved = (
+                save_bot(team, form.record(), stored) if stored else add_bot(team, form.record())
+            )
+            return _saved(request, team, saved)
+    marker = form["marker"].value()
     return page(
         request,
         "bot",
         f"The bot {stored} of {team}" if stored else f"Add a bot to {team}",
         form=form,
-        presets=PRESETS,
-        preset=PRESETS.get(request.GET.get("preset", "")),
-        lead="A bot that reports nothing itself is watched on GitHub. Say how to know its cards.",
+        presets=presets,
+        chosen=next((each for each in presets.values() if each.preset.marker == marker), None),
+        recent_days=RECENT_DAYS,
+        lead="It was removed, and its data is kept. Saving brings it back."
+        if stored and stored.removed_at
+        else "A bot that reports nothing itself is watched on GitHub. Say how to know its cards.",
         submit="Save",
         other={"remove": "Remove from the team"} if stored and not stored.removed_at else {},
+        may_delete=stored and stored.removed_at and request.user.has_perm("pilots.delete_bot"),
         back=url_of(team),
     )
 
 
-def _initial(stored: Bot | None, preset: str) -> dict[str, Any]:
-    current = BotRecord.of(stored).model_dump(exclude_none=True) if stored else {}
-    if preset not in PRESETS:
-        return current
-    login = PRESETS[preset].login
-    filled = {"name": bot_name(login) if login else preset} | current | PRESETS[preset]._asdict()
-    return filled | {"login": login or current.get("login")}
+@require_POST
+def add_account(request: HttpRequest, team: Installation) -> HttpResponse:
+    require(request, "pilots.change_bot")
+    with errors_as_messages(request):
+        added = add_app_account(team, request.POST.get("login", ""), recently())
+        response = _saved(request, team, added)
+        if names := [repository.full_name for repository in added.repositories.all()]:
+            messages.info(request, f"It is switched on where it has commented: {listed(names)}.")
+        return response
+    return redirect(url_of(team))
+
+
+@require_POST
+def leave_out_repositories(request: HttpRequest, team: Installation) -> HttpResponse:
+    require(request, "pilots.change_bot")
+    stored = _named(request, team)
+    chosen = [parse_id(pk) for pk in request.POST.get("repositories", "").split() if is_id(pk)]
+    with errors_as_messages(request):
+        leave_out(stored, chosen)
+        left = counted(len(chosen), "repository", "repositories")
+        response = confirm(request, team, f"Left {left} out for the bot {stored}.")
+        messages.info(request, "If you switch it on in another, add that one on the bot’s page.")
+        return response
+    return redirect(url_of(team))
+
+
+def delete_data(request: HttpRequest, team: Installation) -> HttpResponse:
+    """Delete a removed bot with all its data, once its name has been typed."""
+    require(request, "pilots.delete_bot")
+    stored = _named(request, team)
+    if not stored.removed_at:
+        messages.error(request, f"Remove the bot {stored} from the team before you delete it.")
+        return redirect(url_of(team))
+    form = DeleteForm(posted(request))
+    form.fields["confirm"].label = f"To confirm, type its name: {stored}"
+    if form.is_valid():
+        if form.cleaned_data["confirm"].lower() == stored.name:
+            delete_bot(stored)
+            return confirm(request, team, f"Deleted the bot {stored} and its data.")
+        form.add_error("confirm", "That is not its name.")
+    doomed = {
+        "Cards": stored.cards.count(),
+        "Votes": Vote.objects.filter(card__bot=stored).count(),
+        "Findings": stored.findings.count(),
+        "Model calls": Spend.objects.filter(bot=stored).count(),
+    }
+    return page(
+        request,
+        "form",
+        f"Delete the bot {stored} of {team}",
+        form=form,
+        lead="This deletes its data and its tokens for good. Saved reports stay.",
+        facts={name: f"{count:,}" for name, count in doomed.items()},
+        submit="Delete for good",
+        danger=True,
+        back=url_of(team),
+    )
+
+
+def _named(request: HttpRequest, team: Installation) -> Bot:
+    name = request.GET.get("name", "")
+    return get_object_or_404(team.bots, name=name if name.isprintable() else "")
+
+
+def _match(key: str, accounts: list[AppAccount], stored: Bot | None) -> PresetMatch:
+    preset = PRESETS[key]
+    usual = preset.login or (stored.login if stored else "")
+    found = [
+        PresetMatch(preset, each.login, each.matches.get(key, 0), each.comments)
+        for each in accounts
+        if key in each.matches or each.login == usual
+    ]
+    return max(found, key=lambda each: each.matches, default=PresetMatch(preset, usual))
 
 
 def _saved(request: HttpRequest, team: Installation, saved: Bot) -> HttpResponse:

@@ -42,21 +42,25 @@ class NoteForm(forms.Form):
 
 def show(request: HttpRequest) -> HttpResponse:
     require(request, "gate.view_pilot")
-    pilots = list(Pilot.objects.all()[:MAX_PILOT_TABS])
+    pilots = list(Pilot.objects.values_list("name", flat=True))
     if pilots and not request.GET:
-        return redirect(f"{request.path}?{urlencode({'pilot': pilots[0].name})}")
+        return redirect(f"{request.path}?{urlencode({'pilot': pilots[0]})}")
     form = ScopeForm(request.GET or None)
-    if not form.is_valid():
-        return page(request, "gate", "Gate report", form=form, pilots=pilots)
+    is_valid = form.is_valid()
+    choices = {"pilots": pilots, "as_tabs": len(pilots) <= MAX_PILOT_TABS, "bots": form.bot_names()}
+    if not is_valid:
+        current = request.GET.get("pilot")
+        return page(request, "gate", "Gate report", form=form, current=current, **choices)
     window = form.scope.window
     return page(
         request,
         "gate",
         form.scope.pilot or "Gate report",
         form=form.prefilled(),
-        pilots=pilots,
+        current=form.scope.pilot,
         view=ReportView(build_report(form.scope)),
         scope_query=form.pinned(),
+        **choices,
         compare_url=compare_url([team.pk for team in form.scope.teams], window.since, window.until),
     )
 

@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 from gate.models import Pilot
 from gate.report import judge_complete_days
 from gate.scope import resolve_scope
+from gate.trial import SeveralBots
 from graft.console import navigation
 from graft.console.buttons import with_buttons
 from graft.console.pages import page, require, sentence, url_of
@@ -22,7 +23,6 @@ from pilots.doctor.checks import CheckStatus
 from pilots.doctor.diagnosis import Diagnosis, diagnose
 from pilots.doctor.wording import listed
 from pilots.lib.errors import GraftError
-from pilots.lib.window import today
 from pilots.lib.wording import counted
 from pilots.models import Installation
 
@@ -36,7 +36,7 @@ class PilotSummary(NamedTuple):
     view: GateView | None = None
     query: QueryDict | None = None
     problem: str = ""
-    """Why the report failed. Empty, with no view, while the pilot's first day has not ended."""
+    """Why there is no report."""
     days_behind: int = 0
     """How many days of the pilot have ended since its last complete one."""
 
@@ -60,7 +60,7 @@ def home(request: HttpRequest) -> TemplateResponse:
         request,
         "home",
         "Home",
-        summaries=[_summarise(pilot) for pilot in pilots[:MAX_PILOTS]],
+        summaries=[summary for pilot in pilots[:MAX_PILOTS] for summary in _summarise(pilot)],
         more_pilots=len(pilots) > MAX_PILOTS,
         health=health,
         more_teams=len(teams) > MAX_TEAMS,
@@ -77,17 +77,20 @@ def records(request: HttpRequest) -> TemplateResponse:
     return page(request, "records", "All records", groups=navigation.record_groups(request))
 
 
-def _summarise(pilot: Pilot) -> PilotSummary:
-    if pilot.since >= today():
-        return PilotSummary(pilot)
+def _summarise(pilot: Pilot, bot: str | None = None) -> Iterator[PilotSummary]:
+    """The pilot's verdict. If it names no bot and several have cards, one verdict for each."""
     try:
-        scope = resolve_scope(pilot=pilot.name)
+        scope = resolve_scope(pilot=pilot.name, bot=bot)
         gate = judge_complete_days(scope)
         behind = (scope.window.until - gate.until).days
         query = {"pilot": pilot.name} | ({"until": str(gate.until)} if behind else {})
-        return PilotSummary(pilot, GateView(gate), QueryDict(urlencode(query)), days_behind=behind)
+        query |= {"bot": bot} if bot else {}
+        yield PilotSummary(pilot, GateView(gate), QueryDict(urlencode(query)), days_behind=behind)
+    except SeveralBots as several:
+        for name in several.names:
+            yield from _summarise(pilot, name)
     except GraftError as error:
-        return PilotSummary(pilot, problem=sentence(error))
+        yield PilotSummary(pilot, problem=sentence(error))
 
 
 def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
@@ -95,8 +98,8 @@ def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
     teams = defaultdict(list)
     for team, diagnosis in health.items():
         for check in diagnosis.checks:
-            if check.status != CheckStatus.OK:
-                teams[check.status, with_buttons(check)].append(team)
+            if faults := [each for each in check.remarks if each.status != CheckStatus.OK]:
+                teams[check.status, " ".join(map(with_buttons, faults))].append(team)
     concerns = [
         Concern(status, listed([team.account for team in found]), text, url_of(found[0]))
         for (status, text), found in teams.items()

@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from graft.console import charts
+from graft.console.bot_list import RECENT_DAYS, account_rows, bot_rows
 from graft.console.buttons import BUTTONS, job_obstacle
 from graft.console.pages import page, record, require, url_of
 from graft.console.tags import usd
@@ -39,6 +40,9 @@ def show(request: HttpRequest, team: Installation, state: str) -> HttpResponse:
         team=team,
         state=state,
         diagnosis=diagnose(team),
+        bots=bot_rows(team),
+        accounts=account_rows(team),
+        recent_days=RECENT_DAYS,
         charts=_charts(team),
         chart_days=CHART_DAYS,
         repositories=list(team.repositories.active()[:MAX_REPOSITORIES]),

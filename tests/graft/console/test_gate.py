@@ -199,7 +199,7 @@ def test_home_shows_where_a_pilot_stands_and_what_needs_attention(coordinator):
     text = coordinator.get("/admin/").text
     assert "<b>100</b> of 150" in text
     assert "98.0%" in text
-    assert "The first report comes when that day has ended" in text
+    assert f"the first report comes on {today() + timedelta(4)}" in text
     assert "1 incident with no culprit" in text
     assert "No delivery or sync in 7 days" in text
 

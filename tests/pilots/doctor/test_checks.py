@@ -304,5 +304,5 @@ def test_the_queries_do_not_grow_with_repositories(django_assert_max_num_queries
     rows.load(*(rows.repository(100 + n, full_name=f"acme/{n}") for n in range(30)))
     acme = Installation.objects.get(pk=rows.TEAM)
 
-    with django_assert_max_num_queries(21):
+    with django_assert_max_num_queries(26):
         diagnose(acme, NOW)

@@ -104,37 +104,3 @@ def test_a_draft_is_never_ready_until_it_has_been(api, sync):
     sync()
 
     assert list(Change.objects.filter(never_ready=True).values_list("number", flat=True)) == [2]
-
-
-def test_three_bots_on_github_each_get_their_own_verdict(db, github, graft):
-    """Two bots share each team's first repository, and a third has the second."""
-    downs = {"good": 4, "poor": 60, "side": 0}
-    for team in (1, 2):
-        rows.load(rows.installation(team, f"team{team}"))
-        live = github.team(team, f"team{team}")
-        for pk, names in ((team * 10, ["good", "poor"]), (team * 10 + 1, ["side"])):
-            repository = live.repository(pk, f"service{pk}")
-            people = [repository.member(f"user{n}") for n in range(10)]
-            rows.load(rows.repository(pk, team, f"team{team}/service{pk}"))
-            for name in names:
-                rows.load(
-                    rows.bot(name, team, login=f"{name}[bot]", marker=CARD, repositories=[pk])
-                )
-            for n in range(50):
-                at = ago(days=25 - n % 20)
-                pull = repository.pull(at=at)
-                voters = [people[n % 10], people[(n + 1) % 10]]
-                for voter in voters:
-                    pull.review(voter, at=at)
-                for name in names:
-                    card = pull.comment(github.bot(name), CARD, at)
-                    card.react(voters[0], "-1" if n < downs[name] / 2 else "+1", at)
-                    card.react(voters[1], "+1", at)
-    assert graft("graft_pilot_sync").code == 0
-
-    def verdict(name):
-        teams, since = ["--installation=1", "--installation=2"], ago(days=30).date()
-        found = graft("graft_gate_report", *teams, "--since", since, "--bot", name, "--json").json()
-        return found["verdict"], found["accuracy"]["down"], found["coverage"]["prs"]
-
-    assert list(map(verdict, downs)) == [("PASS", 4, 100), ("FAIL", 60, 100), ("PASS", 0, 100)]
