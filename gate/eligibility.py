@@ -39,8 +39,8 @@ class Eligibility(IntegerChoices):
 def _superseding(scope: Scope) -> QuerySet[Vote]:
     """For a subquery: the same person's votes on the card that take the outer vote's place.
 
-    The latest vote wins, except that one reported by the bot never beats a 👎 reaction, whatever
-    its time or verdict. Only a later vote that the bot did not report can replace that 👎.
+    The latest vote wins, except that a button vote from the bot never beats a 👎 reaction,
+    whatever its time or verdict. Only a later vote of another kind can replace that 👎.
     """
     theirs = Vote.objects.filter(
         card=OuterRef("card"), user_id=OuterRef("user_id"), voted_at__lt=scope.window.end
@@ -52,14 +52,17 @@ def _superseding(scope: Scope) -> QuerySet[Vote]:
         Exact(OuterRef("source"), VoteSource.REACTION.value),
         Exact(OuterRef("verdict"), Thumb.DOWN.value),
     )
+    from_the_bot = Q(reported=True, source=VoteSource.BUTTON)
+    outer_is_from_the_bot = Q(
+        Exact(OuterRef("reported"), True), Exact(OuterRef("source"), VoteSource.BUTTON.value)
+    )
     stands = Q(source=VoteSource.REACTION, verdict=Thumb.DOWN) & ~Exists(
-        theirs.filter(is_later, reported=False)
+        theirs.filter(is_later, ~from_the_bot)
     )
     return theirs.filter(
         # Most votes have no rival. This test finds that out from the index alone.
         ~Q(voted_at=OuterRef("voted_at"), source=OuterRef("source")),
-        is_later & (Q(reported=False) | ~outer_is_down_reaction)
-        | Q(Exact(OuterRef("reported"), True)) & stands,
+        is_later & (~from_the_bot | ~outer_is_down_reaction) | outer_is_from_the_bot & stands,
     )
 
 

@@ -23,7 +23,7 @@ from pilots.records.cards import CardRecord, DisplayRecord, VoteRecord
 from pilots.records.store import BATCH_SIZE, store_records
 from pilots.sync.card_history import displays_of
 from pilots.sync.edits_read import fingerprints, is_up_to_date
-from pilots.sync.markers import is_the_bot, owner_of
+from pilots.sync.markers import is_the_bot, owner_of, seems_anothers, was_never_its_card
 from pilots.sync.other_comments import app_activity, other_thumbs
 from pilots.sync.read_queue import locked
 from pilots.sync.run import Batch, Run
@@ -47,7 +47,7 @@ def poll_comments(run: Run, batch: Batch, *, reread_edits: bool = True) -> Poll:
     edit history is read only if it could change what is stored.
     """
     began_at = timezone.now()
-    bots = list(run.team.bots.current())
+    bots = list(run.team.bots.all())
     known = _stored_displays(batch.values())
     listed: dict[PullRef, list[Comment]] = defaultdict(list)
 
@@ -57,7 +57,7 @@ def poll_comments(run: Run, batch: Batch, *, reread_edits: bool = True) -> Poll:
         return any(
             comment.database_id in known[batch[ref].pk, bot.pk]
             or (has_text and is_the_bot(bot, comment.author))
-            for bot in bots
+            for bot in _to_read(batch[ref], bots)
         )
 
     def needs_edits(ref: PullRef, comment: Comment) -> bool:
@@ -65,7 +65,7 @@ def poll_comments(run: Run, batch: Batch, *, reread_edits: bool = True) -> Poll:
         stored = [shown for bot in bots for shown in known[change.pk, bot.pk].get(key, ())]
         return reread_edits or not is_up_to_date(change, comment, stored)
 
-    reread_edits |= any(bot.needs_backfill for bot in bots)
+    reread_edits |= any(bot.needs_backfill and not bot.removed_at for bot in bots)
     answers = read_conversations(run.client, list(batch), wanted, needs_edits)
     whole = {
         batch[ref].pk: (ref, found.comments)
@@ -76,7 +76,7 @@ def poll_comments(run: Run, batch: Batch, *, reread_edits: bool = True) -> Poll:
     with transaction.atomic():
         current = _claim(whole, began_at)
         displays, votes = _stored_displays(current), _stored_votes(current)
-        bots = list(run.team.bots.current())  # one may have been renamed or removed meanwhile
+        bots = list(run.team.bots.all())  # one may have been renamed or removed meanwhile
         for pk in current:
             ref, comments = whole[pk]
             edits.activity += app_activity(pk, listed[ref])
@@ -84,12 +84,19 @@ def poll_comments(run: Run, batch: Batch, *, reread_edits: bool = True) -> Poll:
             owned = [(comment, _owner(comment, bots, shown)) for comment in comments]
             if (read := fingerprints(comments)) != batch[ref].edits_read:
                 edits.edits_read.append(Change(pk=pk, edits_read=read))
-            for bot in bots:
-                edits.add(_Place(ref, pk, bot), owned, displays[pk, bot.pk], votes[pk, bot.pk])
-        edits.store(current, bots)
+            for bot in _to_read(batch[ref], bots):
+                place = _Place(ref, pk, bot)
+                edits.add(place, bots, owned, displays[pk, bot.pk], votes[pk, bot.pk])
+        edits.store(current)
     run.counts.polled += len(whole)
     run.counts.votes += edits.new_votes
     return Poll(answers, edits.new_voters)
+
+
+def _to_read(change: Change, bots: Iterable[Bot]) -> list[Bot]:
+    """The current bots, and any removed since the last poll, which may have unread votes."""
+    polled_at = change.polled_at or change.opened_at or change.seen_at
+    return [bot for bot in bots if not bot.removed_at or bot.removed_at > polled_at]
 
 
 def _owner(comment: Comment, bots: Sequence[Bot], shown: Container[int]) -> Bot | None:
@@ -121,6 +128,9 @@ class _Place(NamedTuple):
             "bot": self.bot.name,
         }
 
+    def is_after_removal(self, moment: datetime) -> bool:
+        return self.bot.removed_at is not None and moment > self.bot.removed_at
+
 
 @dataclass
 class _Edits:
@@ -131,6 +141,7 @@ class _Edits:
     stale_cards: list[tuple[_Place, str]] = field(default_factory=list)
     stale_votes: list[int] = field(default_factory=list)
     activity: list[AppActivity] = field(default_factory=list)
+    polled: dict[Bot, list[int]] = field(default_factory=lambda: defaultdict(list))
     thumbs: list[OtherThumbs] = field(default_factory=list)
     edits_read: list[Change] = field(default_factory=list)
     card_authors: dict[Bot, Account] = field(default_factory=dict)
@@ -140,27 +151,30 @@ class _Edits:
     def add(
         self,
         place: _Place,
+        bots: Sequence[Bot],
         comments: Sequence[tuple[Comment, Bot | None]],
         displays: Displays,
         votes: Mapping[ReactionVote, int],
     ) -> None:
         """Compare one bot's rows with the comments, each of which comes with its owner."""
         bot, cards, others = place.bot, [], []
+        unconfirmed: set[str | None] = set()
+        self.polled[bot].append(place.change)
         for comment, owner in comments:
             stored = displays.get(comment.database_id, {})
             if not (_still_follows(bot, comment, stored) if stored else owner == bot):
                 continue
-            # A notice on a shared account may turn into another bot's card.
-            is_lost = owner not in (None, bot) and not any(shown.card for shown in stored)
             due = list(stored)
             if not comment.lacks_edits:
-                due = displays_of(comment, None if is_lost else bot, due)
+                due = displays_of(comment, None if _is_lost(comment, bot, owner, due) else bot, due)
+            if reported(due) and seems_anothers(comment, bot, bots):
+                unconfirmed.update(shown.card for shown in due)
             if due or stored:
                 cards.append(CardComment(comment, due, list(stored)))
                 self._add_displays(place, comment, due, stored)
             else:
                 others.append(comment)
-        self._add_votes(place, cards, votes)
+        self._add_votes(place, cards, votes, unconfirmed)
         self.thumbs += other_thumbs(place.change, bot, others)
 
     def _add_displays(
@@ -174,7 +188,7 @@ class _Edits:
         if comment.author and any(shown.watched for shown in due):
             self.card_authors[place.bot] = comment.author
         for shown in due:
-            if shown in stored:
+            if shown in stored or place.is_after_removal(shown.at):
                 continue
             about: dict[str, Any] = {**place.record_keys, "status": shown.status, "watched": True}
             if shown.card:
@@ -186,14 +200,19 @@ class _Edits:
             )
 
     def _add_votes(
-        self, place: _Place, comments: list[CardComment], stored: Mapping[ReactionVote, int]
+        self,
+        place: _Place,
+        comments: list[CardComment],
+        stored: Mapping[ReactionVote, int],
+        unconfirmed: Container[str | None],
     ) -> None:
+        """A vote on an `unconfirmed` card is marked reported: only the bot says it is its own."""
         due = reaction_votes(comments, stored)
         kept = {vote[:3] for vote in due}
         known = {vote[:4] for vote in stored}
         self.stale_votes += [pk for vote, pk in stored.items() if vote[:3] not in kept]
         for vote in due:
-            if vote in stored:
+            if vote in stored or place.is_after_removal(vote.at):
                 continue
             self.records.append(
                 VoteRecord(
@@ -205,6 +224,7 @@ class _Edits:
                     verdict=vote.verdict,
                     source=VoteSource.REACTION,
                     voted_at=vote.at,
+                    reported=vote.card in unconfirmed,
                 )
             )
             if vote[:4] not in known:
@@ -212,7 +232,7 @@ class _Edits:
                 if not vote.is_bot:
                     self.new_voters[place.ref].add(vote.user_id)
 
-    def store(self, changes: Sequence[int], bots: Sequence[Bot]) -> None:
+    def store(self, changes: Sequence[int]) -> None:
         for model, stale in ((Vote, self.stale_votes), (Display, self.stale_displays)):
             for pks in batched(stale, BATCH_SIZE):
                 model.objects.filter(pk__in=pks).delete()
@@ -225,11 +245,22 @@ class _Edits:
             store_records(self.records)
         AppActivity.objects.filter(change__in=changes).delete()
         AppActivity.objects.bulk_create(self.activity)
-        OtherThumbs.objects.filter(change__in=changes, bot__in=bots).delete()
+        for bot, polled in self.polled.items():
+            OtherThumbs.objects.filter(change__in=polled, bot=bot).delete()
         OtherThumbs.objects.bulk_create(self.thumbs)
         Change.objects.bulk_update(self.edits_read, ["edits_read"])
         for bot, author in self.card_authors.items():
             learn_account(bot, author)
+
+
+def _is_lost(comment: Comment, bot: Bot, owner: Bot | None, stored: Iterable[Shown]) -> bool:
+    """Whether a comment on a shared account has turned out to be another bot's.
+
+    A notice may become that bot's card, and a bot that is added late may have the closer marker.
+    """
+    if owner is None or owner == bot:
+        return False
+    return not any(shown.card for shown in stored) or was_never_its_card(comment, bot, owner)
 
 
 def _still_follows(bot: Bot, comment: Comment, stored: Iterable[Shown]) -> bool:

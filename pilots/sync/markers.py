@@ -67,14 +67,35 @@ def _states(text: str, notice: str) -> bool:
 
 
 def owner_of(comment: Comment, bots: Sequence[Bot]) -> Bot | None:
-    """The bot that posted the comment. Markers decide among bots that share an account."""
+    """The bot that posted the comment. Markers decide among bots that share an account.
+
+    A removed bot keeps the comments with its marker, unless a current one has taken that over.
+    """
     posters = [bot for bot in bots if is_the_bot(bot, comment.author)]
     if len(posters) < 2:
         return next(iter(posters), None)
     texts = [revision.text.casefold() for revision in comment.revisions[::-1] if revision.text]
     for text in texts:
         if marked := [bot for bot in posters if bot.marker and bot.marker.casefold() in text]:
-            return max(marked, key=lambda bot: len(bot.marker))
+            return max(marked, key=lambda bot: (len(bot.marker), not bot.removed_at))
+    posters = [bot for bot in posters if not bot.removed_at]
+    if len(posters) == 1:
+        return posters[0]
     noticed = [bot for bot in posters if any(status_of(bot, text) for text in texts)]
     candidates = noticed or [bot for bot in posters if not bot.marker]
     return candidates[0] if len(candidates) == 1 else None
+
+
+def was_never_its_card(comment: Comment, bot: Bot, owner: Bot) -> bool:
+    """Whether the owner's longer marker is in every version of the text that has the bot's."""
+    texts = [revision.text.casefold() for revision in comment.revisions if revision.text]
+    held = [owner.marker.casefold() in text for text in texts if bot.marker.casefold() in text]
+    return len(owner.marker) > len(bot.marker) and bool(held) and all(held)
+
+
+def seems_anothers(comment: Comment, bot: Bot, bots: Sequence[Bot]) -> bool:
+    """Whether GitHub shows the comment as a rival's card, or as from another account."""
+    if bot.login and comment.author and not is_the_bot(bot, comment.author):
+        return True
+    owner = owner_of(comment, bots)
+    return owner is not None and owner != bot and status_of(owner, comment.body) is not None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import date, datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
 from django.utils.module_loading import autodiscover_modules
 
 from pilots.lib.window import midnight
@@ -31,7 +32,14 @@ def listed_until(repository: Repository) -> datetime | None:
 
 
 def can_have_reactions() -> Q:
-    """The pull requests that a sweep covers: their bot is watched, or has reported a comment."""
+    """The pull requests that a sweep covers: their bot is watched, or has reported a comment.
+
+    A removed bot counts until the pull request has been polled once since the removal.
+    """
     reported = Display.objects.filter(watched=False, comment_id__isnull=False)
     watched = Q(repository__installation__in=Bot.objects.watched().values("installation"))
-    return watched | Q(Exists(reported.filter(change=OuterRef("pk"))))
+    removed_since = Bot.objects.exclude(login="").filter(
+        installation=OuterRef("repository__installation"),
+        removed_at__gt=Coalesce(OuterRef("polled_at"), OuterRef("opened_at"), OuterRef("seen_at")),
+    )
+    return watched | Q(Exists(reported.filter(change=OuterRef("pk")))) | Q(Exists(removed_since))

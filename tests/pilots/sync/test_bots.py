@@ -88,11 +88,13 @@ def test_a_notice_that_was_taken_for_a_card_and_has_no_vote_is_forgotten(card, s
 
 def test_removing_it_keeps_what_is_stored(mended, ann, sync):
     remove_bot(Bot.objects.get())
+    Bot.objects.update(removed_at=ago(minutes=3))
+    Change.objects.update(polled_at=ago(minutes=4))
     mended.edit(f"{CARD} again", ago(minutes=2))
     mended.react(ann, "-1", ago(minutes=1))
     sync()
 
-    assert stored_votes() == BOTH
+    assert (stored_votes(), Card.objects.count()) == (BOTH, 2)
 
 
 def test_with_no_app_it_leaves_no_pull_request_waiting_for_a_read(mended, settings):
