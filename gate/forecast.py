@@ -220,7 +220,7 @@ def _after(totals: Totals, pace: Pace, days: int) -> Totals:
     voted_again = sum(team_votes) > totals.score.n
     return replace(
         totals,
-        reported=Score(),
+        unreported=None,
         team_votes=team_votes,
         prs=totals.prs + pace.prs * days // pace.days,
         days=pace.days_since_first_vote + days if voted_again else totals.days,

@@ -32,13 +32,13 @@ from gate.document import (
     Thumbs,
     VotesBySource,
 )
-from gate.eligibility import Eligibility, displayed_cards, other_thumbs
+from gate.eligibility import Eligibility, displayed_cards, effective_votes, other_thumbs
 from gate.forecast import RECENT_DAYS, Pace, forecast
 from gate.models import TeamBy
-from gate.rule import Score, Totals, Verdict
+from gate.rule import Score, Totals, Unreported, Verdict
 from gate.scope import Scope
 from gate.tally import Cell, Tally, regroup, tally_coverage, tally_votes
-from gate.thresholds import MIN_VOTES
+from gate.thresholds import MIN_VOTERS, MIN_VOTES
 from gate.warnings import about_the_scope, about_the_votes
 from metrics.review_time.comparison import compare_review_time
 from metrics.side import side_metrics
@@ -86,6 +86,7 @@ def judge(scope: Scope) -> Gate:
         repositories = repositories_of(scope)
         gaps, complete_until = completeness_of(scope, repositories.values())
         tally = tally_votes(scope)
+        unreported = _unreported(tally, scope, repositories)
         coverage = tally_coverage(scope)
         displayed = displayed_cards(scope).count()
         allow_list = allow_list_used(scope)
@@ -98,7 +99,7 @@ def judge(scope: Scope) -> Gate:
     overall = overall_sample(tally)
     team_votes = _team_votes(tally.by["day"], scope, repositories)
     reported = tally.scores("reported").get(True, Score())
-    totals = Totals(voters, team_votes, overall.prs, overall.days, coverage, reported)
+    totals = Totals(voters, team_votes, overall.prs, overall.days, coverage, unreported)
     decision = rule.INCOMPLETE if gaps else rule.decide(totals)
     effective_n = confidence.effective_sample_size(tally.pull_requests) if score.n else None
     lower, upper = confidence.clustered_interval(score, effective_n) if effective_n else [None] * 2
@@ -192,13 +193,25 @@ def allow_list_used(scope: Scope) -> AllowListUsed | None:
     )
 
 
-def _team_votes(days: Mapping[Cell, Score], scope: Scope, repositories: Repositories) -> list[int]:
+def _team_votes(cells: Mapping[Cell, Score], scope: Scope, repositories: Repositories) -> list[int]:
     """Each team's number of votes, in a stable order. A team may be a repository."""
     if scope.team_by == TeamBy.REPOSITORY:
-        scores = regroup(days, lambda day: day.repository)
+        scores = regroup(cells, lambda cell: cell.repository)
         return [scores.get(pk, Score()).n for pk in repositories]
-    scores = regroup(days, lambda day: repositories[day.repository].installation_id)
+    scores = regroup(cells, lambda cell: repositories[cell.repository].installation_id)
     return [scores.get(team.pk, Score()).n for team in scope.trial.teams]
+
+
+def _unreported(tally: Tally, scope: Scope, repositories: Repositories) -> Unreported | None:
+    cells = {cell: score for cell, score in tally.by["reported"].items() if not cell.value}
+    if len(cells) == len(tally.by["reported"]):
+        return None
+    score = Score.total(cells.values())
+    teams = sum(votes > 0 for votes in _team_votes(cells, scope, repositories))
+    # The voters cost a query, and matter only if these votes are under the target.
+    votes = effective_votes(scope).filter(eligibility=Eligibility.COUNTED, reported=False)
+    voters = votes.values("user_id").distinct()[:MIN_VOTERS]
+    return Unreported(score, voters.count() if score.n and not score.on_target else 0, teams)
 
 
 def _pace(tally: Tally, scope: Scope, repositories: Repositories) -> Pace:

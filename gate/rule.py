@@ -85,6 +85,14 @@ class Coverage(NamedTuple):
     provenance_unread: int = 0
 
 
+class Unreported(NamedTuple):
+    """The votes that the bot did not report, and how many voters and teams cast them."""
+
+    score: Score = NO_VOTES
+    voters: int = 0
+    teams: int = 0
+
+
 @dataclass(frozen=True)
 class Totals:
     """The rule's input. `prs` have a vote, and `days` run from the first vote to the last."""
@@ -94,8 +102,8 @@ class Totals:
     prs: int
     days: int
     coverage: Coverage
-    reported: Score = NO_VOTES
-    """The part of the score that the bot reported itself."""
+    unreported: Unreported | None = None
+    """None if the bot reported no vote."""
 
     @property
     def score(self) -> Score:
@@ -199,13 +207,18 @@ def _clearly_bad(totals: Totals) -> bool:
 
 
 def rests_on_reported(totals: Totals) -> RestsOnReported | None:
-    """The reason, if accuracy is on target while the votes that the bot did not report fail."""
-    rest = totals.score.without(totals.reported)
-    if not totals.score.on_target or rest.on_target or rest.n < thresholds.EARLY_FAIL_VOTES:
+    """The reason, if accuracy is on target while the votes that the bot did not report fail.
+
+    They must be as broad as an early FAIL needs, or one voter or team could block a PASS.
+    """
+    if totals.unreported is None or not totals.score.on_target:
+        return None
+    rest, voters, teams = totals.unreported
+    if rest.on_target or early_fail_lacks(rest.n, voters, teams):
         return None
     if rest.n < thresholds.POINT_ESTIMATE_VOTES and not rest.clearly_under_target:
         return None
-    return RestsOnReported(votes=totals.reported.n, accuracy_without=rest.accuracy)
+    return RestsOnReported(votes=totals.score.n - rest.n, accuracy_without=rest.accuracy)
 
 
 def _dominant_voter(totals: Totals) -> DominantVoter | None:

@@ -114,6 +114,8 @@ class UnreadChangeRecord(RepositoryPart):
     seen_at: Time
     opened_at: Time | None = None
     read_due_at: Time | None = None
+    read_at: Time | None = None
+    """With no `read_due_at`, it says that GitHub does not have the pull request."""
 
     def defines(self) -> Ref:
         return Ref(ChangeRecord, (self.repository, self.number))
@@ -125,6 +127,7 @@ class UnreadChangeRecord(RepositoryPart):
             seen_at=self.seen_at,
             opened_at=self.opened_at,
             read_due_at=self.read_due_at,
+            read_at=self.read_at,
         )
 
     @classmethod

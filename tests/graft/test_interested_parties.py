@@ -9,7 +9,7 @@ import pytest
 
 from gate.allow_lists import MAX_USERS
 from gate.models import AllowList, Pilot
-from pilots.models import Vote
+from pilots.models import Installation, Vote
 from pilots.records.files import import_records
 from pilots.sync.operations import perform, sync
 from tests.support import pilot, rows
@@ -102,6 +102,26 @@ class TestVotesThatTheBotReports:
         assert found.score == ("PASS", 196, 4)
         assert found.says("The bot reported 200 of the 200 eligible votes itself.")
 
+    @pytest.mark.parametrize("critics", ["one voter", "one team"])
+    def test_reactions_too_narrow_to_fail_do_not_block_a_pass(self, report, critics):
+        records = list(pilot.voted_pull_requests(600))
+        votes = [record for record in records if record["type"] == "vote"]
+        by_reaction = votes[:100:2] if critics == "one team" else votes[:500:10]
+        for vote in by_reaction:
+            vote["verdict"] = "down"
+        if critics == "one voter":
+            for vote in by_reaction[::2]:
+                vote |= {"repository": 10, "number": vote["number"] + 1}
+                records.append(rows.reviewer(vote["number"]))
+        else:
+            for n, vote in enumerate(by_reaction):
+                vote["user_id"] = 300 + n
+                records.append(rows.reviewer(vote["number"], repository=20, user_id=300 + n))
+        rows.load(*pilot.TWO_TEAMS, *(record for record in records if record["type"] != "vote"))
+        rows.load(*by_reaction)
+        send(vote | {"source": "button"} for vote in votes if vote["verdict"] == "up")
+        assert report().score == ("PASS", 550, 50)
+
     def test_in_an_import_the_latest_vote_wins(self, report, complaints):
         import_records(io.BytesIO(rows.as_file(answers(complaints)).encode()), "votes.jsonl")
         assert report().score == ("PASS", 240, 0)
@@ -126,6 +146,22 @@ def test_made_up_pull_requests_do_not_dilute_a_gap_in_coverage(graft, github):
     perform(sync, 1)
     flags = ["--installation=1", "--since=2026-11-01", "--until=2999-01-01", "--json"]
     assert graft("graft_gate_report", *flags).json()["coverage"]["cards"] == 0
+
+
+def test_nor_do_they_block_the_verdict_of_an_export(graft, github, settings, tmp_path):
+    github.team().repository().pull(1)
+    rows.load(*pilot.TWO_TEAMS)
+    send([rows.card(900), rows.display(900), rows.vote(900, source="button")])
+    perform(sync, 1)
+    flags = ["--installation=1", "--since=2026-11-01", "--until=2026-11-29", "--json"]
+    before = graft("graft_gate_report", *flags).json()
+    (tmp_path / "team.jsonl").write_text(graft("graft_export", "--installation=1").out)
+    Installation.objects.all().delete()
+    settings.GITHUB_APP_ID = ""
+    assert graft("graft_import", tmp_path / "team.jsonl").code == 0
+
+    after = graft("graft_gate_report", *flags).json()
+    assert (after["missing"], after["coverage"]) == ([], before["coverage"])
 
 
 class TestASharedAllowList:
