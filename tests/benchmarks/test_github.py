@@ -42,8 +42,11 @@ def test_requests_of_a_sync_and_a_sweep(github, figures):
     def requests_of(what, operation, per, unit, target):
         github.requests.clear()
         cost = cost_of_call(lambda: perform(operation, rows.TEAM), repeat=1)
-        each = len(github.requests) / per
-        note = f"{each:.3f} requests a {unit}; at most {target}"
+        # Roles grow with the voters of each repository, and not with its pull requests.
+        roles = sum(request.path.endswith("/permission") for request in github.requests)
+        each = (len(github.requests) - roles) / per
+        note = f"{each:.3f} requests a {unit}, and {roles} for roles; at most {target}"
+        assert roles <= 6 * count
         figures(what, f"{size:,} pull requests in {count} repositories", cost, note)
         assert each <= target
 

@@ -19,10 +19,10 @@ MOST_DRAWN = 20_000
 """Votes past this many are copies of the drawn ones."""
 
 
-def pilot_records(votes, teams=(1, 2), seed=1):
+def pilot_records(votes, teams=(1, 2), seed=1, repositories_a_team=REPOSITORIES_A_TEAM):
     """A pull request for each three votes, with one record of every other kind."""
     draw = random.Random(seed)
-    repositories = [team * 1000 + n for team in teams for n in range(REPOSITORIES_A_TEAM)]
+    repositories = [team * 1000 + n for team in teams for n in range(repositories_a_team)]
     for team in teams:
         yield rows.installation(team, f"team{team}")
     for pk in repositories:

@@ -1,6 +1,7 @@
 """`graft`, with short waits and one more kind of job, for tests that cause faults.
 
-`PATIENCE` in the environment is how many seconds a cluster may show no sign of work.
+`PATIENCE` in the environment is how many seconds a cluster may show no sign of work, and
+`JOB_TIMEOUT` how many a step may take before its worker is killed.
 """
 
 import os
@@ -9,6 +10,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import django
+from django.conf import settings
 
 
 def hold(job):
@@ -23,6 +25,9 @@ def hold(job):
 
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "graft.settings"
+    if seconds := os.environ.get("JOB_TIMEOUT"):
+        settings.GRAFT_JOB_TIMEOUT = timedelta(seconds=int(seconds))
+        settings.Q_CLUSTER["timeout"] = int(seconds)
     django.setup()
 
     from graft import cli

@@ -6,7 +6,9 @@ from datetime import timedelta
 from urllib.parse import urlencode
 from uuid import uuid4
 
-from pilots.models import Vote
+from pilots.completeness.check import check_completeness
+from pilots.lib.window import Window, today
+from pilots.models import Installation, Vote
 from tests.support import rows
 from tests.support.github.server import WEBHOOK_SECRET
 from tests.support.github.world import moment
@@ -30,6 +32,12 @@ def stored_votes():
     """Each as when its card was made, who cast it and their thumb, oldest first."""
     votes = Vote.objects.order_by("voted_at", "user_id")
     return list(votes.values_list("card__created_at", "user_login", "verdict"))
+
+
+def gaps():
+    """The codes of what is missing from the last week."""
+    week = Window(today() - timedelta(7), today())
+    return [gap.code for gap in check_completeness(Installation.objects.all(), week).gaps]
 
 
 def news_of(pull):

@@ -46,6 +46,20 @@ class TestTokens:
 
         assert (exchanges(github), len(github.requests)) == (2, 5)
 
+    @pytest.mark.parametrize("spread", [1, 5])
+    def test_a_new_one_is_given_five_seconds_to_spread(self, github, client, spread):
+        github.spread_seconds = spread
+
+        assert client.get(REPOSITORY)["id"] == 10
+        assert (exchanges(github), github.waits[:1], sum(github.waits) <= 5) == (1, [1], True)
+
+    def test_an_old_one_that_is_refused_is_replaced_at_once(self, github, client):
+        client.get(REPOSITORY)
+        client.auth._spread_by -= 60
+        github.tokens.clear()
+
+        assert (client.get(REPOSITORY)["id"], github.waits) == (10, [])
+
     def test_a_revoked_one_is_renewed_once(self, github, client):
         client.get(REPOSITORY)
         github.tokens.clear()

@@ -1,13 +1,18 @@
+
 import pytest
 
 from pilots.jobs.queue import start_job
-from pilots.models import Reviewer
+from pilots.models import Card, Installation, Reviewer
+from pilots.records.changes import ReviewerRecord
+from pilots.records.store import store_records
+from pilots.sync.reviewers import RECHECKS
 from tests.support import rows
+from tests.support.api import Caller
 from tests.support.github.protocol import Reply
 from tests.support.github.server import secondary_limit
 from tests.support.github.world import TEAM
 from tests.support.jobs import run_due_jobs
-from tests.support.live import CARD, ago
+from tests.support.live import CARD, ago, gaps
 
 AT = ago(hours=8)
 
@@ -150,6 +155,83 @@ def test_a_vote_found_by_a_sweep_gets_its_reviewers_verified(pull, card, ann, sy
     sweep()
 
     assert verified() == {201}
+
+
+class TestOnlyWhenAVoteNeedsIt:
+    @pytest.fixture(autouse=True)
+    def not_asked(self, github, api, bot, ann, sync):
+        pull = api.pull(1, at=ago(days=5))
+        pull.review(ann, at=ago(days=5))
+        pull.comment(bot, CARD, ago(days=5))
+        sync()
+        assert (roles_asked(github), gaps()) == (0, [])
+
+    @pytest.fixture
+    def button(self):
+        keys = {"card": Card.objects.get().key, "user_id": 201, "source": "button"}
+        return rows.vote(1, **keys, user_login="ann", voted_at=ago(days=3).isoformat())
+
+    @pytest.mark.parametrize("login", ["ann", "someone-else", "../../x"])
+    @pytest.mark.parametrize("by_api", [True, False])
+    def test_a_vote_from_elsewhere_is_a_gap_until_a_sync(self, api, button, sync, by_api, login):
+        api.member("someone-else", "read")
+        button["user_login"] = login
+        if by_api:
+            Caller("ingest", rows.TEAM).post("/events", {"events": [button]})
+        else:
+            rows.load(button)
+        assert gaps() == ["roles_unknown"]
+
+        sync()
+        assert (gaps(), verified()) == ([], {201})
+
+    def test_it_is_asked_though_github_has_lost_the_pull_request(self, api, button, sync):
+        rows.load(button)
+        api.pulls.clear()
+        sync()
+
+        assert (gaps(), verified()) == ([], {201})
+
+    def test_an_export_says_whether_it_is_known(self, api, ann, button, sync):
+        def exported():
+            return list(ReviewerRecord.export(Installation.objects.get()))
+
+        unasked = exported()
+        rows.load(button)
+        api.roles[ann] = "read"
+        sync()
+        denied = exported()
+        Reviewer.objects.all().delete()
+
+        store_records(unasked)
+        rows.load(rows.reviewer(1, user_id=201, verified=False))
+        assert gaps() == ["roles_unknown"]
+        store_records(denied)
+        assert (gaps(), verified()) == ([], set())
+
+    def test_a_no_is_not_kept_for_a_later_vote(self, api, bot, ann, button, sync, sweep):
+        later = api.pull(2, at=AT)
+        later.review(ann, at=AT)
+        card = later.comment(bot, CARD, AT)
+        rows.load(button)
+        api.roles[ann] = "read"
+        sync()
+        api.roles[ann] = "write"
+        card.react(ann)
+        sweep()
+
+        assert Reviewer.objects.filter(verified=True).count() == 2
+
+
+def test_voters_without_the_role_are_asked_about_again_in_turn(github, api, pull, sync):
+    people = [api.member(f"user{n}", "read") for n in range(RECHECKS + 3)]
+    for person in people:
+        pull.review(person, at=AT)
+    vote(pull, *people)
+    sync()
+    api.roles |= dict.fromkeys(people, "write")
+
+    assert [sync().verified for _ in range(3)] == [RECHECKS, 3, 0]
 
 
 class TestBackfill:

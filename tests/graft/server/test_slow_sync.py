@@ -1,0 +1,29 @@
+"""A first sync of a slow GitHub finishes under `graft serve`, whose workers are killed if late.
+
+Times are a fortieth of the real ones: 40 ms for a request of 1.6 s, 0.25 s for a time-out of 10 s,
+and 7.5 s, rounded to 8, for a worker's limit of 300 s. Graft's own work is not scaled down.
+"""
+
+from pilots.jobs.queue import start_job
+from pilots.models import Job, Reviewer, Vote
+from tests.support import rows
+from tests.support.github.large import large_team
+from tests.support.processes import eventually
+
+SCALE = 40
+
+
+def test_it_finishes_with_no_worker_killed(github, processes):
+    pulls = large_team(github, 10, 100, reviewers=20)
+    for heavy in pulls[5::33]:
+        heavy.too_heavy = True
+    github.latency, github.time_out_seconds = 1.6 / SCALE, 10 / SCALE
+    job = Job.objects.filter(pk=start_job("sync", rows.TEAM).pk)
+
+    server = processes.serve(**github.env, JOB_TIMEOUT=str(round(300 / SCALE)))
+    eventually(job.exclude(finished_at=None).exists, timeout=180)
+
+    assert job.get().outcome == "listed 10 repositories, read 97 PRs, 194 votes recorded, 3 skipped"
+    assert Vote.objects.count() == Reviewer.objects.filter(verified=True).count() == 194
+    assert "timeout" not in server.output().lower()
+    assert sum(request.path.endswith("/permission") for request in github.requests) == 194

@@ -1,0 +1,19 @@
+import io
+import json
+
+from pilots.models import Vote
+from pilots.records.files import import_records
+from tests.support import bulk
+from tests.support.measure import cost_of_call
+
+
+def test_an_imports_queries_do_not_grow_with_its_repositories(db):
+    def queries(team, repositories):
+        records = bulk.pilot_records(900, teams=[team], repositories_a_team=repositories)
+        file = io.BytesIO("".join(f"{json.dumps(record)}\n" for record in records).encode())
+        return cost_of_call(lambda: import_records(file, "file"), repeat=1).queries
+
+    few, many = queries(1, 2), queries(2, 100)
+
+    assert Vote.objects.count() == 1800
+    assert many <= few + 2, "SQLite inserts the repositories' own rows in several statements"
