@@ -140,6 +140,23 @@ def plan_for_full_scans() -> None:
             )
 
 
+def renew_statistics(rows_added: int) -> None:
+    """Have PostgreSQL measure again each table that so many rows may have grown by a tenth.
+
+    Autovacuum can take minutes to do so, and until then queries are planned for the old size.
+    """
+    if connection.vendor != "postgresql":
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT relname FROM pg_class WHERE relname = ANY(%s) AND pg_table_is_visible(oid) "
+            "AND reltuples < %s AND pg_relation_size(oid) > 0",
+            [connection.introspection.django_table_names(), 10 * rows_added],
+        )
+        for (table,) in cursor.fetchall():
+            cursor.execute(f"ANALYZE {connection.ops.quote_name(table)}")
+
+
 @contextmanager
 def by_index() -> Iterator[None]:
     """Force index scans on PostgreSQL, which would scan the table for each long list of keys."""

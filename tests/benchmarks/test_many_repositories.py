@@ -1,8 +1,5 @@
 """A team with 500 repositories: requests to GitHub, an import's queries, and pages after one."""
 
-import io
-import json
-
 import pytest
 from django.db import connection
 
@@ -16,11 +13,6 @@ from tests.support.measure import cost_of_call, scaled
 
 REPOSITORIES = 500
 PAGE_SECONDS = 1.5
-
-
-def record_file(votes, teams, repositories):
-    records = bulk.pilot_records(votes, teams, repositories_a_team=repositories // len(teams))
-    return io.BytesIO("".join(f"{json.dumps(record)}\n" for record in records).encode())
 
 
 @pytest.mark.django_db(transaction=True)
@@ -49,7 +41,7 @@ def test_requests_of_a_sync(github, figures):
 def test_queries_of_an_import(figures):
     votes, per_line = max(scaled(30_000), 6000), []
     for team, repositories in [(1, 5), (2, REPOSITORIES)]:
-        file = record_file(votes, [team], repositories)
+        file = bulk.record_file(votes, [team], repositories)
         lines = file.getvalue().count(b"\n")
         cost = cost_of_call(lambda file=file: import_records(file, "file"), repeat=1)
         per_line.append(cost.queries / lines)
@@ -68,7 +60,7 @@ def test_pages_just_after_a_purge_and_an_import(graft, figures):
         assert graft("graft_pilot_purge", *confirmed).code == 0
     with connection.cursor() as cursor:
         bulk.analyse(cursor)
-    file = record_file(votes, [1, 2], REPOSITORIES)
+    file = bulk.record_file(votes, [1, 2], REPOSITORIES)
     size = f"{votes:,} votes in {REPOSITORIES} repositories"
     figures("import after a purge", size, cost_of_call(lambda: import_records(file, "f"), repeat=1))
     console.furnish(bulk.WINDOW)

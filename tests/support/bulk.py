@@ -1,5 +1,7 @@
 """A made-up pilot of any size, for the benchmarks."""
 
+import io
+import json
 import random
 from datetime import UTC, date, datetime, timedelta
 
@@ -68,6 +70,11 @@ def pilot_records(votes, teams=(1, 2), seed=1, repositories_a_team=REPOSITORIES_
                 source=draw.choice(["reaction", "button"]),
                 voted_at=shown,
             )
+
+
+def record_file(votes, teams, repositories):
+    records = pilot_records(votes, teams, repositories_a_team=repositories // len(teams))
+    return io.BytesIO("".join(f"{json.dumps(record)}\n" for record in records).encode())
 
 
 def fill(votes, teams=(1, 2)):

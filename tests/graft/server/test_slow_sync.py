@@ -1,7 +1,7 @@
 """A first sync of a slow GitHub finishes under `graft serve`, whose workers are killed if late.
 
-Times are a fortieth of the real ones: 40 ms for a request of 1.6 s, 0.25 s for a time-out of 10 s,
-and 7.5 s, rounded to 8, for a worker's limit of 300 s. Graft's own work is not scaled down.
+Times are divided by 25: a request of 1.6 s takes 64 ms, a time-out of 10 s takes 0.4 s, and a
+worker's limit of 300 s is 12 s. Graft's own work is not scaled down.
 """
 
 from pilots.jobs.queue import start_job
@@ -10,7 +10,8 @@ from tests.support import rows
 from tests.support.github.large import large_team
 from tests.support.processes import eventually
 
-SCALE = 40
+SCALE = 25
+NO_SCHEDULES = dict.fromkeys(["GRAFT_SYNC_CRON", "GRAFT_FEEDBACK_POLL_CRON"], "0 0 29 2 *")
 
 
 def test_it_finishes_with_no_worker_killed(github, processes):
@@ -20,7 +21,7 @@ def test_it_finishes_with_no_worker_killed(github, processes):
     github.latency, github.time_out_seconds = 1.6 / SCALE, 10 / SCALE
     job = Job.objects.filter(pk=start_job("sync", rows.TEAM).pk)
 
-    server = processes.serve(**github.env, JOB_TIMEOUT=str(round(300 / SCALE)))
+    server = processes.serve(**github.env, **NO_SCHEDULES, JOB_TIMEOUT=str(300 // SCALE))
     eventually(job.exclude(finished_at=None).exists, timeout=180)
 
     assert job.get().outcome == "listed 10 repositories, read 97 PRs, 194 votes recorded, 3 skipped"

@@ -1,6 +1,3 @@
-import io
-import json
-
 from pilots.models import Vote
 from pilots.records.files import import_records
 from tests.support import bulk
@@ -9,8 +6,7 @@ from tests.support.measure import cost_of_call
 
 def test_an_imports_queries_do_not_grow_with_its_repositories(db):
     def queries(team, repositories):
-        records = bulk.pilot_records(900, teams=[team], repositories_a_team=repositories)
-        file = io.BytesIO("".join(f"{json.dumps(record)}\n" for record in records).encode())
+        file = bulk.record_file(900, [team], repositories)
         return cost_of_call(lambda: import_records(file, "file"), repeat=1).queries
 
     few, many = queries(1, 2), queries(2, 100)

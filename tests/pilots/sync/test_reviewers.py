@@ -1,8 +1,7 @@
-
 import pytest
 
 from pilots.jobs.queue import start_job
-from pilots.models import Card, Installation, Reviewer
+from pilots.models import Installation, Reviewer
 from pilots.records.changes import ReviewerRecord
 from pilots.records.store import store_records
 from pilots.sync.reviewers import RECHECKS
@@ -168,7 +167,8 @@ class TestOnlyWhenAVoteNeedsIt:
 
     @pytest.fixture
     def button(self):
-        keys = {"card": Card.objects.get().key, "user_id": 201, "source": "button"}
+        rows.load(rows.card(1, created_at=ago(days=4).isoformat()))
+        keys = {"user_id": 201, "source": "button"}
         return rows.vote(1, **keys, user_login="ann", voted_at=ago(days=3).isoformat())
 
     @pytest.mark.parametrize("login", ["ann", "someone-else", "../../x"])
@@ -177,7 +177,9 @@ class TestOnlyWhenAVoteNeedsIt:
         api.member("someone-else", "read")
         button["user_login"] = login
         if by_api:
-            Caller("ingest", rows.TEAM).post("/events", {"events": [button]})
+            assert (
+                Caller("ingest", rows.TEAM).post("/events", {"events": [button]}).json()["accepted"]
+            )
         else:
             rows.load(button)
         assert gaps() == ["roles_unknown"]
