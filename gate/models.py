@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
+import gate.audit.models  # noqa: F401  (part of this app)
 from pilots.lib.database import Choice, one_of
 from pilots.lib.names import NameKey, require_unused_name
 from pilots.models import Installation

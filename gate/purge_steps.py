@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from gate.audit.models import Audit
 from gate.compare.saved import trim_comparison
 from gate.models import AllowList, Pilot, SavedComparison, SavedReport
 from gate.saved import REDACTED
@@ -39,6 +40,11 @@ def _leave_pilots(team: Installation) -> int:
     team.pilots.clear()
     AllowList.objects.filter(pk__in=lists).delete()
     return pilots + len(lists)
+
+
+def _delete_own_audits(team: Installation) -> int:
+    """In a shared audit, the team's strata, items and grades cascade from its repositories."""
+    return Audit.objects.of_no_other_team(team.pk).delete()[1].get("gate.Audit", 0)
 
 
 def _trim_reports(team: Installation) -> int:
@@ -92,6 +98,7 @@ def _wording_without(removed: list[Any], wording: dict[str, Any]) -> dict[str, A
     }
 
 
+register(PurgeStep("audits", _delete_own_audits, ("gate.Audit",)))
 register(PurgeStep("pilots_and_allow_lists", _leave_pilots, ("gate.Pilot", "gate.AllowList")))
 register(
     PurgeStep(

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
+import gate.audit.records  # noqa: F401  (registers its types)
 from gate.allow_lists import ensure_allow_list
 from gate.models import AllowListEntry, Pilot, TeamBy
 from pilots.lib.validation import Day, Id, Name

@@ -5,7 +5,8 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from gate.compare.document import BotCost, BotSpan
+from gate.audit.document import ComparedAudit
+from gate.compare.document import BotComparison, BotCost, BotFigures, BotSpan
 
 YEAR = timedelta(days=365.25)
 SHORTEST = timedelta(days=1)
@@ -48,6 +49,27 @@ def cost_of(
         per_acted_on=(usd / acted_on).quantize(_PRECISION) if acted_on else None,
         per_year=(usd / years).quantize(_PRECISION),
     )
+
+
+def with_audit(comparison: BotComparison, audit: ComparedAudit) -> BotComparison:
+    """Add an audit that covers the compared findings, and the cost of each worth fixing."""
+    shares = {bot.name: bot.worth_fixing for bot in audit.bots}
+
+    def priced(bot: BotFigures) -> BotFigures:
+        if not (cost := bot.cost) or not (share := shares.get(bot.name)) or not share.rate:
+            return bot
+
+        def each(rate: float) -> Decimal | None:
+            return (cost.usd / Decimal(rate * bot.findings)).quantize(_PRECISION) if rate else None
+
+        amounts = {
+            "per_worth_fixing": each(share.rate),
+            "per_worth_fixing_lower": each(share.upper),
+            "per_worth_fixing_upper": each(share.lower),
+        }
+        return bot.model_copy(update={"cost": cost.model_copy(update=amounts)})
+
+    return comparison.model_copy(update={"audit": audit, "bots": [*map(priced, comparison.bots)]})
 
 
 def _time_covered(spans: Iterable[BotSpan]) -> timedelta | None:

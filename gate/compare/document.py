@@ -7,6 +7,7 @@ from typing import Literal
 from django.db.models import TextChoices
 from pydantic import Field
 
+from gate.audit.document import ComparedAudit
 from gate.saved_wording import Saveable, SavedWording
 from pilots.findings.outcomes import FindingOutcome
 from pilots.lib.validation import Document
@@ -69,6 +70,11 @@ class BotCost(Document):
     usd: Decimal
     per_acted_on: Decimal | None
     per_year: Decimal
+    per_worth_fixing: Decimal | None = None
+    """Null unless an audit covers the bot's findings, and found one worth fixing."""
+    per_worth_fixing_lower: Decimal | None = None
+    per_worth_fixing_upper: Decimal | None = None
+    """Null also if the share worth fixing may be zero."""
 
 
 class NamedBot(Document):
@@ -131,6 +137,8 @@ class BotComparison(Saveable):
     bots: list[BotFigures]
     people: OwnerFigures
     pairs: list[BotPair]
+    audit: ComparedAudit | None = None
+    """For the bots whose compared findings a graded audit covers."""
 
     def as_json(self) -> str:
         return self.model_dump_json(indent=2) + "\n"

@@ -1,6 +1,8 @@
 """The comparison as Markdown: the answer, one table, and short notes."""
 
+from gate.audit.wording import figures_markdown
 from gate.compare import answer as words
+from gate.compare import memo
 from gate.compare.document import (
     COMPARISON_WORDING,
     BotComparison,
@@ -16,11 +18,16 @@ from pilots.lib.wording import money
 @COMPARISON_WORDING.keep("markdown")
 def render_markdown(comparison: BotComparison) -> str:
     headline, detail = words.answer(comparison)
+    detail = f"{detail} {memo.audit_answer(comparison)}".strip()
     blocks = [f"**{escape(headline)}** {escape(detail)}".strip()]
     if comparison.bots or comparison.people.findings:
         blocks.append(_table(comparison))
     if pairs := words.comparable_pairs(comparison):
         blocks.append("\n".join(map(_pair_item, pairs)))
+    if comparison.audit:
+        blocks += figures_markdown(comparison.audit)
+    if any(bot.cost for bot in comparison.bots):
+        blocks.append(escape(memo.cost_sentences(comparison)))
     blocks.append(escape(words.scope_line(comparison)))
     blocks += map(escape, words.caveats(comparison))
     return "\n\n".join(blocks) + "\n"

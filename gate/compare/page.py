@@ -9,11 +9,10 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
 from gate.compare import answer as words
-from gate.compare import charts
+from gate.compare import charts, memo
 from gate.compare.document import BotComparison, BotFigures, BotPair, OwnerFigures, PairVerdict
 from gate.compare.pairs import MIN_SHARED_PRS
 from pilots.findings.outcomes import FindingOutcome
-from pilots.lib.wording import money
 
 STYLESHEET = "console/compare.css"
 
@@ -47,6 +46,9 @@ def page_view(comparison: BotComparison, link: FindingsLink | None = None) -> di
     return {
         "comparison": comparison,
         "answer": words.answer(comparison),
+        "audit_answer": memo.audit_answer(comparison),
+        "memo": memo.memo(comparison),
+        "audit": comparison.audit and memo.audit_view(comparison.audit),
         "scope": words.scope_line(comparison),
         "caveats": words.caveats(comparison),
         "owners": rows,
@@ -94,14 +96,16 @@ def _owner_row(
 
 def _bot_cells(bot: BotFigures, count: Callable[..., LinkedCount]) -> dict[str, Any]:
     cost = bot.cost
-    amounts = (cost.usd, cost.per_acted_on, cost.per_year) if cost else (None, None, None)
+    amounts = (
+        (cost.usd, cost.per_acted_on, cost.per_year, cost.per_worth_fixing) if cost else [None] * 4
+    )
     return {
         "prs": f"{bot.prs:,}",
         "per_100": words.per_100_text(bot.outcomes[FindingOutcome.ACTED_ON], bot.prs),
         "alone": count(bot.alone, outcome=FindingOutcome.ACTED_ON, alone="1"),
         "first_comment": words.minutes_text(bot.minutes_to_first_comment),
         "unavailable": f"{bot.unavailable:,}",
-        "costs": ["–" if usd is None else f"${money(usd)}" for usd in amounts],
+        "costs": [memo.dollars(usd) for usd in amounts],
         "severities": [
             {
                 "findings": count(counts.findings, severity=level),

@@ -44,6 +44,10 @@ def trim_comparison(saved: SavedComparison, team: Installation) -> None:
     gone = {bot["name"] for bot in document["bots"] if not bot["spans"]}
     document["bots"] = [bot for bot in document["bots"] if bot["name"] not in gone]
     document["pairs"] = [pair for pair in document["pairs"] if not {pair["a"], pair["b"]} & gone]
+    if audit := document.get("audit"):
+        audit["names"] = [name_pattern(team).sub(REDACTED, name) for name in audit["names"]]
+        audit["bots"] = [bot for bot in audit["bots"] if bot["name"] not in gone]
+        audit["pairs"] = [pair for pair in audit["pairs"] if not {pair["a"], pair["b"]} & gone]
     document["teamsPurged"] += 1
 
     # Keep the answer that the decision rested on. The other wording is written anew.

@@ -10,8 +10,9 @@ from typing import Any
 
 from django.db.models import Case, Count, Q, Sum, Value, When
 
+from gate.audit.report import audit_covering
 from gate.compare.build import compare
-from gate.compare.cost import Pricing
+from gate.compare.cost import Pricing, with_audit
 from gate.compare.document import BotComparison
 from gate.compare.scope import CompareScope
 from pilots.completeness.catch_up import catch_up
@@ -51,6 +52,9 @@ def compare_stored(scope: CompareScope) -> BotComparison:
             incomplete=[_clause(gap, several_teams=len(scope.teams) > 1) for gap in gaps],
             made_up=any(team.made_up for team in scope.teams),
         )
+        findings = {bot.name: bot.findings for bot in comparison.bots}
+        if audit := audit_covering(scope, findings, ranked=not comparison.incomplete):
+            comparison = with_audit(comparison, audit)
     catch_up((gap.team.pk, gap.job, gap.since) for gap in gaps)
     return comparison
 

@@ -13,6 +13,7 @@ from django.http import HttpRequest
 from ninja.errors import AuthorizationError
 from ninja.security import HttpBearer
 
+from gate.audit.models import Audit, AuditQuerySet
 from gate.models import AllowList, AllowListEntry, Pilot, SavedReport
 from graft.models import Token, TokenScope
 from graft.tokens import recognise_token
@@ -65,6 +66,10 @@ class Caller:
         lists = AllowList.objects.all()
         own = self.allow_list_entries().values("allow_list")
         return lists.filter(pk__in=own) if self.tied_to else lists
+
+    def audits(self) -> AuditQuerySet:
+        audits, team = Audit.objects.all(), self.tied_to
+        return audits.of_team(team).of_no_other_team(team) if team else audits
 
     def pilots(self) -> QuerySet[Pilot]:
         # Hide shared pilots: narrowed to one team, the same name would give another verdict.

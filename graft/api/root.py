@@ -13,6 +13,7 @@ from ninja.openapi.schema import OpenAPISchema
 from graft.api.errors import handle_errors
 from graft.api.routes import (
     allow_lists,
+    audits,
     baselines,
     bots,
     compare,
@@ -68,6 +69,7 @@ handle_errors(api)
 for module in (
     reports,
     compare,
+    audits,
     events,
     teams,
     bots,

@@ -1,11 +1,12 @@
-"""The two built-in groups. Each `migrate` resets their permissions."""
+"""The built-in groups. Each `migrate` resets their permissions."""
 
 from django.contrib.auth.models import Group, Permission
 
-VIEWERS, COORDINATORS = "Viewers", "Coordinators"
+VIEWERS, COORDINATORS, GRADERS = "Viewers", "Coordinators", "Graders"
 DESCRIPTIONS = {
     VIEWERS: "Read and download every report and the data behind it.",
     COORDINATORS: "Also enrol teams, start jobs, keep lists and incidents, and save reports.",
+    GRADERS: "Grade an audit’s findings, and see their code. Nothing else, and no results.",
 }
 
 VIEWED_APPS = ("gate", "metrics", "incidents", "replay", "pilots")
@@ -20,6 +21,8 @@ COORDINATOR_PERMISSIONS = {
     "savedreport": ("add",),
     "savedcomparison": ("add",),
     "reviewtimerun": ("add", "delete"),
+    "audit": ("add",),
+    "grade": ("add",),
     "job": ("add",),
     "installation": ("change",),
 }
@@ -32,5 +35,7 @@ def ensure_groups() -> None:
         f"{verb}_{model}" for model, verbs in COORDINATOR_PERMISSIONS.items() for verb in verbs
     ]
     changes = list(ours.filter(codename__in=codenames))
-    for name, permissions in ((VIEWERS, views), (COORDINATORS, views + changes)):
+    grading = list(ours.filter(codename="add_grade"))
+    roles = {VIEWERS: views, COORDINATORS: views + changes, GRADERS: grading}
+    for name, permissions in roles.items():
         Group.objects.get_or_create(name=name)[0].permissions.set(permissions)

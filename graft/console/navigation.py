@@ -16,6 +16,8 @@ class MenuItem(NamedTuple):
     model: str | None
     """The item needs view permission on this model, and links to its list unless `view` is set."""
     view: str | None = None
+    permission: str | None = None
+    """Needed as well."""
 
     @property
     def url_name(self) -> str:
@@ -42,6 +44,8 @@ MENU = {
         MenuItem("Pilots", "flag", "gate.Pilot"),
         MenuItem("Teams", "people", "pilots.Installation"),
         MenuItem("Allow-lists", "list", "gate.AllowList"),
+        MenuItem("Audits", "tray", "gate.Audit"),
+        MenuItem("Grading", "tick", None, "grading", "gate.add_grade"),
         MenuItem("Incidents", "bolt", "incidents.Incident"),
         MenuItem("Baselines", "clock", "metrics.ReviewTimeRun"),
         MenuItem("Replays", "replay", "replay.ReplayRun"),
@@ -58,6 +62,7 @@ PART_OF = {
     "setup": "index",
     "compare_findings": "compare",
     "compare_save": "compare",
+    "grading_finding": "grading",
     "gate_votes": "gate",
     "gate_coverage": "gate",
     "gate_save": "gate",
@@ -69,6 +74,7 @@ RECORD_GROUPS = {
     "Teams": "pilots.Repository pilots.FormerName pilots.Bot metrics.WorkingHours "
     "gate.AllowListEntry gate.AllowListChange pilots.PurgeReceipt pilots.UnfinishedPurge "
     "pilots.UnfinishedImport pilots.ExportedDays",
+    "Audits": "gate.AuditStratum gate.AuditItem gate.Grade",
     "Access": "admin.LogEntry axes.AccessAttempt",
     "Measurements": "metrics.DailyCounts metrics.ReviewTimePR replay.ReplayResult",
 }
@@ -82,6 +88,7 @@ def menu(request: HttpRequest) -> dict[str, list[Link]]:
             Link(entry.label, entry.icon, reverse(f"admin:{entry.url_name}"), entry == current)
             for entry in entries
             if entry.model is None or _may_view(request, apps.get_model(entry.model))
+            if entry.permission is None or request.user.has_perm(entry.permission)
         ]
         for heading, entries in MENU.items()
     }

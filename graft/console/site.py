@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path, re_path
 
-from graft.console.views import compare, drill_down, findings, gate, home
+from graft.console.views import compare, drill_down, findings, gate, grading, home
 
 
 class ConsoleSite(admin.AdminSite):
@@ -24,6 +24,13 @@ class ConsoleSite(admin.AdminSite):
             ),
             path("compare/save/", view(compare.save), name="compare_save"),
             path("compare/findings/", view(findings.findings), name="compare_findings"),
+            path("grading/", view(grading.audits), name="grading"),
+            path("grading/<int:audit_id>/", view(grading.start), name="grading_start"),
+            path(
+                "grading/<int:audit_id>/<int:position>/",
+                view(grading.finding),
+                name="grading_finding",
+            ),
             path("gate/", view(gate.show), name="gate"),
             re_path(r"^gate/report\.(md|json)$", view(gate.download), name="gate_download"),
             path("gate/save/", view(gate.save), name="gate_save"),
@@ -33,6 +40,9 @@ class ConsoleSite(admin.AdminSite):
         ]
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> TemplateResponse:
+        user = request.user
+        if user.has_perm(grading.PERMISSION) and not user.has_perms(home.PERMISSIONS):
+            return grading.audits(request)
         return home.home(request)
 
     def app_index(

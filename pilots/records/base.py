@@ -47,6 +47,10 @@ class Record(BaseModel):
         """The names that it gives in any letter case, by what each is the name of."""
         return {}
 
+    def conflict(self) -> str | None:
+        """Why it cannot be stored beside what is stored already, if it cannot."""
+        return None
+
     def defines(self) -> Ref | None:
         """The reference by which later records can name this one, if there is one."""
         return None

@@ -46,6 +46,7 @@ def import_records(
                 problem := _unknown_bot(batch, roster)
                 or _unknown_row(batch, seen)
                 or _unfit_team(batch)
+                or _conflict(batch)
                 or _clashing_name(batch, spellings)
             ):
                 raise InvalidFile(name, [problem])
@@ -176,6 +177,10 @@ def _clashing_name(
                 advice = "spell them alike if they are one, or else rename one"
                 return Problem(line, f"the {kind} names {first!r} and {name!r} clash: {advice}")
     return None
+
+
+def _conflict(batch: Sequence[tuple[int, Record]]) -> Problem | None:
+    return next((Problem(line, why) for line, record in batch if (why := record.conflict())), None)
 
 
 def _unfit_team(batch: Sequence[tuple[int, Record]]) -> Problem | None:

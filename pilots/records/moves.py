@@ -1,5 +1,6 @@
 """Keep a repository's cards with it when it moves to another team."""
 
+from django.db.models import Q
 from django.utils import timezone
 
 from pilots.models import Bot, Change, Repository
@@ -13,10 +14,15 @@ def move_bot_data(repository: Repository, new_team: int) -> None:
     missing from the new team's reports, and a purge of the old team would delete them.
     """
     changes = Change.objects.filter(repository=repository)
-    on_changes = {link.model for link in links_to(Change)}
-    models = [link.model for link in links_to(Bot) if link.model in on_changes]
+    within = {link.model: Q(change__in=changes) for link in links_to(Change)}
+    within |= {link.model: Q(repository=repository) for link in links_to(Repository)}
+    models = [
+        link.model
+        for link in links_to(Bot)
+        if link.model in within and not link.model._meta.auto_created
+    ]
     for bot in Bot.objects.filter(installation=repository.installation_id):
-        tables = [model._base_manager.filter(bot=bot, change__in=changes) for model in models]
+        tables = [model._base_manager.filter(within[model], bot=bot) for model in models]
         if any(rows.exists() for rows in tables):
             heir = _heir(bot, repository, new_team)
             for rows in tables:

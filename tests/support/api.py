@@ -21,7 +21,7 @@ from metrics.rollup import roll_up
 from pilots.jobs.queue import start_job
 from pilots.lib.window import Window
 from pilots.models import Installation
-from tests.support import review_times, rows
+from tests.support import audits, review_times, rows
 from tests.support.pilot import SINCE, UNTIL, voted_pull_requests
 
 ROOT = "/api/v1"
@@ -109,6 +109,7 @@ def furnish(id):
         rows.incident(repository=repository.pk, fix_pr=2),
         *review_times.run("baseline", review_times.approved(30, 60), repository=repository.pk),
     )
+    audits.furnish(team.account, repository, Window(SINCE, UNTIL))
     roll_up([team], Window(SINCE, UNTIL))
     allow_list = save_allow_list(team.account, [team], {900 + id: f"friend{id}"})
     Pilot.objects.create(name=team.account, since=SINCE, allow_list=allow_list).teams.add(team)
@@ -152,10 +153,17 @@ def calls(team):
     named = {"repository": team.repository_name}
     hours = {"schedule": "Mon-Fri 09:00-18:00 UTC"}
     card = rows.card(repository=team.repository, key="new")
+    grade = {"repository": team.repository, "number": 9001, "finding": "f", "grader": "ann"}
+    grade["grade"] = "wrong"
     purge = {"confirm": team.account, "evenIfActive": True}
     return [
         Call("get_report", "read", query=report),
         Call("get_comparison", "read", query=report),
+        Call("list_audits", "read", query=of_team),
+        Call("draw_an_audit", "write", body=report | {"name": "spring"}),
+        Call("get_audit", "read", team.account),
+        Call("get_audit_report", "read", team.account),
+        Call("grade_a_finding", "write", team.account, body=grade),
         Call("list_saved_reports", "read", query=of_team),
         Call("add_saved_report", "write", body=report),
         Call("get_saved_report", "read", team.report),

@@ -27,7 +27,7 @@ from pilots import models
 from pilots.jobs.queue import start_job
 from pilots.jobs.schedules import set_schedules
 from pilots.lib.window import Window, today
-from tests.support import review_times, rows
+from tests.support import audits, review_times, rows
 
 PASSWORD = "made-up-password"
 PILOT = "autumn"
@@ -111,6 +111,7 @@ def furnish(window, numbers=range(1)):
         author = User.objects.create_user(f"user{n}")
         author.groups.set(Group.objects.all())
         LogEntry.objects.log_actions(author.pk, [saved, teams[0]], ADDITION, "Added.")
+    audits.furnish(f"audit{numbers[0]}", repository, window)
     set_schedules()
     roll_up(teams, Window(today() - timedelta(28), today()))
 
@@ -152,6 +153,8 @@ def other_pages(window):
         "Comparison as HTML": f"/admin/compare/report.html{compared}",
         "Gaps in coverage": f"/admin/gate/coverage/{scope}",
         "Save a report": f"/admin/gate/save/{scope}",
+        "Grading": "/admin/grading/",
+        "Start an audit": f"/admin/gate/audit/draw/?installation=1&since={window.since}",
         "Enrol a team": "/admin/pilots/installation/enrol/",
         "Export incidents": "/admin/incidents/incident/export/",
         "One team's votes": "/admin/pilots/vote/?team=1",

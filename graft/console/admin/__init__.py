@@ -5,6 +5,7 @@ from django.contrib.admin import site
 from graft.console.admin import (
     access,
     allow_lists,
+    audits,
     baselines,
     incidents,
     jobs,
@@ -21,6 +22,7 @@ from graft.console.admin import (
 __all__ = [
     "access",
     "allow_lists",
+    "audits",
     "baselines",
     "incidents",
     "jobs",

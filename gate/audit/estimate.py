@@ -1,0 +1,89 @@
+"""Estimate a share of all findings from a stratified sample's grades. Pure functions."""
+
+from collections.abc import Iterable
+from math import hypot
+from typing import NamedTuple
+
+from gate.audit.sampling import allocate
+from gate.compare.intervals import ALPHA, t_quantile
+from pilots.lib.stats import Z, wilson
+
+MOST_UNSAMPLED = 0.1
+"""If strata with no grade hold a greater share of the findings, there is only an interval."""
+PUBLIC_SHARES = (125 / 205, 12 / 329)
+"""The share really addressed in the public data: of acted-on findings, and of the rest."""
+
+
+class StratumTally(NamedTuple):
+    findings: int
+    graded: int = 0
+    hits: float = 0
+    """Findings with the grade in question. One on which graders differ counts in part."""
+
+
+class Share(NamedTuple):
+    rate: float | None
+    lower: float
+    upper: float
+
+
+def stratified_share(strata: Iterable[StratumTally], alpha: float = ALPHA) -> Share:
+    """The share of all the strata's findings. A stratum with no grade could hold any share."""
+    strata = list(strata)
+    sampled = [stratum for stratum in strata if stratum.graded]
+    if not sampled:
+        return Share(None, 0.0, 1.0)
+    known = sum(stratum.findings for stratum in sampled)
+    unknown = sum(stratum.findings for stratum in strata) - known
+    expected, fewest, most = _hits_among(sampled, alpha)
+    total = known + unknown
+    rate = expected / known if unknown <= MOST_UNSAMPLED * total else None
+    return Share(rate, fewest / total, (most + unknown) / total)
+
+
+def _hits_among(strata: list[StratumTally], alpha: float) -> tuple[float, float, float]:
+    """The estimated number of hits and its limits: Wilson's, at the effective sample size."""
+    total = sum(stratum.findings for stratum in strata)
+    expected = smoothed = variance = 0.0
+    for findings, graded, hits in strata:
+        # Jeffreys' half a grade each way, or a stratum whose grades all agree would seem certain.
+        share = (hits + 0.5) / (graded + 1)
+        expected += findings * hits / graded
+        smoothed += findings * share / total
+        variance += findings * (findings - graded) * share * (1 - share) / graded
+    seen = sum(stratum.hits for stratum in strata)
+    if not variance:
+        return seen, seen, seen
+    grades = sum(stratum.graded for stratum in strata)
+    quantile = t_quantile(alpha, grades - 1)
+    size = smoothed * (1 - smoothed) * total**2 / variance * (Z / quantile) ** 2
+    lower, upper = (total * limit for limit in wilson(min(expected / total, 1) * size, size))
+    # The truth is a whole number of findings, which matters when few are left ungraded.
+    lower, upper = min(lower, round(lower)), max(upper, round(upper))
+    return expected, max(lower, seen), min(upper, seen + total - grades)
+
+
+def share_difference(one: Share, other: Share) -> Share:
+    """One share less another from a separate sample, by Newcombe's method."""
+    if one.rate is None or other.rate is None:
+        return Share(None, one.lower - other.upper, one.upper - other.lower)
+    gap = one.rate - other.rate
+    return Share(
+        gap,
+        gap - hypot(one.rate - one.lower, other.upper - other.rate),
+        gap + hypot(one.upper - one.rate, other.rate - other.lower),
+    )
+
+
+def expected_margins(acted_on: int, others: int, size: int) -> tuple[float, float]:
+    """Half the interval's width: with the public data's shares, and with the hardest, a half."""
+    counts = list(zip((acted_on, others), allocate(acted_on, others, size), strict=True))
+
+    def margin(shares: tuple[float, float]) -> float:
+        share = stratified_share(
+            StratumTally(findings, graded, graded * rate)
+            for (findings, graded), rate in zip(counts, shares, strict=True)
+        )
+        return (share.upper - share.lower) / 2
+
+    return margin(PUBLIC_SHARES), margin((0.5, 0.5))
