@@ -47,12 +47,13 @@ def is_standalone(words: Sequence[str]) -> bool:
     """
     if not words or words[0] in ("help", "version", "--version") or {"-h", "--help"} & {*words}:
         return True
-    commands = ["graft_policy_check", "graft_pilot_run", "graft_baseline", "graft_compare"]
-    name, *arguments = join_command(words, commands)
-    if name in ("graft_baseline", "graft_compare"):
+    local = ["graft_policy_check", "graft_pilot_add", "graft_pilot_run"]
+    by_token = ["graft_baseline", "graft_compare"]
+    name, *arguments = join_command(words, local + by_token)
+    if name in by_token:
         parts = [part.lower() for argument in arguments for part in argument.split("=", 1)]
         return ("--auth", "token") in pairwise(parts)
-    return name in commands and "--record" not in arguments
+    return name in local and "--record" not in arguments
 
 
 def _run(program: str, words: list[str]) -> None:

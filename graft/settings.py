@@ -179,6 +179,7 @@ LOGIN_REDIRECT_URL = "admin:index"
 # By both: the name alone lets anyone lock a user out, and an office shares one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_CLIENT_IP_CALLABLE = "graft.server.address.client_address"
+AXES_HANDLER = "graft.server.lockout.LockoutHandler"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True

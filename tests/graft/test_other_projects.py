@@ -120,6 +120,7 @@ def test_a_baseline_by_token_leaves_nothing(checkout, github):
         ("compare --repo a/b --auth token", True),
         ("graft_baseline --auth=TOKEN", True),
         ("gate report --help", True),
+        ("pilot add pack name --fix abc", True),
         ("", True),
         ("compare --pilot token", False),
         ("baseline --auth app", False),

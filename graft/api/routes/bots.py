@@ -2,9 +2,10 @@ from datetime import datetime
 from typing import Self
 
 from ninja import Query, Status
+from ninja.errors import AuthorizationError
 from pydantic import ConfigDict, Field
 
-from graft.api.access import READ, WRITE, Request
+from graft.api.access import READ, UNTIED_WRITE, WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Input, Routes
 from metrics.side import Usd
@@ -24,7 +25,7 @@ class BotToStore(Input, BotSettings):
 
 
 class Removal(Input):
-    delete_data: bool = Field(False, description="Also delete all its data, for good.")
+    delete_data: bool = Field(False, description="Also delete its data. Needs an untied token.")
 
 
 class BotDocument(Document):
@@ -80,6 +81,9 @@ def remove_a_bot(request: Request, id: Id, name: BotName, query: Query[Removal])
     It is no longer read, and its events are refused. Its data stays, and can still be reported on.
     """
     bot = find_bot(request.auth.team(id), name)
+    if query.delete_data and request.auth.tied_to:
+        # As for a purge: a team could otherwise erase its votes from a shared pilot.
+        raise AuthorizationError(message=f"deleting a bot's data needs {UNTIED_WRITE.needs}")
     (delete_bot if query.delete_data else remove_bot)(bot)
     return Status(204, None)
 

@@ -106,6 +106,7 @@ def test_removal_keeps_the_data_until_it_is_deleted(writer, two, sender):
     send(rows.card())
     assert writer.send("DELETE", f"{BOTS}/one").status_code == 204
     assert "has been removed" in error(send(rows.card(key="b")))[1]
+    assert Caller("write", 1).send("DELETE", f"{BOTS}/one", deleteData="true").status_code == 403
     assert Card.objects.count() == 1
 
     writer.send("DELETE", f"{BOTS}/one", deleteData="true")
