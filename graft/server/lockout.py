@@ -12,7 +12,7 @@ from django.db.models import Sum
 MOST_FAILURES_FOR_A_NAME = 30
 
 
-class LockoutHandler(AxesDatabaseHandler):  # type: ignore[misc]
+class LockoutHandler(AxesDatabaseHandler):
     """A visitor can choose their address if the proxy passes their `X-Forwarded-For` on.
 
     An address that the user has signed in from is exempt, or anyone could lock them out.
