@@ -14,7 +14,7 @@ from django.db import transaction
 from pydantic import ValidationError
 
 from pilots.bots import queue_backfill
-from pilots.lib.database import batched
+from pilots.lib.database import batched, renew_statistics
 from pilots.lib.errors import InvalidFile, Problem, UsageError
 from pilots.lib.names import fold
 from pilots.lib.strict_json import RepeatedKey, parse_json
@@ -57,14 +57,19 @@ def import_records(
         copy.seek(0)
         marks.begin(copy, supersede=supersede)
         copy.seek(0)
-        stored = 0
+        stored, measured = 0, 0
         for batch in batched(_read(copy, name), BATCH_SIZE):
             with transaction.atomic():
                 store_records(record for _, record in batch)
                 marks.mark_new_teams()
             _queue_backfills(batch)
             stored += len(batch)
+            # The import's own look-ups need them too, as the tables grow.
+            if stored >= max(4 * measured, BATCH_SIZE):
+                renew_statistics(measured := stored)
             progress(stored, counts.total())
+        if 0 < measured < stored:
+            renew_statistics(stored)
         marks.finish()
     return counts
 
