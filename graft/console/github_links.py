@@ -1,5 +1,6 @@
 """Links to GitHub's website."""
 
+import secrets
 from urllib.parse import quote, urlencode, urlsplit
 
 from django.conf import settings
@@ -37,10 +38,14 @@ def thread_url(finding: Finding) -> str | None:
     return f"{url}#discussion_r{finding.key}" if url and finding.key.isdecimal() else url
 
 
-def registration_url(console_url: str) -> str:
-    """Link to GitHub's form for a new App, prefilled with only the permissions that we need."""
+def registration_url(console_url: str, organisation: str = "") -> str:
+    """Link to GitHub's form for a new App, prefilled with only the permissions that we need.
+
+    The App will belong to the organisation, or else to whoever follows the link.
+    """
     choices: dict[str, object] = {
-        "name": "Graft pilot console",
+        # A name must be unique across GitHub, and at most 34 characters long.
+        "name": f"Graft pilot console {secrets.token_hex(4)}",
         "url": settings.GRAFT_PUBLIC_URL or console_url,
         # A private App can be installed only on the account that owns it, and a pilot needs two.
         "public": "true",
@@ -50,4 +55,5 @@ def registration_url(console_url: str) -> str:
     if settings.GRAFT_PUBLIC_URL:
         choices["webhook_url"] = f"{settings.GRAFT_PUBLIC_URL}/webhooks/github"
         choices["events[]"] = EVENTS
-    return f"{site_url()}/settings/apps/new?{urlencode(choices, doseq=True)}"
+    owner = f"/organizations/{quote(organisation, safe='')}" if organisation else ""
+    return f"{site_url()}{owner}/settings/apps/new?{urlencode(choices, doseq=True)}"

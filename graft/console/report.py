@@ -62,10 +62,7 @@ class GateView:
     @property
     def missing(self) -> list[tuple[MissingData, str]]:
         """Each gap with its remedy. Where the console has queued the job, it says that instead."""
-        return [
-            (gap, QUEUED if is_automatic(gap.job, gap.job_since) else gap.remedy)
-            for gap in self.report.missing
-        ]
+        return [(gap, _remedy(gap)) for gap in self.report.missing]
 
     @property
     def lacks_minimums(self) -> bool:
@@ -129,6 +126,14 @@ class ReportView(GateView):
         return charts.Scale(
             0, charts.round_up(max(r.upper or 0 for r in self.defect_rates.values()))
         )
+
+
+def _remedy(gap: MissingData) -> str:
+    if is_automatic(gap.job, gap.job_since):
+        return QUEUED
+    if gap.job_since:
+        return f"Add a pilot that starts on {gap.job_since}, and the console reads back that far."
+    return gap.remedy
 
 
 def _scale(cells: Sequence[Accuracy]) -> charts.Scale:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from django import forms
 from django.conf import settings
 from django.http import HttpRequest
 
@@ -18,10 +19,23 @@ class SetupStep(NamedTuple):
     done: bool
 
 
+class OwnerForm(forms.Form):
+    organisation = forms.RegexField(
+        r"^[A-Za-z0-9][A-Za-z0-9_-]*$",
+        max_length=39,
+        strip=True,
+        required=False,
+        label="Organisation that will own the App",
+        help_text="Its name on GitHub. Left empty, the App belongs to your own account.",
+        error_messages={"invalid": "Give the name as it is in the organisation’s address."},
+    )
+
+
 class Guide(NamedTuple):
     steps: list[SetupStep]
     registration_url: str
     github_url: str
+    owner: OwnerForm
 
     @property
     def done(self) -> int:
@@ -46,4 +60,7 @@ def setup_guide(request: HttpRequest) -> Guide:
         SetupStep("baseline", "Take a baseline", runs.exists()),
         SetupStep("pilot", "Start the pilot", Pilot.objects.filter(teams__in=real).exists()),
     ]
-    return Guide(steps, registration_url(request.build_absolute_uri("/")), site_url())
+    owner = OwnerForm(request.GET)
+    organisation = owner.cleaned_data["organisation"] if owner.is_valid() else ""
+    link = registration_url(request.build_absolute_uri("/"), organisation)
+    return Guide(steps, link, site_url(), owner)

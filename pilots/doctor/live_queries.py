@@ -176,7 +176,7 @@ QUERIES = [
     LiveQuery("comments", _conversations),
     LiveQuery("thread_list", _thread_list),
     LiveQuery(
-        "thread_list_alone", lambda s: review_threads._list_readable_threads(s.client, s.pulls[0])
+        "thread_list_alone", lambda s: review_threads.list_threads_alone(s.client, s.pulls[0])
     ),
     LiveQuery("review_threads", _threads),
     LiveQuery("merges", lambda s: _whole(merges.read_merges(s.client, s.pulls).values())),

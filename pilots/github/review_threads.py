@@ -121,13 +121,13 @@ def list_threads(
     for ref, listing in found.items():
         if isinstance(listing, Unreadable):
             try:
-                found[ref] = _list_readable_threads(client, ref)
+                found[ref] = list_threads_alone(client, ref)
             except (TooHeavy, Unreadable) as error:
                 found[ref] = as_unreadable(client, error)
     return found
 
 
-def _list_readable_threads(client: Client, ref: PullRef) -> ThreadListing:
+def list_threads_alone(client: Client, ref: PullRef) -> ThreadListing:
     """List one pull request's threads alone. In a batch, one bad thread fails all of them."""
     owner, _, name = ref.full_name.partition("/")
     variables = {"owner": owner, "name": name, "number": ref.number}

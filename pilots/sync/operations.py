@@ -12,7 +12,7 @@ from pilots.github.comments import Conversation
 from pilots.github.errors import Missing, Unreadable
 from pilots.github.limits import PATIENT, Limits
 from pilots.github.pulls import PullRef
-from pilots.lib.errors import Aborted
+from pilots.jobs.causes import Incomplete
 from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.window import midnight
 from pilots.models import Change, Installation, Reviewer
@@ -31,7 +31,7 @@ from pilots.sync.reviewers import (
     verify_voters,
 )
 from pilots.sync.run import Batch, Run, SyncCounts
-from pilots.sync.teams import live_team, refresh_repositories
+from pilots.sync.teams import live_team, refresh_repositories, store_grant
 from pilots.sync.threads import read_changed_threads, sweep_threads
 
 STILL_POLLED = timedelta(days=7)
@@ -56,8 +56,8 @@ def perform(
 def sync(run: Run, since: datetime | None = None) -> None:
     """Read all that has changed since the last sync, or since `since` if that is earlier."""
     team, state = run.team, run.state
+    store_grant(team, run.client)
     refresh_repositories(team, run.client)
-    Installation.objects.filter(pk=team.pk).update(permissions=dict(run.client.permissions))
     run.client.require(*PULL_PERMISSIONS)
     queue_backfill(team)
     if since and not state.went_back:
@@ -80,9 +80,7 @@ def sync(run: Run, since: datetime | None = None) -> None:
     read_changed_threads(run, changes.exclude(NEEDS_READ))
 
     if state.unlisted:
-        first, cause = min(state.unlisted.items())
-        more = f" (and {len(state.unlisted) - 1} more)" if len(state.unlisted) > 1 else ""
-        raise Aborted(f"all was synced but repository {first}{more}: {cause}")
+        raise Incomplete(f"{state.withheld}. All else was synced")
 
 
 def read_queued(run: Run) -> None:

@@ -27,6 +27,7 @@ class JobDocument(Document):
     done: int
     total: int | None
     outcome: str = Field(description="In one line: how it ended, or why it will try again.")
+    cause: str = Field("", description="A code for why it is held up, or did not finish.")
     result: dict[str, Any]
     created_at: datetime
     due_at: datetime
@@ -44,6 +45,7 @@ class JobDocument(Document):
             done=job.done,
             total=job.total,
             outcome=job.outcome,
+            cause=job.cause,
             result=job.result,
             created_at=job.created_at,
             due_at=job.due_at,

@@ -29,7 +29,7 @@ from graft.console.fields import ManyRows, NameField, is_id
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
 from pilots.allow_file import MAX_BYTES, parse_allow_list
 from pilots.doctor.wording import listed
-from pilots.github.limits import IMPATIENT
+from pilots.github.limits import page_limits
 from pilots.lib.errors import InvalidFile, Problem, UsageError
 from pilots.lib.files import decode
 from pilots.lib.validation import Id
@@ -108,7 +108,7 @@ class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
         if len(_lines_without_id(text)) > MAX_LOOK_UPS:
             raise UsageError(f"look up at most {MAX_LOOK_UPS} logins at a time")
         team = Installation.objects.live().filter(pk__in=teams).first() or teams[0]
-        limits = replace(IMPATIENT, max_requests=2 * MAX_LOOK_UPS)
+        limits = replace(page_limits(), max_requests=2 * MAX_LOOK_UPS)
         resolved = resolve_logins(text, SOURCE_NAME, team.pk, limits)
         self._set_people(resolved.text)
         return resolved.looked_up
@@ -234,7 +234,10 @@ class AllowListAdmin(OwnPageAdmin):
             with errors_on(form, "people"):
                 if "look_up" in request.POST:
                     found = counted(form.look_up(), "login")
-                    messages.success(request, f"Looked up {found}. Check the list, then save it.")
+                    then = "Check the list, then save it."
+                    if _lines_without_id(form.data["people"]):
+                        then = "GitHub is slow, so look up the rest again."
+                    messages.success(request, f"Looked up {found}. {then}")
                 else:
                     return self._save(request, form)
         buttons = {"submit": "Save", "other": {"look_up": "Look up logins"}, "back": back}

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from graft.console.pages import errors_as_messages, errors_on, page, posted, record, require, url_of
-from pilots.github.limits import IMPATIENT
+from pilots.github.limits import page_limits
 from pilots.lib.ids import MAX_ID
 from pilots.lib.wording import counted
 from pilots.sync.teams import discover, enrol
@@ -30,7 +30,7 @@ class EnrolForm(forms.Form):
 def find(request: HttpRequest) -> HttpResponse:
     require(request, "pilots.change_installation")
     with errors_as_messages(request):
-        found = counted(discover(IMPATIENT), "installation")
+        found = counted(discover(page_limits()), "installation")
         messages.success(request, f"GitHub lists {found} of the App.")
     return redirect(TEAMS)
 
@@ -40,7 +40,7 @@ def enrol_team(request: HttpRequest) -> HttpResponse:
     form = EnrolForm(posted(request))
     if form.is_valid():
         with errors_on(form, "installation"):
-            team = enrol(form.cleaned_data["installation"])
+            team = enrol(form.cleaned_data["installation"], page_limits())
             record(request, team, "Enrolled the team.")
             messages.success(request, f"{team} is enrolled.")
             return redirect(url_of(team))
