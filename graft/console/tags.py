@@ -14,9 +14,12 @@ from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
 from graft.console import buttons, charts, github_links, navigation, pages
+from pilots.jobs import causes
 from pilots.jobs.kinds import job_kinds
 from pilots.lib import wording
 from pilots.lib.stats import MIN_CELL
+from pilots.models import Job
+from pilots.models.work import JobState
 from pilots.purge.operations import count_name
 
 register = template.Library()
@@ -49,6 +52,20 @@ def icon(name: str) -> SafeString:
 def badge(tone: str, text: object) -> SafeString:
     """Render a status badge, with an icon so that colour is not the only cue."""
     return format_html('<span class="badge {}">{}{}</span>', tone, icon(tone), text)
+
+
+@register.simple_tag
+def job_badge(job: Job) -> SafeString:
+    """A job's state. Only one that did all of its work is green."""
+    by_cause: dict[tuple[str, str], tuple[str, str]] = {
+        (JobState.FAILED, causes.INCOMPLETE.code): ("warn", "Incomplete"),
+        (JobState.WAITING, causes.RATE_LIMIT.code): ("wait", "Rate limited"),
+    }
+    if job.state == JobState.DONE and job.outcome.startswith("skipped"):
+        return badge("idle", "Skipped")
+    if job.state == JobState.DONE and job.result.get("run") and job.result.get("skipped"):
+        return badge("warn", "Done, with gaps")
+    return badge(*by_cause.get((job.state, job.cause), (tone(job.state), job.get_state_display())))
 
 
 @register.filter
@@ -87,8 +104,8 @@ def ago(moment: Any) -> str:
 
 @register.filter
 def with_code(text: str) -> SafeString:
-    """Escape the text, and render backtick spans as <code>."""
-    parts = enumerate(text.split("`"))
+    """Escape the text, and render backtick spans as <code>. A command becomes its button."""
+    parts = enumerate(buttons.without_commands(str(text)).split("`"))
     marked = ((format_html("<code>{}</code>", part) if odd % 2 else part,) for odd, part in parts)
     return format_html_join("", "{}", marked)
 

@@ -47,6 +47,8 @@ class Remark(NamedTuple):
     remedy: str = ""
     action: Action | None = None
     offer: LeaveOut | None = None
+    job: int | None = None
+    """The id of the job that it is about, which a page links to."""
 
     def render(self, name: Callable[[Action], str] = str) -> str:
         remedy = self.remedy.format(name(self.action)) if self.action else self.remedy

@@ -104,7 +104,7 @@ def check_jobs(team: Installation, now: datetime) -> list[Remark]:
     remedy += f" {cause_named(latest.cause).remedy}"
     # One unreadable pull request leaves every sync incomplete, while the rest is collected.
     is_failing = failed.exclude(cause=INCOMPLETE.code).count() > MOST_FAILED_JOBS
-    return [(fail if is_failing else warn)(fact, remedy)]
+    return [(fail if is_failing else warn)(fact, remedy, job=latest.pk)]
 
 
 def check_crons(team: Installation, now: datetime) -> list[Remark]:

@@ -40,6 +40,7 @@ class Sample:
     refs: list[PullRef] = field(default_factory=list)
     users: list[Account] = field(default_factory=list)
     threads: list[review_threads.ListedThread] = field(default_factory=list)
+    inline_comments: list[str] = field(default_factory=list)
 
     @property
     def repository(self) -> accounts.InstalledRepository:
@@ -140,7 +141,14 @@ def _thread_list(s: Sample) -> None:
 
 def _threads(s: Sample) -> None:
     listed = _some(s.threads, "review thread")
-    _whole(review_threads.read_threads(s.client, listed, with_review_body=True).values())
+    threads = _whole(review_threads.read_threads(s.client, listed, with_review_body=True).values())
+    s.inline_comments = [thread.opening.id for thread in threads]
+
+
+def _thumbs(s: Sample) -> None:
+    found = review_threads.read_thumbs(s.client, _some(s.inline_comments, "review thread"))
+    if None in found.values():
+        raise Unreadable("GitHub did not return an inline comment's reactions")
 
 
 def _installation(s: Sample) -> None:
@@ -179,6 +187,7 @@ QUERIES = [
         "thread_list_alone", lambda s: review_threads.list_threads_alone(s.client, s.pulls[0])
     ),
     LiveQuery("review_threads", _threads),
+    LiveQuery("thread_thumbs", _thumbs),
     LiveQuery("merges", lambda s: _whole(merges.read_merges(s.client, s.pulls).values())),
     LiveQuery(
         "policy_file",

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Count, Exists, Min, OuterRef, Subquery, Sum
+from django.db.models import Count, Exists, Min, OuterRef, Sum
 from django.db.models.functions import Coalesce
 
 from pilots.completeness.check import check_completeness
@@ -11,8 +11,9 @@ from pilots.doctor.checks import Action, Remark, fail, ok, warn
 from pilots.doctor.wording import listed
 from pilots.lib.window import Window, midnight
 from pilots.lib.wording import counted
-from pilots.models import Card, Change, Installation, PolicyVerdict, Reviewer, Spend, Vote
-from pilots.models.cards import CardStatus, PolicyOutcome
+from pilots.models import Card, Change, Installation, Reviewer, Spend, Vote
+from pilots.models.cards import CardStatus
+from pilots.policy.faults import policy_faults
 from pilots.sync.reach import required_reach
 
 WEEK = timedelta(days=7)
@@ -59,20 +60,21 @@ def _check_votes(team: Installation, now: datetime) -> Remark:
 
 
 def check_policy(team: Installation, now: datetime) -> list[Remark]:
-    verdicts = PolicyVerdict.objects.filter(change__repository=OuterRef("pk"))
-    newest = verdicts.order_by("-evaluated_at", "worked_out", "-pk").values("verdict")[:1]
-    latest = list(team.repositories.active().values_list("full_name", Subquery(newest)))
-    if {verdict for _, verdict in latest} - {None} == {PolicyOutcome.NO_POLICY}:
+    faults = policy_faults(team)
+    if faults.is_unused:
         return [ok("The team has no policy, which is optional.")]
-    found = []
-    if names := [name for name, verdict in latest if verdict == PolicyOutcome.NO_POLICY]:
-        remedy = "Add a policy file to the default branch."
-        found.append(warn(f"No policy in {listed(names)}.", remedy))
-    if names := [name for name, verdict in latest if verdict == PolicyOutcome.POLICY_INVALID]:
-        remedy = "`graft policy check FILE` names the lines to mend."
-        found.append(warn(f"The policy is invalid in {listed(names)}.", remedy))
-    judged = sum(verdict is not None for _, verdict in latest)
-    fact = f"Repositories with a valid policy: {judged:,}." if judged else "No policy verdict yet."
+    found, sync = [], Action("pilot sync", team.pk)
+    if names := list(faults.missing):
+        remedy = "Add a policy file to the default branch, then run {}."
+        found.append(warn(f"No policy in {listed(names)}.", remedy, sync))
+    if names := list(faults.invalid):
+        remedy = (
+            "Mend it on the default branch, then run {}. "
+            "`graft policy check FILE` can name the lines at fault."
+        )
+        found.append(warn(f"The policy is invalid in {listed(names)}.", remedy, sync))
+    valid = faults.valid
+    fact = f"Repositories with a valid policy: {valid:,}." if valid else "No policy verdict yet."
     return found or [ok(fact)]
 
 

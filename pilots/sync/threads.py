@@ -30,6 +30,7 @@ from pilots.sync.pulls import skip_unreadable
 from pilots.sync.read_queue import locked
 from pilots.sync.run import Batch, Run
 from pilots.sync.teams import refresh_repositories
+from pilots.sync.withheld import PULL_REQUEST
 
 _POLL_COLUMNS = ("polled_at", "fingerprint", "comment_ids", "thumbs", "bots_digest", "skipped")
 _MAY_CHANGE_UNSEEN = Q(closed_at=None, merged_at=None) | Q(
@@ -84,6 +85,10 @@ def _poll(run: Run, batch: Batch) -> None:
     read = {
         batch[ref].pk: found for ref, found in answers.items() if isinstance(found, PullFindings)
     }
+    for ref, found in answers.items():
+        if isinstance(found, PullFindings) and not found.fingerprint:
+            reason = "GitHub left out some of its review threads"
+            run.state.withheld.add(PULL_REQUEST, f"{ref.full_name}#{ref.number}", reason)
     unchanged = [change.pk for ref, change in batch.items() if ref not in answers]
     with transaction.atomic():
         current = _claim(run, [*read, *unchanged, *missing], began_at)

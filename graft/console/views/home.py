@@ -24,7 +24,7 @@ from pilots.doctor.diagnosis import Diagnosis, diagnose
 from pilots.doctor.wording import listed
 from pilots.lib.errors import GraftError
 from pilots.lib.wording import counted
-from pilots.models import Installation
+from pilots.models import Installation, Job
 
 MAX_TEAMS = 20
 MAX_PILOTS = 12
@@ -99,10 +99,16 @@ def _failing_checks(health: Mapping[Installation, Diagnosis]) -> list[Concern]:
     for team, diagnosis in health.items():
         for check in diagnosis.checks:
             if faults := [each for each in check.remarks if each.status != CheckStatus.OK]:
-                teams[check.status, " ".join(map(with_buttons, faults))].append(team)
+                text = " ".join(map(with_buttons, faults))
+                teams[check.status, text, faults[0].job].append(team)
     concerns = [
-        Concern(status, listed([team.account for team in found]), text, url_of(found[0]))
-        for (status, text), found in teams.items()
+        Concern(
+            status,
+            listed([team.account for team in found]),
+            text,
+            url_of(Job(pk=job) if job else found[0]),
+        )
+        for (status, text, job), found in teams.items()
     ]
     return sorted(concerns, key=lambda concern: concern.status != CheckStatus.FAIL)
 

@@ -131,7 +131,8 @@ def test_a_refusal_is_reported_safely_and_the_rest_go_on(
 
     result = graft(*LIVE)
 
-    [line] = [line for line in result.out.splitlines() if line.startswith(("FAIL", "SKIP"))]
+    [line] = [line for line in result.out.splitlines() if line.startswith("FAIL")]
+    assert result.out.splitlines()[-1].startswith("OK")
     assert (result.code, line.split()[1], words in line) == (1, failed, True)
     for secret in ("sesame", "vault", "ali-baba", "private", "127.0.0.1", "ghs_", *github.tokens):
         assert secret not in result.out + result.err

@@ -180,7 +180,7 @@ class TestSync:
         api.team.repository(11, "a-blocked-one")
         github.fail(Reply(451), when=lambda ask: "a-blocked-one" in ask.variables.values(), times=2)
 
-        with pytest.raises(Aborted, match=r"but repository 11: .*451"):
+        with pytest.raises(Aborted, match=r"1 repository \(acme/a-blocked-one\): .*451"):
             sync()
         assert Change.objects.get().author_id
         assert Installation.objects.get().synced_at is None
