@@ -162,10 +162,10 @@ class _Edits:
         self.polled[bot].append(place.change)
         for comment, owner in comments:
             stored = displays.get(comment.database_id, {})
-            if not (_still_follows(bot, comment, stored) if stored else owner == bot):
+            if not stored and owner != bot:
                 continue
             due = list(stored)
-            if not comment.lacks_edits:
+            if not comment.lacks_edits and (not stored or _still_follows(bot, comment, stored)):
                 due = displays_of(comment, None if _is_lost(comment, bot, owner, due) else bot, due)
             if reported(due) and seems_anothers(comment, bot, bots):
                 unconfirmed.update(shown.card for shown in due)
@@ -264,7 +264,7 @@ def _is_lost(comment: Comment, bot: Bot, owner: Bot | None, stored: Iterable[Sho
 
 
 def _still_follows(bot: Bot, comment: Comment, stored: Iterable[Shown]) -> bool:
-    """Whether to update a comment's stored rows. After a change of account, they stay as stored."""
+    """Whether to update a comment's displays. After a change of account, only its votes are."""
     is_its_account = comment.author is None or is_the_bot(bot, comment.author)
     return bool(reported(stored) or (bot.marker and is_its_account))
 

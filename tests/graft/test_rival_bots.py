@@ -90,6 +90,18 @@ class TestARemovedBot:
         assert report().score == ("PASS", 150, 0)
 
 
+def test_after_a_change_of_account_the_earlier_cards_still_take_votes(github, pulls, report):
+    cards = post(pulls, github.bot("lint"), SHORT, "+1")
+    on_each_team("PUT", "lint", {"login": "lint[bot]", "marker": SHORT})
+    collect(sync)
+    for card in cards:
+        card.react(pulls[card.pull][3], "-1", ago(days=2))
+    on_each_team("PUT", "lint", {"login": "lint-two[bot]", "marker": SHORT})
+    collect(sync)
+
+    assert report().score == ("FAIL", 150, 50)
+
+
 class TestASharedAccount:
     @pytest.fixture(autouse=True)
     def _comments(self, github, pulls):
