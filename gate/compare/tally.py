@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gate.compare.rows import CardRow, PullRow
 from gate.rule import Score
@@ -92,19 +92,29 @@ class Timeline:
         return scores
 
 
+@dataclass(slots=True)
+class _KindCount:
+    is_acted_on: bool
+    count: int = 0
+
+
+_Places = dict[str | None, list[int | None]]
+"""By owner, the place of each of its findings on one pull request."""
+
+
 class FindingsTally:
     def __init__(self, pulls: Iterable[PullRow]) -> None:
         self.owners: defaultdict[str | None, OwnerTally] = defaultdict(OwnerTally)
         """By bot name. None is the people."""
         self.timelines: defaultdict[str, Timeline] = defaultdict(Timeline)
         self.skipped = 0
-        kinds: Counter[tuple[object, ...]] = Counter()
+        self._kinds: dict[tuple[Any, ...], _KindCount] = {}
+        """By owner and `FindingKind`, as one plain tuple."""
         for repository, opened_at, state, findings, cards, skipped in pulls:
             self.skipped += skipped
-            kinds.update([(row[0], state, row[2], row[3], row[4], row[5]) for row in findings])
             self._add(self.timelines[repository], opened_at, state, findings, cards)
-        for (owner, *kind), count in kinds.items():
-            self.owners[owner].kinds[FindingKind(*kind)] = count  # type: ignore[index, arg-type]
+        for (owner, *kind), counted in self._kinds.items():
+            self.owners[owner].kinds[FindingKind(*kind)] = counted.count
         for timeline in self.timelines.values():
             timeline.sort()
 
@@ -117,10 +127,26 @@ class FindingsTally:
         cards: Sequence[CardRow],
     ) -> None:
         first_posts: dict[str, datetime] = {}
-        for row in findings:
-            bot, posted_at = row[0], row[1]
-            if bot and (bot not in first_posts or posted_at < first_posts[bot]):
-                first_posts[bot] = posted_at
+        places: _Places = {}
+        acted_places: _Places = {}
+        kinds = self._kinds
+        # Most of a comparison's time is spent here, so one loop does all the work on a finding.
+        for bot, posted_at, severity, changed, response, resolver, place in findings:
+            key = (bot, state, severity, changed, response, resolver)
+            if (kind := kinds.get(key)) is None:
+                outcome = FindingKind(*key[1:]).outcome
+                kind = kinds[key] = _KindCount(outcome == FindingOutcome.ACTED_ON)
+            kind.count += 1
+            if bot in places:
+                places[bot].append(place)
+                if bot and posted_at < first_posts[bot]:
+                    first_posts[bot] = posted_at
+            else:
+                places[bot], acted_places[bot] = [place], []
+                if bot:
+                    first_posts[bot] = posted_at
+            if kind.is_acted_on:
+                acted_places[bot].append(place)
         unavailable = set()
         for bot, posted_at, is_unavailable in cards:
             if is_unavailable:
@@ -144,21 +170,13 @@ class FindingsTally:
         if merged:
             for bot in unavailable:
                 self.owners[bot].unavailable += 1
-            self._add_merged(timeline, opened_at, findings)
+            self._add_merged(timeline, opened_at, places, acted_places)
 
     def _add_merged(
-        self, timeline: Timeline, opened_at: datetime, findings: Sequence[FindingRow]
+        self, timeline: Timeline, opened_at: datetime, places: _Places, acted_places: _Places
     ) -> None:
         position, day = len(timeline.opened), opened_at.toordinal()
         timeline.opened.append(opened_at.timestamp())
-        places: dict[str | None, list[int | None]] = {}
-        acted_places: dict[str | None, list[int | None]] = {}
-        for bot, _, _, lines_changed, response, resolved_by, place in findings:
-            if bot not in places:
-                places[bot], acted_places[bot] = [], []
-            places[bot].append(place)
-            if _is_acted_on(lines_changed, response, resolved_by):
-                acted_places[bot].append(place)
         for bot, acted in acted_places.items():
             owner, score = self.owners[bot], _score(len(acted), len(places[bot]) - len(acted))
             owner.scores_by_day[day, score] += 1
@@ -170,20 +188,15 @@ class FindingsTally:
                     owner.alone += _count_alone(bot, acted, places)
 
 
-def _count_alone(
-    bot: str, acted: list[int | None], places: dict[str | None, list[int | None]]
-) -> int:
+def _count_alone(bot: str, acted: list[int | None], places: _Places) -> int:
     """Count those at a place that no other bot flagged. An unknown place could be any place."""
-    others = {place for other in places if other and other != bot for place in places[other]}
+    others: set[int | None] = set()
+    for other in places:
+        if other and other != bot:
+            others.update(places[other])
     if not others:
         return len(acted)
-    return 0 if None in others else sum(p is not None and p not in others for p in acted)
-
-
-@cache
-def _is_acted_on(lines_changed: bool | None, response: str | None, resolved_by: str | None) -> bool:
-    explained = outcome_of(PullState.MERGED, lines_changed, response, resolved_by)
-    return explained.outcome == FindingOutcome.ACTED_ON
+    return 0 if None in others else len([p for p in acted if p is not None and p not in others])
 
 
 _MERGED = PullState.MERGED.value

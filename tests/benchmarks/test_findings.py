@@ -30,7 +30,7 @@ MOST_DRAWN = 10_000
 @pytest.mark.django_db(transaction=True)
 def test_points_of_a_first_sync_and_of_an_hour(github, figures):
     """Each has a card with a vote, and five threads. Each hour, 6% change and 4% get a thumb."""
-    size = max(scaled(1000), 200)
+    size = 1000  # not scaled: each run has a fixed cost, which a smaller size would magnify
     rows.load(rows.installation(), card_source(), rows.bot("rival", login="rival[bot]"))
     api, lint, rival = github.team().repository(), github.bot("lint"), github.bot("rival")
     ann, pulls = api.member("ann"), []
@@ -46,9 +46,12 @@ def test_points_of_a_first_sync_and_of_an_hour(github, figures):
 
     perform(sync, rows.TEAM)
     requests, points = len(github.requests) / size, github.points / size
-    note = f"{requests:.3f} requests and {points:.3f} points each, with cards, votes and policy"
+    note = f"{requests:.3f} requests and {points:.3f} points each, votes included"
+    note += "; at most 0.15 and 0.4"
     figures("first sync, five threads each", f"{size:,} pull requests", note=note)
     assert (Finding.objects.count(), Vote.objects.count()) == (5 * size, size)
+    assert requests <= 0.15
+    assert points <= 0.4
 
     github.points, waiting = 0, iter(pulls)
     for turn in range(SYNCS_AN_HOUR):
@@ -59,11 +62,10 @@ def test_points_of_a_first_sync_and_of_an_hour(github, figures):
         for _ in range(size // 100):
             threads_of(next(waiting))[0].first.react(ann, "-1")
         perform(partial(sweep, full=False), rows.TEAM)
-    points = github.points * 1000 / size
-    note = f"{points:.0f} points for each 1,000; at most 600"
+    note = f"{github.points} points; at most 600"
     figures("an hour of syncs and sweeps", f"{size:,} recent pull requests", note=note)
     assert Finding.objects.filter(response__in=["fixed", "disputed"]).count() == size // 100 * 10
-    assert points <= 600
+    assert github.points <= 600
 
 
 def fill(findings):
