@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Case, Count, Q, Sum, Value, When
+from django.db.models import Case, Count, Exists, OuterRef, Q, Sum, Value, When
 
 from gate.audit.report import audit_covering
 from gate.compare.build import compare
@@ -60,8 +60,12 @@ def compare_stored(scope: CompareScope) -> BotComparison:
 
 
 def _was_active(bot: Bot, scope: CompareScope) -> bool:
-    pulls = scope.pull_requests()
-    return any(rows.filter(change__in=pulls).exists() for rows in (bot.findings, bot.cards))
+    return any(rows.filter(_in_scope(scope)).exists() for rows in (bot.findings, bot.cards))
+
+
+def _in_scope(scope: CompareScope) -> Exists:
+    """A filter for a few rows. With `change__in`, SQLite would first list every pull request."""
+    return Exists(scope.pull_requests().filter(pk=OuterRef("change")))
 
 
 def _clause(gap: Gap, *, several_teams: bool) -> str:
@@ -77,7 +81,7 @@ def _pull_rows(scope: CompareScope, bots: Collection[Bot]) -> Iterator[Any]:
     names[None] = None  # the people
     repositories = {repository.pk: repository.full_name for repository in scope.repositories}
     pulls, time = scope.pull_requests(), datetime.fromisoformat
-    polls = ThreadPoll.objects.filter(skipped__gt=0, change__in=pulls)
+    polls = ThreadPoll.objects.filter(_in_scope(scope), skipped__gt=0)
     skipped = dict(polls.values_list("change", "skipped"))
     flags = ("severity", "lines_changed", "response", "resolved_by", "place")
     findings = scope.findings().values_list("change", "bot", IsoText("posted_at"), *flags)
@@ -119,7 +123,7 @@ def _grouped(rows: Iterable[tuple[Any, ...]]) -> Callable[[int], Sequence[tuple[
 
 
 def _prices(bots: Collection[Bot], scope: CompareScope) -> dict[str, Pricing]:
-    calls = Spend.objects.filter(bot__in=bots, change__in=scope.pull_requests())
+    calls = Spend.objects.filter(_in_scope(scope), bot__in=bots)
     totals = calls.values_list("bot").annotate(
         nanos=Sum("cost_nanos"), unpriced=Count("pk", filter=Q(cost_nanos=None))
     )
