@@ -83,6 +83,23 @@ def save_allow_list(
     return allow_list
 
 
+@transaction.atomic
+def add_to_allow_list(
+    name: str, teams: Iterable[Installation], user_id: int, login: str, *, by: str
+) -> AllowList:
+    """Add one person to these teams' parts of the list, which is made if there is none."""
+    try:
+        person = parse_users(f"{login}:{user_id}", name)
+    except UsageError:  # a bot can report any text as a login, and the list must stay readable
+        person = {}
+    allow_list = lock_allow_list(ensure_allow_list(name).pk)
+    for team in teams:
+        part = allow_list.entries.filter(installation=team).order_by("pk")
+        logins = dict(part.values_list("user_id", "login"))
+        save_allow_list(name, [team], logins | {user_id: person.get(user_id, "")}, by=by)
+    return allow_list
+
+
 def lock_allow_list(pk: int) -> AllowList:
     """Serialise writes to a list, until the transaction ends."""
     if (found := AllowList.objects.select_for_update(no_key=True).filter(pk=pk).first()) is None:

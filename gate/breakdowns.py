@@ -84,10 +84,15 @@ def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
 
     columns = (name for name, dimension in DIMENSIONS.items() if dimension.column)
     return Breakdowns(
-        **{name: slices(name, lambda cell: str(cell.value)) for name in columns},
+        **{name: slices(name, _column_label) for name in columns},
         repository=slices("day", lambda cell: repositories[cell.repository].full_name),
         week=slices("day", lambda cell: str(_monday(date.fromordinal(cell.value)))),
     )
+
+
+def _column_label(cell: Cell) -> str:
+    """A card that gives the word "unknown" joins those that give nothing, which show as that."""
+    return "" if cell.value == UNKNOWN else str(cell.value)
 
 
 def _monday(day: date) -> date:

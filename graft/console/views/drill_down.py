@@ -1,24 +1,24 @@
 """List the votes and pull requests behind a report's counts, using the report's own queries."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import timedelta
 from itertools import accumulate
 from typing import Any
 
 from django import forms
 from django.core.paginator import Page, Paginator
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 
 from gate.document import DIMENSIONS, UNKNOWN
 from gate.eligibility import Eligibility, effective_votes, opened_pull_requests
-from graft.console.fields import DayField
+from graft.console.fields import DayField, is_id
 from graft.console.pages import page, require
 from graft.console.views.gate import back_to_gate
 from graft.console.views.scope import ScopeForm
 from pilots.lib.database import plan_for_full_scans, snapshot
-from pilots.lib.ids import MAX_ID
+from pilots.lib.ids import MAX_ID, parse_id
 from pilots.lib.window import midnight
 from pilots.models import Installation, Repository, Vote
 from pilots.models.cards import Thumb
@@ -27,6 +27,7 @@ ROWS_PER_PAGE = 50
 PULL_REQUESTS_PER_BLOCK = 500
 LOOKUPS = {
     "thumb": "verdict",
+    "user": "user_id",
     "team": "card__change__repository__installation",
     "repository": "card__change__repository__full_name",
     "repository_id": "card__change__repository",
@@ -45,6 +46,8 @@ class VoteFilter(forms.Form):
         label="Repository", min_value=1, max_value=MAX_ID, required=False
     )
     week = DayField(label="Week of", required=False)
+    user = forms.IntegerField(label="User id", min_value=1, max_value=MAX_ID, required=False)
+    voter = forms.CharField(label="Voter", max_length=200, required=False)
 
     def __init__(self, query: QueryDict) -> None:
         super().__init__(query)
@@ -71,6 +74,9 @@ class VoteFilter(forms.Form):
             if name == "week":
                 start = midnight(value)
                 condition &= Q(voted_at__gte=start, voted_at__lt=start + timedelta(weeks=1))
+            elif name == "voter":
+                by_id = Q(user_id=parse_id(value)) if is_id(value) else Q()
+                condition &= by_id | Q(user_login__icontains=value.removeprefix("@"))
             else:
                 # The report labels a blank value "unknown", and a card may use that word too.
                 values = [value, ""] if value == UNKNOWN else [value]
@@ -97,24 +103,53 @@ def votes(request: HttpRequest) -> HttpResponse:
             blocks[number] += count
     if chosen is not None:
         found = found.filter(eligibility=chosen)
-    listing = _page_of_votes(request, found, blocks)
-    eligibilities = dict(listing)
-    rows = Vote.objects.select_related("card__change__repository__installation").in_bulk(
-        eligibilities
-    )
+    by_voter = request.GET.get("by") == "voter"
     return page(
         request,
         "votes",
         "The votes behind the count",
         scope=choices.scope,
         scope_query=choices.pinned(),
-        listing=listing,
-        rows=[(rows[pk], Eligibility(code)) for pk, code in eligibilities.items() if pk in rows],
+        by_voter=by_voter,
+        kept_by_search=[
+            (key, value)
+            for key, values in request.GET.lists()
+            for value in values
+            if key not in ("voter", "user", "page")
+        ],
         every=counts.total(),
         tabs=[(kind.name.lower(), kind, counts[kind]) for kind in Eligibility if kind in counts],
         standing=name,
         filters=narrowed.in_words(),
+        **(_voter_totals(request, found) if by_voter else _vote_rows(request, found, blocks)),
     )
+
+
+def _vote_rows(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[int]) -> dict[str, Any]:
+    listing = _page_of_votes(request, votes, blocks)
+    codes = dict(listing)
+    stored = Vote.objects.select_related("card__change__repository__installation").in_bulk(codes)
+    rows = [(stored[pk], Eligibility(code)) for pk, code in codes.items() if pk in stored]
+    return {"listing": listing, "rows": rows}
+
+
+def _voter_totals(request: HttpRequest, votes: QuerySet[Any]) -> dict[str, Any]:
+    """A page of each voter's totals, the most active first."""
+    totals: dict[int, Counter[str]] = defaultdict(Counter)
+    logins = {}
+    cells = votes.values_list("user_id", "verdict", "eligibility")
+    for user, thumb, code, login, n in cells.annotate(Max("user_login"), Count("pk")).order_by():
+        logins[user] = login
+        totals[user].update({"votes": n, thumb: n, "dropped" if code else "counted": n})
+        totals[user]["allowable"] += n if code == Eligibility.NOT_REVIEWER else 0
+    ranked = sorted(totals, key=lambda user: (-totals[user]["votes"], user))
+    listing = page_of(request, range(len(ranked)))
+    keys = ("votes", "up", "down", "counted", "dropped", "allowable")
+    voters = [
+        {"id": user, "login": logins[user]} | {key: totals[user][key] for key in keys}
+        for user in map(ranked.__getitem__, listing)
+    ]
+    return {"listing": listing, "voters": voters}
 
 
 @snapshot()
