@@ -129,7 +129,7 @@ class Pilot(models.Model):
 
 
 class SavedDocument(models.Model):
-    """A result as it stood when a decision was made. Only a purge changes it."""
+    """A result as it stood when a decision was made. Only a purge changes its figures."""
 
     document = models.JSONField(editable=False)
     version = models.PositiveSmallIntegerField(
@@ -141,6 +141,12 @@ class SavedDocument(models.Model):
     note = models.CharField(max_length=200, blank=True, help_text="What was decided.")
     saved_by = models.CharField(max_length=300, help_text="A name, which outlives the account.")
     saved_at = models.DateTimeField(default=timezone.now)
+    form_key = models.UUIDField(
+        null=True, unique=True, editable=False, help_text="Of the form that saved it, to save once."
+    )
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
+    withdrawn_by = models.CharField(max_length=300, blank=True)
+    withdrawal_reason = models.CharField(max_length=200, blank=True)
 
     class Meta:
         abstract = True

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from gate.audit.models import Audit
 from gate.compare.saved import trim_comparison
 from gate.models import AllowList, Pilot, SavedComparison, SavedReport
-from gate.saved import REDACTED
+from gate.saved import REDACTED, redact_names
 from pilots.models import Installation
 from pilots.purge.notes import name_pattern
 from pilots.purge.steps import PurgeStep, register
@@ -56,9 +56,9 @@ def _trim_reports(team: Installation) -> int:
         saved.document["teamsPurged"] += 1
         if pilot := saved.document["pilot"]:
             saved.document["pilot"] = name.sub(REDACTED, pilot)
-        saved.saved_by = name.sub(REDACTED, saved.saved_by)[:300]
+        redact_names(saved, name)
         saved.wording = _wording_without(removed, saved.wording)
-        saved.save(update_fields=["document", "wording", "saved_by"])
+        saved.save(update_fields=["document", "wording", "saved_by", "withdrawn_by"])
     team.saved_reports.clear()
     return count
 

@@ -1,14 +1,16 @@
 """Reports kept as the record of a decision."""
 
+import re
 from collections.abc import Iterable
 
 from django.db import transaction
 
-import gate.markdown.report  # noqa: F401  (registers all of the wording to keep)
 from gate.document import REPORT_WORDING, Report
+from gate.markdown.report import render
 from gate.models import SavedComparison, SavedReport
 from gate.report import build_report
 from gate.scope import Scope, reportable_teams
+from gate.seal import Seal
 from gate.upgrades import REPORT_UPGRADES, upgrade
 from pilots.models import Installation
 
@@ -16,16 +18,18 @@ REDACTED = "[purged]"
 
 
 def save_report(scope: Scope, *, saved_by: str, note: str = "") -> SavedReport:
-    report = build_report(scope)
-    saved = SavedReport(
+    saved = unsaved_report(build_report(scope))
+    saved.saved_by, saved.note = saved_by, note
+    store_for_teams(saved, scope.teams)
+    return saved
+
+
+def unsaved_report(report: Report) -> SavedReport:
+    return SavedReport(
         document=report.model_dump(mode="json"),
         wording=REPORT_WORDING.of(report),
         version=len(REPORT_UPGRADES),
-        saved_by=saved_by,
-        note=note,
     )
-    store_for_teams(saved, scope.teams)
-    return saved
 
 
 @transaction.atomic
@@ -37,6 +41,19 @@ def store_for_teams(saved: SavedReport | SavedComparison, teams: Iterable[Instal
     saved.teams.set(reportable_teams(ids))
 
 
+def redact_names(saved: SavedReport | SavedComparison, team_name: re.Pattern[str]) -> None:
+    """A token's name, which stands for who saved or withdrew it, may hold a purged team's."""
+    saved.saved_by = team_name.sub(REDACTED, saved.saved_by)[:300]
+    saved.withdrawn_by = team_name.sub(REDACTED, saved.withdrawn_by)[:300]
+
+
 def open_report(saved: SavedReport) -> Report:
     document = upgrade(saved.document, saved.version, REPORT_UPGRADES)
     return Report.model_validate(document | {"savedWording": saved.wording})
+
+
+def report_text(report: Report, extension: str, seal: Seal | None = None) -> str:
+    """The report as `json` or `md`. A saved one carries its seal."""
+    if extension == "json":
+        return seal.on_json(report.as_json()) if seal else report.as_json()
+    return seal.on_markdown(render(report)) if seal else render(report)

@@ -7,7 +7,7 @@ from gate.compare.document import COMPARISON_WORDING, BotComparison
 from gate.compare.scope import CompareScope
 from gate.compare.stored import compare_stored
 from gate.models import SavedComparison
-from gate.saved import REDACTED, store_for_teams
+from gate.saved import REDACTED, redact_names, store_for_teams
 from gate.upgrades import COMPARISON_UPGRADES, upgrade
 from pilots.models import Installation
 from pilots.purge.notes import name_pattern
@@ -16,17 +16,19 @@ INCOMPLETE_WHEN_SAVED = "some data was missing when this was saved"
 
 
 def save_comparison(scope: CompareScope, *, saved_by: str, note: str = "") -> SavedComparison:
-    comparison = compare_stored(scope)
-    saved = SavedComparison(
+    saved = unsaved_comparison(compare_stored(scope), scope)
+    saved.saved_by, saved.note = saved_by, note
+    store_for_teams(saved, scope.teams)
+    return saved
+
+
+def unsaved_comparison(comparison: BotComparison, scope: CompareScope) -> SavedComparison:
+    return SavedComparison(
         document=comparison.model_dump(mode="json"),
         wording=COMPARISON_WORDING.of(comparison),
         version=len(COMPARISON_UPGRADES),
         repository_teams={each.full_name: each.installation_id for each in scope.repositories},
-        saved_by=saved_by,
-        note=note,
     )
-    store_for_teams(saved, scope.teams)
-    return saved
 
 
 def open_comparison(saved: SavedComparison) -> BotComparison:
@@ -58,5 +60,7 @@ def trim_comparison(saved: SavedComparison, team: Installation) -> None:
         word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
         headline, detail = word.sub(REDACTED, headline), word.sub(REDACTED, detail)
     saved.wording = {"answer": [headline, detail]}
-    saved.saved_by = name_pattern(team).sub(REDACTED, saved.saved_by)[:300]
-    saved.save()
+    redact_names(saved, name_pattern(team))
+    saved.save(
+        update_fields=["document", "wording", "repository_teams", "saved_by", "withdrawn_by"]
+    )

@@ -64,6 +64,7 @@ PART_OF = {
     "compare_save": "compare",
     "grading_finding": "grading",
     "gate_votes": "gate",
+    "gate_allow_voter": "gate",
     "gate_coverage": "gate",
     "gate_save": "gate",
 }

@@ -6,6 +6,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path, re_path
 
 from graft.console.views import compare, drill_down, findings, gate, grading, home
+from graft.console.views.allow_voter import allow_voter
 
 
 class ConsoleSite(admin.AdminSite):
@@ -35,6 +36,7 @@ class ConsoleSite(admin.AdminSite):
             re_path(r"^gate/report\.(md|json)$", view(gate.download), name="gate_download"),
             path("gate/save/", view(gate.save), name="gate_save"),
             path("gate/votes/", view(drill_down.votes), name="gate_votes"),
+            path("gate/votes/allow/", view(allow_voter), name="gate_allow_voter"),
             path("gate/coverage/", view(drill_down.coverage), name="gate_coverage"),
             *super().get_urls(),
         ]

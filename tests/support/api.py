@@ -167,6 +167,7 @@ def calls(team):
         Call("list_saved_reports", "read", query=of_team),
         Call("add_saved_report", "write", body=report),
         Call("get_saved_report", "read", team.report),
+        Call("withdraw_saved_report", "write", team.report, body={"reason": "Wrong window"}),
         Call("list_pilots", "read", query=of_team),
         Call("send_events", "ingest", body={"events": [card]}),
         Call("list_installations", "read"),

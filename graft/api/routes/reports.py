@@ -8,12 +8,12 @@ from pydantic import ConfigDict, Field
 
 from gate.allow_lists import MAX_USERS
 from gate.document import Report
-from gate.markdown.report import render
 from gate.models import Pilot, SavedReport, TeamBy
 from gate.report import build_report
 from gate.rule import Verdict
-from gate.saved import open_report, save_report
+from gate.saved import open_report, report_text, save_report
 from gate.scope import Scope, resolve_scope
+from gate.seal import Seal, Withdrawal, withdraw_saved
 from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.errors import JSON
 from graft.api.paging import Page, Paging, page
@@ -64,11 +64,11 @@ class ReportChoices(Input):
 class Format(Input):
     format: Literal["json", "markdown"] = "json"
 
-    def respond(self, report: Report) -> HttpResponse:
-        """Respond with exactly the text that the command prints."""
+    def respond(self, report: Report, seal: Seal | None = None) -> HttpResponse:
+        """Respond with exactly the text that the command prints, and a saved report's seal."""
         if self.format == "markdown":
-            return HttpResponse(render(report), f"{MARKDOWN}; charset=utf-8")
-        return HttpResponse(report.as_json(), JSON)
+            return HttpResponse(report_text(report, "md", seal), f"{MARKDOWN}; charset=utf-8")
+        return HttpResponse(report_text(report, "json", seal), JSON)
 
 
 class ReportQuery(Format, ReportChoices):
@@ -79,6 +79,16 @@ class ReportToSave(ReportChoices):
     model_config = ConfigDict(json_schema_extra={"examples": [{"pilot": "Autumn", "note": "Go"}]})
 
     note: Name | None = Field(None, description="What was decided.")
+
+
+class ReasonToWithdraw(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"reason": "The wrong window"}]})
+
+    reason: Name
+
+
+class SealedReport(Report):
+    saved: Seal
 
 
 class SavedReportFilter(Paging):
@@ -102,6 +112,7 @@ class SavedReportDocument(Document):
     note: str
     saved_by: str
     saved_at: datetime
+    withdrawal: Withdrawal | None
 
     @classmethod
     def of(cls, request: Request, saved: SavedReport) -> Self:
@@ -114,6 +125,7 @@ class SavedReportDocument(Document):
             note=saved.note,
             saved_by=saved.saved_by,
             saved_at=saved.saved_at,
+            withdrawal=Seal.of(saved).withdrawal,
         )
 
 
@@ -170,11 +182,19 @@ def add_saved_report(request: Request, body: ReportToSave) -> HttpResponse:
     return HttpResponse(shown.model_dump_json(), JSON, 201, headers={"Location": shown.url})
 
 
-@routes.get("/gate/saved-reports/{id}", auth=READ, response=Report, openapi_extra=OR_MARKDOWN)
+@routes.get("/gate/saved-reports/{id}", auth=READ, response=SealedReport, openapi_extra=OR_MARKDOWN)
 def get_saved_report(request: Request, id: Id, query: Query[Format]) -> HttpResponse:
-    """Get a report as it was saved."""
+    """Get a report as it was saved, with its note, who saved it and any withdrawal."""
     saved = one(request.auth.saved_reports().filter(pk=id), f"saved report {id}")
-    return query.respond(open_report(saved))
+    return query.respond(open_report(saved), Seal.of(saved))
+
+
+@routes.post("/gate/saved-reports/{id}/withdraw", auth=WRITE, response=SavedReportDocument)
+def withdraw_saved_report(request: Request, id: Id, body: ReasonToWithdraw) -> SavedReportDocument:
+    """Mark a saved report as withdrawn, for good. It stays in the record."""
+    saved = one(request.auth.saved_reports().filter(pk=id), f"saved report {id}")
+    withdraw_saved(saved, by=f"API token {request.auth.token.name}", reason=body.reason)
+    return SavedReportDocument.of(request, saved)
 
 
 @routes.get("/pilots", auth=READ, response=Page[PilotDocument])

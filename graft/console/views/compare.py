@@ -1,37 +1,34 @@
 """Show, download and save the comparison of bots."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from django import forms
-from django.contrib import messages
-from django.contrib.admin.models import ADDITION
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from gate.compare.answer import answer
 from gate.compare.document import BotComparison
 from gate.compare.markdown import render_markdown
 from gate.compare.page import page_view, render_page
-from gate.compare.saved import save_comparison
+from gate.compare.saved import unsaved_comparison
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
 from gate.models import Pilot
+from gate.seal import Seal
 from graft.console.fields import DayField, ManyRows
 from graft.console.pages import (
     attachment,
     compare_url,
     errors_on,
     page,
-    posted,
-    record,
     require,
-    url_of,
 )
-from graft.console.views.gate import NoteForm
+from graft.console.views.saving import save_page
 from pilots.doctor.wording import listed
 from pilots.lib.window import today
 from pilots.models import Bot, Installation, Repository
@@ -39,7 +36,11 @@ from pilots.models import Bot, Installation, Repository
 MAX_SHORTCUTS = 8
 USUAL_WINDOW = timedelta(days=60)
 """Within the reach of a first sync, so that a team's shortcut needs no further reading."""
-RENDERERS = {"html": render_page, "md": render_markdown, "json": BotComparison.as_json}
+RENDERERS: dict[str, Callable[[BotComparison], str]] = {
+    "html": render_page,
+    "md": render_markdown,
+    "json": BotComparison.as_json,
+}
 
 
 class _NamesInput(forms.TextInput):
@@ -122,36 +123,30 @@ def save(request: HttpRequest) -> HttpResponse:
     choices = CompareForm(request.GET)
     if not choices.is_valid():
         return redirect(back_url(request))
-    form, scope = NoteForm(posted(request)), choices.scope
-    if form.is_valid():
-        with errors_on(form):
-            saved = save_comparison(
-                scope, saved_by=request.user.get_username(), note=form.cleaned_data["note"]
-            )
-            record(request, saved, "Saved the comparison.", ADDITION)
-            messages.success(request, "The comparison is saved.")
-            return redirect(url_of(saved))
-    return page(
-        request,
-        "form",
-        "Save this comparison",
-        form=form,
-        lead="A saved comparison is the record of a decision. It keeps the figures as they are "
-        "now, with your name and the time, and nobody can edit or delete it.",
-        facts={
-            "Bots": ", ".join(scope.bots) or "All",
-            "Teams": ", ".join(map(str, scope.teams)),
-            "Repositories": listed([each.full_name for each in scope.repositories]),
-            "Opened from": scope.window.since,
-            "Up to, not including": scope.window.until,
-        },
-        submit="Save comparison",
-        back=back_url(request),
-    )
+    scope, comparison = choices.scope, compare_stored(choices.scope)
+    facts = {
+        "Answer": " ".join(answer(comparison)),
+        "Findings": ", ".join(f"{bot.name} {bot.findings:,}" for bot in comparison.bots) or "None",
+        "Teams": ", ".join(map(str, scope.teams)),
+        "Repositories": listed([each.full_name for each in scope.repositories]),
+        "Opened from": scope.window.since,
+        "Up to, not including": scope.window.until,
+    }
+    unsaved = unsaved_comparison(comparison, scope)
+    return save_page(request, unsaved, scope.teams, facts, back_url(request))
 
 
-def comparison_file(comparison: BotComparison, extension: str) -> HttpResponse:
-    return attachment(comparison.file_name(extension), RENDERERS[extension](comparison))
+def comparison_file(
+    comparison: BotComparison, extension: str, seal: Seal | None = None
+) -> HttpResponse:
+    if extension == "html":
+        text = render_page(comparison, seal)
+    elif seal:
+        stamp = seal.on_json if extension == "json" else seal.on_markdown
+        text = stamp(RENDERERS[extension](comparison))
+    else:
+        text = RENDERERS[extension](comparison)
+    return attachment(comparison.file_name(extension), text)
 
 
 def back_url(request: HttpRequest) -> str:

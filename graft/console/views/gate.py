@@ -1,43 +1,29 @@
 """Show, download and save the gate report."""
 
-from django import forms
-from django.contrib import messages
-from django.contrib.admin.models import ADDITION
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
 from gate.document import Report
-from gate.markdown.report import render
+from gate.explanations import headline
 from gate.models import Pilot
-from gate.report import allow_list_used, build_report
-from gate.saved import save_report
+from gate.report import build_report
+from gate.saved import report_text, unsaved_report
+from gate.seal import Seal
 from graft.console.pages import (
     attachment,
     compare_url,
-    errors_on,
     page,
-    posted,
-    record,
     require,
-    url_of,
 )
 from graft.console.report import ReportView
+from graft.console.views.saving import save_page
 from graft.console.views.scope import ScopeForm
 from pilots.lib.window import today
 from pilots.lib.wording import counted
 
 MAX_PILOT_TABS = 8
-
-
-class NoteForm(forms.Form):
-    note = forms.CharField(
-        label="What was decided",
-        max_length=200,
-        required=False,
-        help_text="Optional. It cannot be edited afterwards.",
-    )
 
 
 def show(request: HttpRequest) -> HttpResponse:
@@ -78,39 +64,24 @@ def save(request: HttpRequest) -> HttpResponse:
     choices = ScopeForm(request.GET)
     if not choices.is_valid():
         return back_to_gate(request)
-    form = NoteForm(posted(request))
-    if form.is_valid():
-        with errors_on(form):
-            saved = save_report(
-                choices.scope, saved_by=request.user.get_username(), note=form.cleaned_data["note"]
-            )
-            record(request, saved, "Saved the report.", ADDITION)
-            messages.success(request, "The report is saved.")
-            return redirect(url_of(saved))
-    allowed, until = allow_list_used(choices.scope), choices.scope.window.until
-    return page(
-        request,
-        "form",
-        "Save this report",
-        form=form,
-        lead="A saved report is the record of a decision. It keeps the figures as they are now, "
-        "with your name and the time, and nobody can edit or delete it.",
-        facts={
-            "Bot": choices.scope.trial.name or "None",
-            "Teams": ", ".join(map(str, choices.scope.teams)),
-            "From": choices.scope.window.since,
-            "Up to, not including": f"{until} (today has not ended)" if until > today() else until,
-            "Allow-list": "None" if allowed is None else counted(allowed.count, "user id"),
-            "Count as a team": choices.scope.team_by.label,
-        },
-        submit="Save report",
-        back=gate_url(request),
-    )
+    scope, report = choices.scope, build_report(choices.scope)
+    votes, allowed, until = report.accuracy, report.allow_list, scope.window.until
+    accuracy = f", {votes.up:,} up and {votes.down:,} down" if votes.n else ""
+    facts = {
+        "Verdict": f"{report.verdict.label}. {headline(report)}.",
+        "Evidence": counted(votes.n, "eligible vote") + accuracy,
+        "Bot": report.bot or "None",
+        "Teams": ", ".join(map(str, scope.teams)),
+        "From": scope.window.since,
+        "Up to, not including": f"{until} (today has not ended)" if until > today() else until,
+        "Allow-list": "None" if allowed is None else counted(allowed.count, "user id"),
+        "Count as a team": scope.team_by.label,
+    }
+    return save_page(request, unsaved_report(report), scope.teams, facts, gate_url(request))
 
 
-def report_file(report: Report, extension: str) -> HttpResponse:
-    text = report.as_json() if extension == "json" else render(report)
-    return attachment(report.file_name(extension), text)
+def report_file(report: Report, extension: str, seal: Seal | None = None) -> HttpResponse:
+    return attachment(report.file_name(extension), report_text(report, extension, seal))
 
 
 def gate_url(request: HttpRequest) -> str:

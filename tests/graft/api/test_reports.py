@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 import pytest
 
 from gate.allow_lists import save_allow_list
@@ -66,13 +68,24 @@ def test_a_saved_report_keeps_what_it_said(pilot, operator):
 
     assert (response.status_code, response["Location"]) == (201, saved["url"])
     assert (saved["savedBy"], saved["note"]) == ("API token test", "Go ahead")
-    assert operator.get(saved["url"]).json() == then.json()
+    seal = {key: saved[key] for key in ("note", "savedBy", "withdrawal")} | {"savedAt": ANY}
+    assert operator.get(saved["url"]).json() == then.json() | {"saved": seal}
     assert operator.get("/gate/report", **BOTH).json() != then.json()
     assert operator.get(saved["url"], format="markdown").text.startswith("# ")
     assert operator.get("/gate/saved-reports", verdict=saved["verdict"]).json()["items"] == [saved]
     assert operator.get("/gate/saved-reports", verdict="FAIL").json()["items"] == []
     for method in ("PUT", "PATCH", "DELETE"):
         assert operator.send(method, saved["url"]).status_code == 405
+
+
+def test_a_saved_report_is_withdrawn_once_and_with_a_reason(pilot, operator):
+    url = operator.post("/gate/saved-reports", BOTH).json()["url"]
+    assert operator.post(f"{url}/withdraw", {"reason": " "}).status_code == 422
+    assert operator.post(f"{url}/withdraw", {"reason": "Wrong window"}).status_code == 200
+    assert operator.post(f"{url}/withdraw", {"reason": "Again"}).status_code == 422
+    assert operator.get(url).json()["saved"]["withdrawal"]["reason"] == "Wrong window"
+    [listed] = operator.get("/gate/saved-reports").json()["items"]
+    assert listed["withdrawal"]["withdrawnBy"] == "API token test"
 
 
 def test_pilots_are_listed(pilot, operator):

@@ -171,9 +171,8 @@ def test_a_saved_report_keeps_its_figures(coordinator):
     assert "<strong>PASS</strong>" in text
     assert "Go ahead</b><br>Saved by coordinator" in text
     assert "/admin/gate/votes/" not in text
-    assert (
-        coordinator.get(f"/admin/gate/savedreport/{saved.pk}/report.json").json() == saved.document
-    )
+    downloaded = coordinator.get(f"/admin/gate/savedreport/{saved.pk}/report.json").json()
+    assert (downloaded.pop("saved")["note"], downloaded) == ("Go ahead", saved.document)
     assert "PASS" in coordinator.get("/admin/gate/savedreport/").text
     assert LogEntry.objects.get().get_edited_object() == saved
 

@@ -1,0 +1,67 @@
+"""Who saved a result and why, and whether it was withdrawn. Each download of it says so."""
+
+import json
+from datetime import datetime
+from typing import Self
+
+from django.utils import timezone
+
+from gate.models import SavedDocument
+from pilots.lib.errors import UsageError
+from pilots.lib.markdown import escape
+from pilots.lib.validation import Document
+
+
+class Withdrawal(Document):
+    reason: str
+    withdrawn_by: str
+    withdrawn_at: datetime
+
+
+class Seal(Document):
+    note: str
+    saved_by: str
+    saved_at: datetime
+    withdrawal: Withdrawal | None
+
+    @classmethod
+    def of(cls, saved: SavedDocument) -> Self:
+        withdrawal = saved.withdrawn_at and Withdrawal(
+            reason=saved.withdrawal_reason,
+            withdrawn_by=saved.withdrawn_by,
+            withdrawn_at=saved.withdrawn_at,
+        )
+        return cls(
+            note=saved.note, saved_by=saved.saved_by, saved_at=saved.saved_at, withdrawal=withdrawal
+        )
+
+    @property
+    def saved_line(self) -> str:
+        note = f" Note: {self.note}" if self.note else ""
+        return f"Saved by {self.saved_by} on {self.saved_at:%Y-%m-%d %H:%M} UTC.{note}"
+
+    @property
+    def withdrawn_line(self) -> str:
+        if not (gone := self.withdrawal):
+            return ""
+        reason = f" Reason: {gone.reason}" if gone.reason else ""  # a purge may have cleared it
+        return (
+            f"Withdrawn by {gone.withdrawn_by} on {gone.withdrawn_at:%Y-%m-%d %H:%M} UTC.{reason}"
+        )
+
+    def on_markdown(self, text: str) -> str:
+        """A withdrawal goes first, so that nobody reads the result without it."""
+        warning = f"> {escape(self.withdrawn_line)}\n\n" if self.withdrawal else ""
+        return f"{warning}{text}\n{escape(self.saved_line)}\n"
+
+    def on_json(self, text: str) -> str:
+        document = json.loads(text) | {"saved": self.model_dump(mode="json")}
+        return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def withdraw_saved(saved: SavedDocument, *, by: str, reason: str) -> None:
+    """Mark it as withdrawn, once and for good. It stays in the record."""
+    standing = type(saved)._default_manager.filter(pk=saved.pk, withdrawn_at=None)
+    if not standing.update(withdrawn_at=timezone.now(), withdrawn_by=by, withdrawal_reason=reason):
+        raise UsageError("it has been withdrawn already")
+    saved.refresh_from_db()
