@@ -48,8 +48,10 @@ _STYLE_TAGS = _pattern(
 _FOOTER = _pattern(
     r"^\W{0,12}(?:useful\? react|is this helpful|was this (?:helpful|report)|react with"
     r"|fix in (?:cursor|web|claude|codex)|fix this →|copilot uses ai|copy this prompt"
-    r"|(?:spotted|reviewed|generated|powered|written) (?:by|with)\b|triggered by (?:project|team)"
-    r"|prevent this .{0,40}rule|tip: )"
+    r"|triggered by (?:project|team) rule|prevent this .{0,40}rule)"
+)
+_CREDIT = _pattern(
+    r"^\W{0,12}(?:(?:spotted|reviewed|generated|powered|written) (?:by|with) |tip: )"
 )
 _OUTCOME = _pattern(r"[✅✓✔☑]\ufe0f?\W{0,4}(?:confirmed as )?(?:addressed|resolved|fixed).*")
 _LABEL_LINE = _pattern(
@@ -130,7 +132,7 @@ def _plain_line(line: str, mentions: re.Pattern[str]) -> str:
     if _LABEL_LINE.search(line.strip()):
         return ""
     prose = [_plain_prose(part) for part in parts[::2]]
-    if _FOOTER.search(prose[0]):
+    if _FOOTER.search(prose[0]) or (_CREDIT.search(prose[0]) and mentions.search(line)):
         return ""
     parts[::2] = [mentions.sub(MASK, part) for part in prose]
     line = re.sub(r"^(?:#{1,6} |> ?)", "", "".join(parts).strip()).strip()

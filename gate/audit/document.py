@@ -74,8 +74,10 @@ class AuditedPair(Document):
     b: str
     worth_fixing: AuditedGap
     wrong: AuditedGap
+    comparable: bool
+    """False if a gap could come from different code, or from missing findings."""
     higher: str | None
-    """The bot whose share worth fixing is higher beyond chance, if the two can be ranked."""
+    """The bot whose share worth fixing is higher beyond chance, if they are comparable."""
 
 
 class GraderAgreement(Document):

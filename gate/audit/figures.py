@@ -1,6 +1,6 @@
 """Turn graded samples into an audit's figures. Pure functions."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -62,13 +62,16 @@ class BotSample:
         return stratified_share(strata, alpha)
 
 
-def audit_figures(samples: Mapping[str, BotSample], *, ranked: bool = True) -> AuditFigures:
+def audit_figures(
+    samples: Mapping[str, BotSample], may_rank: Callable[[str, str], bool]
+) -> AuditFigures:
+    """`may_rank` is asked about each pair of names, in alphabetical order."""
     names = sorted(samples)
     pairs = list(combinations(names, 2))
     drawn = [finding for sample in samples.values() for finding in sample.drawn.values()]
     return AuditFigures(
         bots=[_bot(name, samples[name]) for name in names],
-        pairs=[_pair(a, b, samples, ALPHA / len(pairs), ranked) for a, b in pairs],
+        pairs=[_pair(a, b, samples, ALPHA / len(pairs), may_rank(a, b)) for a, b in pairs],
         proxy=_proxy_check(samples.values()),
         graders=len({grader for finding in drawn for grader in finding.grades}),
         agreement=_agreement(drawn),
@@ -98,10 +101,15 @@ def _pair(
 
     worth_fixing, higher = gap(GradeValue.WORTH_FIXING), None
     # With no repository in common, a gap may come from the code and not from the bots.
-    if ranked and samples[a].repositories & samples[b].repositories:
+    if comparable := ranked and bool(samples[a].repositories & samples[b].repositories):
         higher = a if worth_fixing.lower > 0 else b if worth_fixing.upper < 0 else None
     return AuditedPair(
-        a=a, b=b, worth_fixing=worth_fixing, wrong=gap(GradeValue.WRONG), higher=higher
+        a=a,
+        b=b,
+        worth_fixing=worth_fixing,
+        wrong=gap(GradeValue.WRONG),
+        comparable=comparable,
+        higher=higher,
     )
 
 

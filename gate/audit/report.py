@@ -11,6 +11,8 @@ from gate.audit.draw import summary_of
 from gate.audit.estimate import MOST_UNSAMPLED
 from gate.audit.figures import BotSample, GradedFinding, audit_figures
 from gate.audit.models import Audit, AuditItem, AuditStratum, Grade
+from gate.compare.answer import comparable_pairs
+from gate.compare.document import BotComparison
 from gate.compare.scope import ON_MERGED, CompareScope
 from pilots.lib.database import snapshot
 from pilots.lib.window import Window, utc_day
@@ -23,7 +25,7 @@ def report_audit(audit: Audit) -> AuditReport:
         teams, samples = audit.team_ids(), _samples([audit])[audit.pk]
         return AuditReport(
             **dict(summary_of(audit)),
-            **dict(audit_figures(samples, ranked=not audit.incomplete)),
+            **dict(audit_figures(samples, lambda a, b: not audit.incomplete)),
             installations=teams,
             made_up=Installation.objects.filter(pk__in=teams, made_up=True).exists(),
             incomplete=audit.incomplete,
@@ -31,10 +33,8 @@ def report_audit(audit: Audit) -> AuditReport:
         )
 
 
-def audit_covering(
-    scope: CompareScope, findings: Mapping[str, int], *, ranked: bool
-) -> ComparedAudit | None:
-    """The grades that speak for the compared findings, given how many each bot has.
+def audit_covering(scope: CompareScope, comparison: BotComparison) -> ComparedAudit | None:
+    """The grades that speak for a comparison's findings.
 
     For each bot, the earliest audit that covers them decides. Later draws from the same strata
     are pooled with it, so another draw can add grades but never replace them.
@@ -46,6 +46,7 @@ def audit_covering(
         return None
     samples = _samples(audits, repositories)
     daily = _findings_by_day(audits, repositories)
+    findings = {bot.name: bot.findings for bot in comparison.bots}
     chosen: dict[str, BotSample] = {}
     names = set()
     for audit in audits:
@@ -59,7 +60,9 @@ def audit_covering(
                     names.add(audit.name)
     if not chosen:
         return None
-    return ComparedAudit(names=sorted(names), **dict(audit_figures(chosen, ranked=ranked)))
+    ranked = [] if comparison.incomplete else comparable_pairs(comparison)
+    figures = audit_figures(chosen, lambda a, b: any((p.a, p.b) == (a, b) for p in ranked))
+    return ComparedAudit(names=sorted(names), **dict(figures))
 
 
 def _findings_left_out(

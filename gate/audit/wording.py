@@ -24,7 +24,7 @@ def pair_sentence(pair: AuditedPair) -> str:
     if pair.higher:
         verdict = f"{pair.higher} has the higher share worth fixing"
     else:
-        verdict = "not ranked" if gap.lower > 0 or gap.upper < 0 else "too close to call"
+        verdict = "too close to call" if pair.comparable else "not comparable, so not ranked"
     points = gap_text(PairDifference(**dict(gap)), 100)
     return f"{pair.a} less {pair.b} is {points} points: {verdict}."
 

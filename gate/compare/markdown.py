@@ -27,7 +27,8 @@ def render_markdown(comparison: BotComparison) -> str:
     if comparison.audit:
         blocks += figures_markdown(comparison.audit)
     if any(bot.cost for bot in comparison.bots):
-        blocks.append(escape(memo.cost_sentences(comparison)))
+        costs = memo.cost_sentences(comparison).splitlines()
+        blocks.append("\n".join(f"- {escape(line)}" for line in costs))
     blocks.append(escape(words.scope_line(comparison)))
     blocks += map(escape, words.caveats(comparison))
     return "\n\n".join(blocks) + "\n"

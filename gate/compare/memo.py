@@ -44,7 +44,8 @@ def audit_answer(comparison: BotComparison) -> str:
         return f"The audit separates {len(wins)} of {counted(len(audit.pairs), 'pair')} of bots."
     if wins:
         return f"In the audit, {'; '.join(wins)}."
-    return "The audit does not separate the bots." if audit.pairs else ""
+    is_tested = any(pair.comparable for pair in audit.pairs)
+    return "The audit does not separate the bots." if is_tested else ""
 
 
 def audit_view(figures: AuditFigures) -> dict[str, Any]:
@@ -68,7 +69,7 @@ def audit_view(figures: AuditFigures) -> dict[str, Any]:
 def cost_sentences(comparison: BotComparison) -> str:
     if not any(bot.cost for bot in comparison.bots):
         return "Unknown: no bot has a price, or a priced report of its spend."
-    return " ".join(_cost(bot.name, bot.cost) for bot in comparison.bots)
+    return "\n".join(_cost(bot.name, bot.cost) for bot in comparison.bots)
 
 
 def dollars(usd: Decimal | None) -> str:
@@ -88,7 +89,7 @@ def _evidence(comparison: BotComparison) -> str:
         return text
     worth = ", ".join(f"{bot.name} {wording.share_text(bot.worth_fixing)}" for bot in audit.bots)
     graded = counted(sum(bot.graded for bot in audit.bots), "finding")
-    return f"{text} Worth fixing, from {graded} graded in {_audit_names(audit)}: {worth}."
+    return f"{text}\nWorth fixing, from {graded} graded in {_audit_names(audit)}: {worth}."
 
 
 def _audit_names(audit: ComparedAudit) -> str:
@@ -98,12 +99,12 @@ def _audit_names(audit: ComparedAudit) -> str:
 def _certainty(comparison: BotComparison) -> str:
     if comparison.incomplete:
         return "Not at all, until collection is complete."
-    ranges = "Each range is a 95% interval."
+    ranges = "Each bot’s range is a 95% interval."
     if any(pair.ahead for pair in comparison.pairs):
         return f"Among equal bots, under 1 report in 20 would name any as ahead. {ranges}"
     if words.comparable_pairs(comparison):
-        return f"No lead is beyond chance on balance, which does not make the bots equal. {ranges}"
-    return f"There is too little in common to rank bots. {ranges}"
+        return f"No bot is clearly better on balance, which does not make them equal. {ranges}"
+    return ranges if len(comparison.bots) == 1 else f"The bots share too little to rank. {ranges}"
 
 
 def _cost(name: str, cost: BotCost | None) -> str:

@@ -52,8 +52,7 @@ def compare_stored(scope: CompareScope) -> BotComparison:
             incomplete=[_clause(gap, several_teams=len(scope.teams) > 1) for gap in gaps],
             made_up=any(team.made_up for team in scope.teams),
         )
-        findings = {bot.name: bot.findings for bot in comparison.bots}
-        if audit := audit_covering(scope, findings, ranked=not comparison.incomplete):
+        if audit := audit_covering(scope, comparison):
             comparison = with_audit(comparison, audit)
     catch_up((gap.team.pk, gap.job, gap.since) for gap in gaps)
     return comparison

@@ -2,10 +2,12 @@
 
 import json
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from gate.audit import grading
@@ -133,6 +135,22 @@ def test_graders_are_given_different_findings_in_order():
     assert grading.take_next(audit, "ann", second_opinion=True) == bob
 
 
+@pytest.mark.django_db(transaction=True)
+def test_graders_at_work_together_grade_each_finding_once():
+    audit = audits.draw()
+
+    def work(name):
+        try:
+            while item := grading.take_next(audit, name):
+                grading.grade_held(item, name, GradeValue.TRIVIAL)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, "abcd"))
+    assert sorted(Grade.objects.values_list("item__position", flat=True)) == list(range(1, 21))
+
+
 def test_a_finding_that_is_passed_comes_round_again():
     audit = audits.draw()
     first = grading.take_next(audit, "ann")
@@ -242,6 +260,14 @@ def test_an_audit_is_used_only_where_it_covers_the_findings(drawn, compared, cov
 
     assert [bot.name for bot in comparison.bots if bot.cost.per_worth_fixing] == covered
     assert (comparison.audit is None) == (not covered)
+
+
+def test_an_audit_ranks_no_pair_that_the_comparison_cannot():
+    window = {"until": date(2026, 11, 10)}  # under 30 pull requests
+    audits.grade_all(audits.draw(size=40, **window))
+    [pair] = compare_stored(audits.scope(**window)).audit.pairs
+
+    assert (pair.worth_fixing.upper < 0, pair.comparable, pair.higher) == (True, False, None)
 
 
 def test_a_few_later_findings_widen_the_interval():
