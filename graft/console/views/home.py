@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, QueryDict
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -74,7 +75,9 @@ def setup(request: HttpRequest) -> TemplateResponse:
 
 
 def records(request: HttpRequest) -> TemplateResponse:
-    return page(request, "records", "All records", groups=navigation.record_groups(request))
+    if not (groups := navigation.record_groups(request)):
+        raise PermissionDenied
+    return page(request, "records", "All records", groups=groups)
 
 
 def _summarise(pilot: Pilot, bot: str | None = None) -> Iterator[PilotSummary]:
