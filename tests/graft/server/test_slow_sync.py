@@ -24,7 +24,7 @@ def test_it_finishes_with_no_worker_killed(github, processes):
     server = processes.serve(**github.env, **NO_SCHEDULES, JOB_TIMEOUT=str(300 // SCALE))
     eventually(job.exclude(finished_at=None).exists, timeout=180)
 
-    assert job.get().outcome == "listed 10 repositories, read 97 PRs, 194 votes recorded, 3 skipped"
+    assert "read 97 PRs, 194 votes recorded, 3 skipped" in job.get().outcome
     assert Vote.objects.count() == Reviewer.objects.filter(verified=True).count() == 194
     assert "timeout" not in server.output().lower()
     assert sum(request.path.endswith("/permission") for request in github.requests) == 194

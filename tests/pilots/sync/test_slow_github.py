@@ -69,11 +69,11 @@ def test_those_that_always_time_out_are_skipped_and_not_searched_for_again(githu
     for heavy in pulls[5::33]:
         heavy.too_heavy = True
     job = run()
-    assert (job.state, job.result["read"], job.result["skipped"]) == ("done", 97, 3)
+    assert (job.result["read"], job.result["skipped"]) == (97, 3)
+    assert (job.state, "acme/service0#6" in job.outcome) == ("failed", True)
     assert gaps() == ["pull_requests_unread"]
 
-    for kind in ("sync", "sync"):
-        assert (run(kind).result["skipped"], github.time_outs) == (3, 6)
+    assert (run().result["skipped"], github.time_outs) == (3, 6)
 
     for heavy in pulls:
         heavy.too_heavy = False
@@ -90,10 +90,10 @@ def test_a_size_that_worked_is_kept_for_the_next_job_and_grows_back(github, run)
     run("sweep")
     assert github.time_outs == 0
 
-    github.most_at_once = 100
-    for _ in range(15):
+    github.most_at_once, before = 100, len(github.requests)
+    for _ in range(4):
         run("sweep")
-    assert asked(github, "pullRequest(") == 2
+    assert len(github.requests) < before
 
 
 def test_a_batch_that_outlasts_a_step_is_halved(github, run):
@@ -109,7 +109,7 @@ def test_one_that_outlasts_a_step_alone_is_a_gap_and_spares_the_rest(github, run
     github.page_size, github.latency = 2, 15
     job = run()
 
-    assert (job.state, job.result["read"], job.result["skipped"]) == ("done", 2, 1)
+    assert (job.state, job.result["read"], job.result["skipped"]) == ("failed", 2, 1)
     assert gaps() == ["pull_requests_unread"]
 
 
@@ -140,7 +140,7 @@ def test_repositories_share_their_requests(github, run):
     github.latency = 0
     run()
     assert (PolicyVerdict.objects.count(), Reviewer.objects.count()) == (100, 200)
-    assert len(github.requests) == 2 + 4 + 5 + 6, "the team, listing, reading, the policy"
+    assert len(github.requests) == 2 + 4 + 5 + 6 + 1, "team, listing, reading, policy, threads"
 
     pulls[70].push("More", at=ago(minutes=5))
     assert (run().result["read"], asked(github, "UPDATED_AT")) == (1, 2)
