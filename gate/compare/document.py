@@ -1,15 +1,16 @@
 """The comparison as its JSON has it. The Markdown and the pages are drawn from this alone."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal
 
 from django.db.models import TextChoices
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from gate.audit.document import ComparedAudit
 from gate.saved_wording import Saveable, SavedWording
-from pilots.findings.outcomes import FindingOutcome
+from pilots.findings.outcomes import FindingOutcome, Severity
 from pilots.lib.validation import Document
 
 PROXY = (
@@ -19,6 +20,12 @@ PROXY = (
 UNLABELLED = "unlabelled"
 """The `bySeverity` key for findings to which the bot gave no severity."""
 COMPARISON_WORDING = SavedWording()
+
+
+def _in_order(keys: Iterable[str]) -> AfterValidator:
+    """Restore the order of a dict's keys, which PostgreSQL loses in a saved document."""
+    order = list(keys)
+    return AfterValidator(lambda found: {key: found[key] for key in order if key in found})
 
 
 class PairVerdict(TextChoices):
@@ -54,7 +61,7 @@ class OwnerFigures(Document):
 
     findings: int
     """On merged pull requests."""
-    outcomes: dict[FindingOutcome, int]
+    outcomes: Annotated[dict[FindingOutcome, int], _in_order(FindingOutcome)]
     acted_on: ActedOnRate
     weeks: list[WeekOfFindings]
 
@@ -84,7 +91,7 @@ class NamedBot(Document):
 
 class BotFigures(OwnerFigures, NamedBot):
     acted_on_per_100_prs: float | None
-    by_severity: dict[str, FindingCounts]
+    by_severity: Annotated[dict[str, FindingCounts], _in_order([*Severity.values, UNLABELLED])]
     alone: int
     minutes_to_first_comment: float | None
     """The median, from a pull request's opening to the bot's first finding or review card."""
