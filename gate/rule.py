@@ -134,7 +134,7 @@ def decide(totals: Totals) -> Decision:
         verdict = Verdict.FAIL if settled else Verdict.INSUFFICIENT_DATA
         reason = _reason("point_estimate_decides" if settled else "inconclusive", score)
         return Decision(verdict, Step.ACCURACY, [reason])
-    if doubt := rests_on_reported(totals) or _dominant_voter(totals):
+    if doubt := _dominant_voter(totals) or rests_on_reported(totals):
         return Decision(Verdict.INSUFFICIENT_DATA, Step.LEAVE_ONE_OUT, [doubt])
     reason = _reason("point_estimate_decides" if settled else "pass", score)
     return Decision(Verdict.PASS, Step.LEAVE_ONE_OUT, [reason])
