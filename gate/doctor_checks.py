@@ -67,6 +67,9 @@ def _check_bot(bot: Bot, opened: int, now: datetime) -> Iterator[Remark]:
     elif not bot.marker and not bot.cards.exists() and bot.findings.exists():
         findings = bot.findings.filter(posted_at__gte=now - WEEK).count()
         yield ok(f"{counted(findings, 'finding')} in 7 days. It has no cards to vote on.")
+    elif not bot.marker and bot.login and not bot.cards.exists():
+        remedy = "If it posts a summary, give it a marker. Otherwise check its account."
+        yield warn("No card or finding has been read yet.", remedy)
     else:
         remedy = "Check that it is running, and that it posts its events or matches its marker."
         yield fail(f"{counted(opened, 'pull request')} but no card in 7 days.", remedy)

@@ -110,7 +110,9 @@ def test_the_doctor_checks_each_bot(two_bots):
 
 
 def test_a_bot_that_posts_only_findings_needs_no_card(two_bots):
-    rows.load(rows.bot("inline"), rows.finding(bot="inline", posted_at=ago(days=1)))
+    rows.load(rows.bot("inline", login="inline[bot]"))
+    assert cards_check().status == "WARN"
+    rows.load(rows.finding(bot="inline", posted_at=ago(days=1)))
     assert cards_check().status == "OK"
 
 
