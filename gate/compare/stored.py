@@ -18,6 +18,7 @@ from gate.compare.scope import CompareScope
 from pilots.completeness.catch_up import catch_up
 from pilots.completeness.check import FINDINGS, check_completeness
 from pilots.completeness.gaps import Gap
+from pilots.completeness.github import is_collected
 from pilots.findings.outcomes import PullState
 from pilots.lib.database import IsoText, plan_for_full_scans, snapshot, stream
 from pilots.models import Bot, Card, Spend, ThreadPoll
@@ -41,15 +42,23 @@ def compare_stored(scope: CompareScope) -> BotComparison:
         gaps = check_completeness(
             scope.teams, scope.window, repositories=scope.repositories, finders=FINDINGS
         ).gaps
-        bots = list(Bot.objects.filter(installation__in=scope.teams))
+        bots = list(Bot.objects.filter(installation__in=scope.teams).select_related("installation"))
         active = [bot for bot in bots if _was_active(bot, scope)]
+        # Such a bot would seem to have found nothing, and lose.
+        unread = {bot.name for bot in active if _cannot_be_read(bot)}
+        reasons = [_clause(gap, several_teams=len(scope.teams) > 1) for gap in gaps]
+        reasons += [
+            f"{name} has no account, so its threads cannot be told from others"
+            for name in scope.bots
+            if name in unread
+        ]
         comparison = compare(
             _pull_rows(scope, bots),
             scope.window,
             repositories=[each.full_name for each in scope.repositories if not each.removed_at],
-            bots=scope.bots or [bot.name for bot in active],
+            bots=scope.bots or {bot.name for bot in active} - unread,
             prices=_prices(active, scope),
-            incomplete=[_clause(gap, several_teams=len(scope.teams) > 1) for gap in gaps],
+            incomplete=reasons,
             made_up=any(team.made_up for team in scope.teams),
         )
         if audit := audit_covering(scope, comparison):
@@ -60,6 +69,11 @@ def compare_stored(scope: CompareScope) -> BotComparison:
 
 def _was_active(bot: Bot, scope: CompareScope) -> bool:
     return any(rows.filter(_in_scope(scope)).exists() for rows in (bot.findings, bot.cards))
+
+
+def _cannot_be_read(bot: Bot) -> bool:
+    """Whether its team's findings come from GitHub, and it has no account there or import here."""
+    return not bot.login and is_collected(bot.installation) and not bot.findings.exists()
 
 
 def _in_scope(scope: CompareScope) -> Exists:

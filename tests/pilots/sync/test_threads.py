@@ -184,6 +184,15 @@ def test_unread_threads_rank_no_bot_and_do_not_hold_up_the_gate(github, thread, 
     assert (stored(), compared().incomplete) == ([("lint", "ignored")], [])
 
 
+def test_a_bot_with_no_account_is_not_ranked_as_silent(thread, sync):
+    sync()
+    rows.load(rows.bot("reporter"), rows.card(bot="reporter"))
+    assert [bot.name for bot in compared().bots] == ["lint"]
+
+    scope = resolve_compare_scope(installations=[1], since=WINDOW.since, bots=["lint", "reporter"])
+    assert "reporter has no account" in compare_stored(scope).incomplete[0]
+
+
 def test_a_database_from_before_findings_is_backfilled(thread, sync):
     sync()
     Finding.objects.all().delete()
