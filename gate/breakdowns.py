@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from datetime import date, timedelta
+from functools import lru_cache
 
 from gate.document import (
     DIMENSIONS,
@@ -55,8 +56,9 @@ def repository_samples(
 
 def _samples(tally: Tally, group_of: Callable[[int], int]) -> dict[int, Sample]:
     """The sample of each group of repositories. A group with no votes has an empty one."""
-    people = {(group_of(repository), user) for repository, user in tally.by["user"]}
-    voters = Counter(group for group, _ in people)
+    voters = defaultdict[int, set[int]](set)
+    for repository, users in tally.voters_in.items():
+        voters[group_of(repository)] |= users
     days, prs = defaultdict(list), Counter[int]()
     for repository, day in tally.by["day"]:
         days[group_of(repository)].append(day)
@@ -64,7 +66,7 @@ def _samples(tally: Tally, group_of: Callable[[int], int]) -> dict[int, Sample]:
     samples = defaultdict[int, Sample](lambda: Sample.of(Score(), prs=0, voters=0, days=0))
     for group, score in regroup(tally.by["day"], lambda cell: group_of(cell.repository)).items():
         span = max(days[group]) - min(days[group]) + 1
-        samples[group] = Sample.of(score, prs=prs[group], voters=voters[group], days=span)
+        samples[group] = Sample.of(score, prs=prs[group], voters=len(voters[group]), days=span)
     return samples
 
 
@@ -86,7 +88,7 @@ def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
     return Breakdowns(
         **{name: slices(name, _column_label) for name in columns},
         repository=slices("day", lambda cell: repositories[cell.repository].full_name),
-        week=slices("day", lambda cell: str(_monday(date.fromordinal(cell.value)))),
+        week=slices("day", lambda cell: _monday(cell.value)),
     )
 
 
@@ -95,8 +97,10 @@ def _column_label(cell: Cell) -> str:
     return "" if cell.value == UNKNOWN else str(cell.value)
 
 
-def _monday(day: date) -> date:
-    return day - timedelta(day.weekday())
+@lru_cache(maxsize=1024)  # each repository has the same days
+def _monday(ordinal: int) -> str:
+    day = date.fromordinal(ordinal)
+    return str(day - timedelta(day.weekday()))
 
 
 def by_day(tally: Tally) -> list[DayOfVotes]:

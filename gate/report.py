@@ -94,7 +94,7 @@ def judge(scope: Scope) -> Gate:
         everywhere = Repository.objects.active().filter(installation__in=scope.teams)
         left_out = _named(each for each in everywhere if each.pk not in repositories)
 
-    voters = list(tally.scores("user").values())
+    voters = tally.voters
     score = Score.total(voters)
     overall = overall_sample(tally)
     team_votes = _team_votes(tally.by["day"], scope, repositories)

@@ -30,7 +30,7 @@ LABELS = {name: each.column for name, each in DIMENSIONS.items() if each.column}
 
 
 class Cell(NamedTuple):
-    """The votes in one repository that share a value, such as a voter's id or a model's name."""
+    """The votes in one repository that share a value, such as a day or a model's name."""
 
     repository: int
     value: Any
@@ -42,7 +42,11 @@ class Tally:
 
     dropped: Counter[int] = field(default_factory=Counter)
     by: dict[str, dict[Cell, Score]] = field(default_factory=dict)
-    """Scores by `user`, by `day` (an ordinal) and by each name in `LABELS`."""
+    """Scores by `day` (an ordinal) and by each name in `LABELS`."""
+    voters: list[Score] = field(default_factory=list)
+    """Each voter's score."""
+    voters_in: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """The ids of each repository's voters."""
     first_votes: Counter[tuple[int, int]] = field(default_factory=Counter)
     """Pull requests, by their repository and the day of their first vote."""
     pull_requests: Mapping[Score, int] = field(default_factory=dict)
@@ -84,15 +88,15 @@ def tally_votes(scope: Scope) -> Tally:
     # This loop is much of a large report's time. It keeps to plain lists and tuples, and looks up
     # a card's labels once, not for each of its votes.
     tally = Tally()
-    by = {name: defaultdict[int, Scores](_scores) for name in ("user", "day", *LABELS)}
-    labels = defaultdict[Any, Scores](_scores)
+    by = {name: defaultdict[int, Scores](_scores) for name in ("day", *LABELS)}
+    labels, users = defaultdict[Any, Scores](_scores), _scores()
     first_votes, pr_scores, card_scores = (defaultdict[Any, int](int) for _ in range(3))
     of_card = [name for name, column in LABELS.items() if column.startswith("card__")]
     of_vote = [name for name in LABELS if name not in of_card]
     card_labels, vote_labels = pick("repository", *of_card), pick(*of_vote)
     vote_of = pick("eligibility", "card", "new_card", "user", "day", "down")
     for (repository, _), its_rows in groupby(rows, pick("repository", "change")):
-        users, days = by["user"][repository], by["day"][repository]
+        voters, days = tally.voters_in[repository], by["day"][repository]
         cards: Scores = {}
         first_day, last_card = inf, None
         for row in its_rows:
@@ -108,6 +112,7 @@ def tally_votes(scope: Scope) -> Tally:
             score[down] += 1
             labelled[vote_labels(row)][down] += 1
             users[user][down] += 1
+            voters.add(user)
             days[day][down] += 1
             if day < first_day:
                 first_day = day
@@ -126,6 +131,7 @@ def tally_votes(scope: Scope) -> Tally:
                 total[0] += up
                 total[1] += down
     tally.by = {name: _cells(by_repository) for name, by_repository in by.items()}
+    tally.voters = [Score(*score) for score in users.values()]
     tally.first_votes.update(first_votes)
     tally.pull_requests = {Score(*score): count for score, count in pr_scores.items()}
     tally.cards = {Score(*score): count for score, count in card_scores.items()}
