@@ -161,7 +161,8 @@ def _has_unqualified_voter() -> Exists:
 
 def _is_stale(change: Change, found: Conversation | Unreadable) -> bool:
     if isinstance(found, Unreadable):
-        return not isinstance(found, Missing)
+        # One that is queued already is left to the sync: each try may cost a time-out.
+        return not (isinstance(found, Missing) or change.read_due_at)
     # One that a queue landed is stored as merged, while GitHub shows it only as closed.
     newly_merged = bool(found.merged_at) and not change.merged_at
     return newly_merged or bool(change.closed_at) != bool(found.closed_at)

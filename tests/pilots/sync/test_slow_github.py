@@ -73,7 +73,8 @@ def test_those_that_always_time_out_are_skipped_and_not_searched_for_again(githu
     assert (job.state, "acme/service0#6" in job.outcome) == ("failed", True)
     assert gaps() == ["pull_requests_unread"]
 
-    assert (run().result["skipped"], github.time_outs) == (3, 6)
+    for kind in ("sync", "sweep"):
+        assert (run(kind).result["skipped"], github.time_outs) == (3, 6)
 
     for heavy in pulls:
         heavy.too_heavy = False
