@@ -1,0 +1,320 @@
+"""For each fault of the GitHub stand-in: read the page, do what it says, and end up healthy."""
+
+import re
+import time
+from html import unescape
+from math import inf
+
+import pytest
+from django.db.models import F
+from django.utils import timezone
+from django.utils.html import strip_tags
+
+from graft.console.pages import url_of
+from pilots.doctor.diagnosis import diagnose
+from pilots.jobs.queue import start_job
+from pilots.jobs.schedules import set_schedules
+from pilots.models import Heartbeat, Installation, Job, Vote
+from pilots.policy.schema import POLICY_PATH
+from tests.support import rows
+from tests.support.github import refusals
+from tests.support.github.merges import commit_to_base, land
+from tests.support.github.protocol import Reply
+from tests.support.github.server import HANG_UP, primary_limit, secondary_limit
+from tests.support.jobs import run_due_jobs
+from tests.support.live import CARD, ago, card_source
+from tests.support.processes import ROOT
+
+TEAM = f"/admin/pilots/installation/{rows.TEAM}"
+POLICY = (ROOT / "docs/pilots/graft.service.yaml").read_text()
+
+
+class Console:
+    """A coordinator's browser, with a worker that runs whatever they start."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def html(self, url=f"{TEAM}/change/"):
+        return self.client.get(url).text
+
+    def text(self, url=f"{TEAM}/change/"):
+        text = " ".join(unescape(strip_tags(self.html(url).replace("<dd>", " "))).split())
+        assert not re.search(r"graft [a-z]|--max-", text)
+        return text
+
+    def press(self, label, url=f"{TEAM}/change/"):
+        """Submit the form that has this enabled button, and return the job that it starts."""
+        form = next(
+            form
+            for form in re.findall(r"(?s)<form.*?</form>", self.html(url))
+            if f">{label}</button>" in form
+        )
+        button = re.search(f"<button([^>]*)>{label}</button>", form)[1]
+        assert "disabled" not in button
+        fields = dict(re.findall(r'name="(\w+)" value="(\w+)"', button))
+        assert self.client.post(re.search('action="(.*?)"', form)[1], fields).status_code == 302
+        started = Job.objects.latest("pk")
+        run_due_jobs()
+        return Job.objects.get(pk=started.pk)
+
+    def failed_job_link(self):
+        health = re.search(r'(?s)id="health".*?</section>', self.html())[0]
+        return re.search(r'href="(/admin/pilots/job/\d+/change/)"', health)[1]
+
+    def assert_healthy(self):
+        if "is not rolled up. Run “Roll up”" in self.text():  # as after any first sync
+            self.press("Roll up")
+        checks = diagnose(Installation.objects.get()).checks
+        assert [check.detail for check in checks if check.status != "OK"] == []
+        assert "Health Healthy" in self.text()
+        assert Vote.objects.count() == 1
+
+
+@pytest.fixture
+def api(db, github):
+    rows.load(rows.installation(), card_source())
+    api = github.team().repository()
+    ann, pull = api.member("ann", id=201), api.pull(1, at=ago(hours=10))
+    pull.review(ann, at=ago(hours=9))
+    pull.comment(github.bot("lint", 900), CARD, ago(hours=9)).react(ann, at=ago(hours=8))
+    return api
+
+
+@pytest.fixture
+def console(api, coordinator):
+    set_schedules()
+    Heartbeat.objects.create(cluster="here", beat_at=timezone.now())
+    return Console(coordinator)
+
+
+OUTAGE, ALLOW = "If GitHub reports an outage", "add this server's public address"
+ACCESS = "check the App's access"
+REPLIES = {
+    "down": (Reply(503), "", "is failing (HTTP 503)", OUTAGE),
+    "crashing": (Reply(500), "/graphql", "is failing (HTTP 500)", OUTAGE),
+    "timing out": (Reply(502), "/graphql", "could not finish a request in time", OUTAGE),
+    "hanging up": (HANG_UP, "", "the connection was cut before it answered", OUTAGE),
+    "not GitHub": (Reply(200, b"<html>"), "", "sent no JSON", "GITHUB_API_URL"),
+    "bad key": (refusals.BAD_CREDENTIALS, "", "refused the credentials", "a current private key"),
+    "allow list": (refusals.IP_ALLOW_LIST, "", "IP allow list", ALLOW),
+    "allow list, later": (refusals.IP_ALLOW_LIST, "/collaborators/", "IP allow list", ALLOW),
+    "allow list, GraphQL": (refusals.IP_ALLOW_LIST_IN_GRAPHQL, "/graphql", "IP allow list", ALLOW),
+    "no token": (refusals.NOT_ACCESSIBLE, "/access_tokens", "not give the App a token", ACCESS),
+    "no list": (refusals.NOT_ACCESSIBLE, "/installation/", "denied access (HTTP 403)", ACCESS),
+    "repository": (refusals.NOT_ACCESSIBLE, "UPDATED_AT", "1 repository (acme/api)", ACCESS),
+    "roles": (refusals.NOT_ACCESSIBLE, "/collaborators/", "reviewer's role (in acme/api)", ACCESS),
+}
+
+
+def assert_retry_mends(console, mend, cause, remedy):
+    job = console.press("Sync")
+
+    assert job.state == "failed"
+    assert cause in console.text()
+    said = console.text(link := console.failed_job_link())
+    assert (link, cause in said, remedy in said) == (url_of(job), True, True), said
+    assert "Lost Nothing." in said
+    assert "The next scheduled sync tries again." in said
+    assert "badge good" not in console.html(link)
+
+    mend()
+
+    assert console.press("Retry", link).state == "done"
+    console.assert_healthy()
+    assert "made this good" in console.text(link)
+    assert "Retry" not in console.text(link)
+
+
+@pytest.mark.parametrize(("reply", "when", "cause", "remedy"), REPLIES.values(), ids=REPLIES)
+def test_a_refused_request(console, github, reply, when, cause, remedy):
+    github.fail(reply, when, times=inf)
+
+    assert_retry_mends(console, github.faults.clear, cause, remedy)
+
+
+def test_a_github_that_does_not_answer(console, github, monkeypatch):
+    monkeypatch.setattr("pilots.github.client.TIMEOUT", (5, 0.02))
+    github.fail(lambda request: time.sleep(0.1), "/access_tokens", times=inf)
+
+    def mend():
+        github.faults.clear()
+        monkeypatch.setattr("pilots.github.client.TIMEOUT", (5, 5))
+
+    assert_retry_mends(console, mend, "took too long to answer", OUTAGE)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [({"error": "FORBIDDEN"}, "denied access"), ({"too_heavy": True}, "could not finish")],
+)
+def test_pull_requests_that_cannot_be_read(console, api, github, fault, cause):
+    pulls = [api.pull(number, at=ago(hours=5)) for number in range(2, 12)]
+
+    def strike(request):
+        for pull in pulls:
+            vars(pull).update(fault)
+
+    def mend():
+        github.faults.clear()
+        for pull in pulls:
+            pull.error, pull.too_heavy = None, False
+
+    github.fail(strike, "headRefOid")
+
+    assert_retry_mends(console, mend, "10 pull requests (acme/api#2, acme/api#3", cause)
+
+
+def test_a_field_that_github_does_not_know(console, github):
+    github.unknown_fields.add("isDraft")
+
+    assert_retry_mends(console, github.unknown_fields.clear, "rejected a GraphQL", "“Test GitHub”")
+
+
+def test_a_missing_permission(console, api):
+    del api.team.permissions["contents"]
+
+    def mend():
+        api.team.permissions["contents"] = "read"
+
+    assert_retry_mends(console, mend, "lacks read access to Contents", "Add the permission")
+
+
+def test_one_good_sync_clears_a_day_of_failures_of_every_kind(console, api):
+    console.press("Sync")
+    del api.team.permissions["issues"]
+    for label in ["Sync", "Sweep"] * 6:
+        console.press(label)
+    assert "Health Failing" in console.text()
+
+    api.team.permissions["issues"] = "read"
+    console.press("Sync")
+
+    console.assert_healthy()
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        lambda: primary_limit(900),
+        lambda: primary_limit(900, 200),
+        lambda: secondary_limit(900, 429),
+    ],
+)
+def test_a_rate_limit_is_named_and_needs_nothing(console, github, limit):
+    github.fail(limit(), "/graphql")
+
+    job = console.press("Sync")
+
+    assert "Rate limited" in console.text()
+    said = console.text(url_of(job))
+    assert "GitHub's rate limit lasts until" in said
+    assert f"It goes on by itself at {job.due_at:%H:%M} UTC" in said
+    assert "Retry" not in said
+    run_due_jobs(skip_waits=True)
+    console.assert_healthy()
+
+
+@pytest.mark.parametrize(
+    "fault", [{"spread_seconds": 4}, {"most_at_once": 1}, {"page_size": 1}, {"latency": 0.01}]
+)
+def test_a_fault_that_the_client_rides_out_needs_nothing(console, api, github, fault):
+    api.pull(2, at=ago(hours=5))
+    vars(github).update(fault)
+
+    assert console.press("Sync").state == "done"
+    console.assert_healthy()
+
+
+def test_a_suspension_that_is_lifted(console, api):
+    api.team.suspended = True
+
+    job = console.press("Sync")
+
+    assert "Have an owner unsuspend it on GitHub, then run “Sync”." in console.text()
+    assert "State Skipped" in console.text(url_of(job))
+    assert console.press("Sync").cause == "suspended"
+    api.team.suspended = False
+    console.press("Sync")
+    console.assert_healthy()
+
+
+def test_an_app_that_is_uninstalled_offers_no_retry(console, github):
+    github.teams.clear()
+
+    said = console.text(url_of(console.press("Sync")))
+
+    assert "State Skipped" in said
+    assert "install the App again" in said
+    assert "Retry" not in said
+    assert "The App was uninstalled from acme" in console.text()
+
+
+def test_repositories_that_are_selected(console, api):
+    api.team.repository_selection = "all"
+    console.press("Sync")
+    assert "select only those in the pilot, then run “Sync”." in console.text()
+
+    api.team.repository_selection = "selected"
+    console.press("Sync")
+
+    console.assert_healthy()
+
+
+def test_a_repository_that_is_given_back(console, api, github):
+    console.press("Sync")
+    github.repositories.clear()
+    console.press("Sync")
+    assert "Give the App one on GitHub, then run “Sync”." in console.text()
+
+    github.repositories[api.database_id] = api
+    console.press("Sync")
+
+    console.assert_healthy()
+
+
+@pytest.mark.parametrize(
+    ("files", "words"), [({}, "No policy in acme/api"), ({POLICY_PATH: "["}, "invalid in acme/api")]
+)
+def test_a_policy_file_that_is_committed(console, api, files, words):
+    web = api.team.repository(11, "web")
+    for repository, texts in ((api, files), (web, {POLICY_PATH: POLICY})):
+        commit_to_base(repository, texts)
+        land(repository.pull(2, at=ago(hours=5)), ["app.py"], ago(hours=4))
+    console.press("Sync")
+    console.press("Sync")
+    assert words in console.text()
+
+    commit_to_base(api, {POLICY_PATH: POLICY})
+    console.press("Sync")
+
+    console.assert_healthy()
+
+
+def test_the_live_test_has_a_button_and_shows_its_report(console, github):
+    console.press("Sync")
+    github.fail(refusals.NOT_ACCESSIBLE, "/collaborators/")
+
+    link = url_of(console.press("Test GitHub"))
+
+    assert re.search(r"FAIL role \d+ \d+ - GitHub denied access", console.text(link))
+    assert "OK role" in console.text(url_of(console.press("Retry", link)))
+    console.assert_healthy()
+
+
+def test_a_viewer_cannot_retry(api, viewer, coordinator, github):
+    github.fail(Reply(503), times=inf)
+    start_job("sync", rows.TEAM)
+    [job] = run_due_jobs()
+
+    assert "Retry" not in viewer.get(url_of(job)).text
+    assert viewer.post(url_of(job, "retry")).status_code == 403
+    assert coordinator.get(url_of(job, "retry")).status_code == 405
+    assert Job.objects.count() == 1
+
+
+def test_a_coordinator_cannot_retry_a_purge(coordinator):
+    job = start_job("purge", None, {"installation": 1})
+    Job.objects.update(state="failed", finished_at=F("created_at"))
+
+    assert coordinator.post(url_of(job, "retry")).status_code == 403
