@@ -20,10 +20,8 @@ class SetupStep(NamedTuple):
 
 
 class OwnerForm(forms.Form):
-    organisation = forms.RegexField(
-        r"^[A-Za-z0-9][A-Za-z0-9_-]*$",
+    organisation = forms.SlugField(
         max_length=39,
-        strip=True,
         required=False,
         label="Organisation that will own the App",
         help_text="Its name on GitHub. Left empty, the App belongs to your own account.",

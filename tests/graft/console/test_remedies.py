@@ -1,6 +1,7 @@
 """For each fault of the GitHub stand-in: read the page, do what it says, and end up healthy."""
 
 import re
+import socket
 import time
 from html import unescape
 from math import inf
@@ -11,15 +12,19 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from graft.console.pages import url_of
+from metrics.review_time.baseline import queue_run
+from metrics.review_time.plan import BaselinePlan
 from pilots.doctor.diagnosis import diagnose
 from pilots.jobs.queue import start_job
 from pilots.jobs.schedules import set_schedules
-from pilots.models import Heartbeat, Installation, Job, Vote
+from pilots.lib.window import Window
+from pilots.models import Heartbeat, Installation, Job, Repository, Vote
 from pilots.policy.schema import POLICY_PATH
 from tests.support import rows
 from tests.support.github import refusals
 from tests.support.github.merges import commit_to_base, land
 from tests.support.github.protocol import Reply
+from tests.support.github.review_threads import start_thread
 from tests.support.github.server import HANG_UP, primary_limit, secondary_limit
 from tests.support.jobs import run_due_jobs
 from tests.support.live import CARD, ago, card_source
@@ -69,6 +74,11 @@ class Console:
         assert [check.detail for check in checks if check.status != "OK"] == []
         assert "Health Healthy" in self.text()
         assert Vote.objects.count() == 1
+
+
+def with_card(pull):
+    pull.comment(pull.repository.world.bot("lint", 900), CARD, pull.created_at)
+    return pull
 
 
 @pytest.fixture
@@ -149,7 +159,7 @@ def test_a_github_that_does_not_answer(console, github, monkeypatch):
     [({"error": "FORBIDDEN"}, "denied access"), ({"too_heavy": True}, "could not finish")],
 )
 def test_pull_requests_that_cannot_be_read(console, api, github, fault, cause):
-    pulls = [api.pull(number, at=ago(hours=5)) for number in range(2, 12)]
+    pulls = [with_card(api.pull(number, at=ago(hours=5))) for number in range(2, 12)]
 
     def strike(request):
         for pull in pulls:
@@ -163,6 +173,43 @@ def test_pull_requests_that_cannot_be_read(console, api, github, fault, cause):
     github.fail(strike, "headRefOid")
 
     assert_retry_mends(console, mend, "10 pull requests (acme/api#2, acme/api#3", cause)
+
+
+def test_a_review_thread_that_cannot_be_read(console, api, github):
+    thread = start_thread(api.pulls[1], github.bot("lint"), at=ago(hours=9))
+    thread.broken_field = "comments"
+
+    def mend():
+        thread.broken_field = None
+
+    assert_retry_mends(console, mend, "(acme/api#1): GitHub left out some of its review", ACCESS)
+
+
+def test_a_server_that_is_not_listening(console, github, settings):
+    def mend():
+        settings.GITHUB_API_URL = github.url
+
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        settings.GITHUB_API_URL = f"http://127.0.0.1:{unheard.getsockname()[1]}"
+        assert_retry_mends(console, mend, "it refused the connection", OUTAGE)
+
+
+def test_a_baseline_that_fails_says_that_it_is_lost_and_can_be_retried(console, api, github):
+    console.press("Sync")
+    github.fail(refusals.IP_ALLOW_LIST, "/graphql")
+    week = Window(ago(days=7).date(), ago().date())
+    with_card(api.pull(2, at=ago(days=3))).merge(ago(days=2))
+    link = url_of(queue_run(Repository.objects.get(), BaselinePlan(week)))
+    run_due_jobs()
+    console.press("Sync")
+
+    said = console.text(console.failed_job_link())
+
+    assert "Lost This run" in said
+    assert "It is not tried again by itself." in said
+    assert "See the run" in console.text(url_of(console.press("Retry", link)))
+    console.assert_healthy()
 
 
 def test_a_field_that_github_does_not_know(console, github):
@@ -219,7 +266,7 @@ def test_a_rate_limit_is_named_and_needs_nothing(console, github, limit):
     "fault", [{"spread_seconds": 4}, {"most_at_once": 1}, {"page_size": 1}, {"latency": 0.01}]
 )
 def test_a_fault_that_the_client_rides_out_needs_nothing(console, api, github, fault):
-    api.pull(2, at=ago(hours=5))
+    with_card(api.pull(2, at=ago(hours=5)))
     vars(github).update(fault)
 
     assert console.press("Sync").state == "done"
@@ -280,7 +327,7 @@ def test_a_policy_file_that_is_committed(console, api, files, words):
     web = api.team.repository(11, "web")
     for repository, texts in ((api, files), (web, {POLICY_PATH: POLICY})):
         commit_to_base(repository, texts)
-        land(repository.pull(2, at=ago(hours=5)), ["app.py"], ago(hours=4))
+        land(with_card(repository.pull(2, at=ago(hours=5))), ["app.py"], ago(hours=4))
     console.press("Sync")
     console.press("Sync")
     assert words in console.text()

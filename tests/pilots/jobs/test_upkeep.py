@@ -83,6 +83,20 @@ def test_a_job_on_another_host_is_tried_again_only_past_the_time_out(minutes, st
     assert state_after_a_tick(running("elsewhere:1", ago(minutes=minutes))) == state
 
 
+@pytest.mark.parametrize(
+    ("minutes", "was_up", "words"),
+    [(1, True, "worker stopped"), (5.1, True, "GitHub that hung"), (60, False, "worker stopped")],
+)
+def test_a_step_that_overran_is_told_from_a_crash(minutes, was_up, words):
+    if was_up:
+        tick()
+    job = running(worker_name(), ago(minutes=minutes))
+    Job.objects.update(kind="sync")
+
+    assert state_after_a_tick(job) == "waiting"
+    assert words in job.outcome
+
+
 def test_only_long_finished_jobs_are_pruned():
     old = timezone.now() - KEEP_FINISHED - timedelta(hours=1)
     Job.objects.create(kind="old", state="failed", finished_at=old)
