@@ -93,8 +93,39 @@ def test_a_value_gets_a_stable_placeholder_that_can_be_put_back(text, masked):
 
 
 @pytest.mark.parametrize(
+    "shape",
+    [
+        *("DBPASS=§", "pass=§", "db.pass: §", '{"pass":"§"}', "dbPass: §", "DB_PW=§"),
+        *("DB_PASSWORD_PROD=§", "STRIPE_KEY_LIVE=§", "API_KEYS=§", "password2=§"),
+        *('"password_confirmation"=>"§"', "user[password]=§", "user%5Bpassword%5D=§"),
+        *('env["API_KEY"] = "§"', '{"password":["§"]}', "password=b'§'", "pwd=SecretStr('§')"),
+        "<name>db.password</name>\n<value>§</value>",
+        '{"Name": "DB_PASSWORD", "Type": "SecureString", "Value": "§"}',
+        "ParameterKey=DBPassword,ParameterValue=§",
+        *('{"name":"Authorization","value":"Basic §"}', "[('password', '§')]"),
+        *('["curl","-u","admin:§"]', "['mysql', '-uroot', '-p§']", "['a', '--password', '§']"),
+        *("mysql -h db \\\n  -p§", "curl -b 'a=§'", "sqlcmd -U sa -P §", "keytool -storepass §"),
+        *("_shop_session=§; Path=/", '"auth": "§"', "X-Auth: §", "https://§§@localhost/1"),
+        *("Server=db;Password=a §;Database=b", "jdbc:sqlserver://db;password={a;§}"),
+        *("IDENTIFIED BY '§'", "WITH PASSWORD '§'", 'setPassword("§")', "ENV DB_PASSWORD §"),
+        *("requirepass §", "machine db login bob password §", "password: |\n  §\n  §\nnext: 1"),
+        *("whsec_§§", "hf_§§§", "SG.§.§", "https://hooks.slack.com/services/T0/B0/§"),
+    ],
+)
+def test_a_credential_is_masked_in_each_of_its_usual_shapes(shape):
+    masker, text = Masker({}), shape.replace("§", "made7Up9word")
+    masked = masker.mask(text)
+    assert "made7" not in masked
+    assert masker.mask(masked) == masked
+    assert masker.unmask(masked) == text
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "TOKEN_TTL=30 MAX_TOKENS=4096 PASSWORD_MIN_LENGTH=8 SECRET_FILE=/run/a",
+        "--- PASS: TestCart, bypass=1, Client(session=self.http_session, auth=None)",
+        "PasswordError: too short",
         "2026-03-01T14:02:11.120Z v1.2.3 items[::2] Face::Add 999.1.1.1",
         "deploy 9da166957f5848b641231d485467f6140bca2bc0 sha256:" + "0a" * 32,
         "at /srv/app/node_modules/left-pad@1.3.0/index.js:12:7",
