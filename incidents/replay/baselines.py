@@ -1,7 +1,7 @@
 """Blind baselines: guesses that understand nothing, which an investigator should beat."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from incidents.replay.git import git
@@ -15,6 +15,7 @@ from incidents.replay.source_paths import is_source
 from pilots.lib.errors import Aborted
 
 RECENT_COMMITS = 200
+COMMONEST_ANSWER = "commonest answer"
 
 Guesses = dict[str, list[str]]
 """Each baseline's suspects, the likeliest first."""
@@ -32,6 +33,24 @@ def guess_files(clone: Path, bundle: Path) -> Guesses:
 def matching_baselines(guesses: Guesses, known: KnownCause) -> list[str]:
     """Score each guess as a diagnosis of class code that names only the files that count."""
     return [name for name, paths in guesses.items() if paths and _matches(paths, known)]
+
+
+def commonest_answer_matches(causes: Mapping[str, KnownCause]) -> set[str]:
+    """The most incidents that one outcome and class can match, with no file named.
+
+    Patterns count as met, since a script can fill its report with every likely word.
+    """
+    fileless = {name: c for name, c in causes.items() if not (c.cites or c.cites_any)}
+    matches = (
+        {
+            name
+            for name, known in fileless.items()
+            if known.outcome is outcome and known.cause_class in (None, cause_class)
+        }
+        for outcome in Outcome
+        for cause_class in CauseClass
+    )
+    return max(matches, key=len)
 
 
 def _matches(paths: list[str], known: KnownCause) -> bool:

@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import Field, computed_field
 
-from incidents.replay.baselines import BASELINES
+from incidents.replay.baselines import BASELINES, COMMONEST_ANSWER, commonest_answer_matches
 from incidents.replay.bundle import GivenFile
 from incidents.replay.chance import BaselineScore, best_baseline
 from incidents.replay.known_cause import KnownCause
@@ -137,10 +137,26 @@ class Replay(Document):
         ]
 
 
+def with_commonest_answer(results: list[IncidentResult]) -> list[IncidentResult]:
+    """Add that baseline's matches, if it does better than every baseline that names files."""
+    guessed = commonest_answer_matches({r.name: r.known_cause for r in results if r.known_cause})
+    if len(guessed) <= max(score.matched for score in score_baselines(results)):
+        return results
+    return [
+        result.model_copy(
+            update={"matched_by_baselines": [*result.matched_by_baselines, COMMONEST_ANSWER]}
+        )
+        if result.name in guessed
+        else result
+        for result in results
+    ]
+
+
 def score_baselines(results: list[IncidentResult]) -> list[BaselineScore]:
     matched = {result.name for result in results if result.status is Status.MATCHED}
     scores = []
-    for name in BASELINES:
+    matching = [name for result in results for name in result.matched_by_baselines]
+    for name in dict.fromkeys([*BASELINES, *matching]):
         guessed = {result.name for result in results if name in result.matched_by_baselines}
         wins, losses = len(matched - guessed), len(guessed - matched)
         scores.append(BaselineScore(name=name, matched=len(guessed), wins=wins, losses=losses))

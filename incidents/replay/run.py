@@ -19,7 +19,13 @@ from incidents.replay.privacy import Privacy
 from incidents.replay.render import write_replay
 from incidents.replay.repositories import Repositories, RevisionTooLate
 from incidents.replay.repository import GitRepository
-from incidents.replay.results import IncidentResult, Replay, Summary, score_baselines
+from incidents.replay.results import (
+    IncidentResult,
+    Replay,
+    Summary,
+    score_baselines,
+    with_commonest_answer,
+)
 from incidents.replay.revision import locate_revision
 from incidents.replay.sandbox.hidden import remember_results
 from incidents.replay.score import UNDECIDED, Miss, disagreements, leads_with_right_file
@@ -73,6 +79,7 @@ def replay_pack(plan: ReplayPlan, out: Path | None = None) -> tuple[Replay, Path
         IncidentResult(name=incident.name, status=Status.NOT_RUN, reason="interrupted")
         for incident in unfinished
     ]
+    results = with_commonest_answer(results)
     replay = Replay(
         pack=terminal_safe(plan.pack.folder.name),
         investigator=plan.investigator.name,

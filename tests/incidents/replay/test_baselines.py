@@ -72,6 +72,18 @@ def test_listing_the_largest_files_gains_nothing(replay):
     assert "Does not beat the best blind baseline" in result.err
 
 
+def test_giving_one_answer_to_every_incident_gains_nothing(replay, tmp_path):
+    fixed = {"outcome": "NOT_CODE_ISSUE", "class": "infrastructure", "cause": "Cosmic rays."}
+    for n in range(10):
+        (tmp_path / f"pack/{n}/bundle/say").write_text(json.dumps(fixed))
+        known = fixed | {"class": "infrastructure" if n else "external"}
+        (tmp_path / f"pack/{n}/known-cause.yaml").write_text(json.dumps(known))
+    report = replay("--format", "json", command=ECHO).json()
+    assert (report["summary"]["matched"], report["beatsBaselines"]) == (9, False)
+    assert {"name": "commonest answer", "matched": 9}.items() <= report["baselines"][3].items()
+    assert report["incidents"][1]["matchedByBaselines"] == ["commonest answer"]
+
+
 def test_an_investigator_cannot_lower_the_baselines(replay):
     report = replay("--format", "json", command='rm -rf .git "$GRAFT_BUNDLE_PATH"; exit 127').json()
     assert report["summary"]["notRun"] == 10
