@@ -1,5 +1,6 @@
 """Read a bundle file as a stream of entries. An entry is a line and its continuation lines."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +21,8 @@ MAX_SHAPES = 10_000
 """Past this many line shapes, INFO and DEBUG lines are grouped by their first few letters."""
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_LOGFMT = re.compile(r'\w+=\S* (?:\w+=\S* )*(?:log|msg|message)=("(?:\\["\\t]|[^"\\])*")$')
+"""A logfmt record that ends with one line of a program's output."""
 _OUTCOME = re.compile(rb"[ =:\"](?:[45]\d\d\b|exit\D{1,12}[1-9])")
 _CHATTER = re.compile(rb"(?:INFO|DEBUG|[=\"]info|[=\"]debug|level\":[23]0)\b.{0,8}")
 _NOTEWORTHY = re.compile(rb"rror|xception|ERROR|fail|eploy|eleas|onfig|aintenance")
@@ -159,8 +162,10 @@ def _place(line: str, state: _State, prose: bool) -> _Placing:
 
 
 def _unwrap(line: str) -> str | None:
-    """The program's line inside any JSON wrappers. None for a record with a whole traceback."""
+    """The program's line inside JSON or logfmt. None for a record with a whole traceback."""
     line = _COLOUR.sub("", line)
+    if record := _LOGFMT.match(line):
+        line = json.loads(record[1], strict=False)
     try:
         while parsed := parse_record(line):
             if (message := record_message(parsed[1])) is None:
@@ -174,6 +179,8 @@ def _unwrap(line: str) -> str | None:
 def _plain(line: str) -> str:
     """The line with its JSON, and any JSON wrapped in that, as `key=value` pairs."""
     line = _COLOUR.sub("", line)
+    if line.endswith('}"') and (record := _LOGFMT.match(line)):
+        line = line[: record.start(1)] + json.loads(record[1], strict=False)
     try:
         if parsed := parse_record(line):
             return parsed[0] + _COLOUR.sub("", record_text(parsed[1]))

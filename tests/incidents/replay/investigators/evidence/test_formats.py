@@ -58,6 +58,9 @@ COLLECTORS = {
     "aws.log": each_line(lambda n, line: f"{stamp(n)} ecs/shop/0f3a9c {line}"),
     "actions.log": each_line(lambda n, line: f"run\tStart the shop\t{stamp(n)} {line}"),
     "docker.log": each_line(lambda n, line: json.dumps({"log": f"{line}\n", "time": stamp(n)})),
+    "logfmt.log": each_line(
+        lambda n, line: f"time={stamp(n)} stream=stderr msg={json.dumps(line, ensure_ascii=False)}"
+    ),
     "fluent.log": each_line(
         lambda n, line: json.dumps(
             {"kubernetes": {"pod": "a"}, "@timestamp": stamp(n), "message": line}
