@@ -1,14 +1,18 @@
 """Check an incident's evidence bundle, and copy it for an investigator, masked if need be."""
 
+import bz2
 import gzip
 import hashlib
+import lzma
 import os
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from io import BufferedIOBase
+from functools import partial
+from io import BufferedReader
 from pathlib import Path
+from typing import Any
 
 from incidents.replay.masking import Masker
 from incidents.replay.pack import BUNDLE, KNOWN_CAUSE
@@ -19,7 +23,14 @@ MAX_DEPTH = 30
 MAX_BYTES = 8 * 1024**3
 MAX_LINE_BYTES = 16 * 1024**2
 """The longest line that can be masked. Masking holds a whole line in memory."""
-UNREADABLE_GZIP = (gzip.BadGzipFile, EOFError, zlib.error)
+DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError)
+"""What reading a cut or corrupt file raises."""
+_OPENERS: dict[str, Callable[..., Any]] = {
+    ".gz": partial(gzip.GzipFile, compresslevel=1, mtime=0),
+    ".tgz": partial(gzip.GzipFile, compresslevel=1, mtime=0),
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
 
 
 @dataclass(frozen=True)
@@ -96,9 +107,10 @@ def copy_bundle(bundle: Path, target: Path, masker: Masker | None) -> list[Given
     return given
 
 
-def open_evidence(path: Path) -> BufferedIOBase:
-    """Open a file for reading, through gzip if its name says so."""
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+def open_evidence(path: Path, mode: str = "rb") -> BufferedReader:
+    """Open a file as bytes, through the compression that its name gives."""
+    file: BufferedReader = _OPENERS.get(path.suffix.lower(), open)(path, mode)
+    return file
 
 
 def _copy_masked(source: Path, target: Path, masker: Masker) -> None:
@@ -106,20 +118,18 @@ def _copy_masked(source: Path, target: Path, masker: Masker) -> None:
     with open_evidence(source) as reader:
         for _ in _whole_lines(reader):
             pass
-    with open_evidence(source) as reader, target.open("wb") as file:
-        is_gzip = isinstance(reader, gzip.GzipFile)
-        with gzip.GzipFile("", "wb", 1, file, mtime=0) if is_gzip else file as writer:
-            previous = b""
-            for block in _whole_lines(reader):
-                # A secret's name may end one block and its value start the next, so each block
-                # is masked behind the line before it.
-                text = masker.mask((previous + block).decode(errors="surrogateescape"))
-                text = text.partition("\n")[2] if previous else text
-                writer.write(text.encode(errors="surrogateescape"))
-                previous = block[block.rfind(b"\n", 0, -1) + 1 :]
+    with open_evidence(source) as reader, open_evidence(target, "wb") as writer:
+        previous = b""
+        for block in _whole_lines(reader):
+            # A secret's name may end one block and its value start the next, so each block
+            # is masked behind the line before it.
+            text = masker.mask((previous + block).decode(errors="surrogateescape"))
+            text = text.partition("\n")[2] if previous else text
+            writer.write(text.encode(errors="surrogateescape"))
+            previous = block[block.rfind(b"\n", 0, -1) + 1 :]
 
 
-def _whole_lines(reader: BufferedIOBase) -> Iterator[bytes]:
+def _whole_lines(reader: BufferedReader) -> Iterator[bytes]:
     try:
         while block := reader.read(1024**2):
             rest = reader.readline(MAX_LINE_BYTES)
@@ -130,5 +140,5 @@ def _whole_lines(reader: BufferedIOBase) -> Iterator[bytes]:
             if b"\0" in block or b"\0" in rest:
                 raise _Unmaskable("it is not UTF-8 text")
             yield block + rest
-    except UNREADABLE_GZIP:
-        raise _Unmaskable("it is not a whole gzip file") from None
+    except DAMAGED:
+        raise _Unmaskable("it is cut short or damaged") from None

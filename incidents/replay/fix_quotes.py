@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
-from incidents.replay.bundle import MAX_LINE_BYTES, UNREADABLE_GZIP, list_bundle, open_evidence
+from incidents.replay.bundle import DAMAGED, MAX_LINE_BYTES, list_bundle, open_evidence
 from incidents.replay.repository import GitRepository
 from pilots.lib.errors import UsageError
 
@@ -23,20 +24,22 @@ def refuse_quotes(
     diff_lines = {line for line in map(_squeezed, changed) if re.search(r"\w\w", line)}
     new_lines = _absent_at(revision, [line[1:] for line in changed if line[0] == "+"], repository)
     quotes = {
-        "commit id": rf"(?<![0-9a-f]){fix[:SHORT_ID]}",
+        "commit id": rf"(?i)(?<![0-9a-f]){fix[:SHORT_ID]}",
         "subject": _any_of(_new_subject(repository, revision, fix)),
         "code": _any_of(new_lines),
     }
     patterns = {what: re.compile(pattern) for what, pattern in quotes.items()}
 
     for file in list_bundle(bundle):
-        for number, line in enumerate(_lines(bundle / file), 1):
+        # Line 0 is the file's name, which the investigator sees too.
+        for number, line in enumerate(chain([str(file)], _lines(bundle / file))):
             squeezed = _squeezed(line)
             quoted = ["diff"] if squeezed in diff_lines else []
             quoted += [w for w, p in patterns.items() if p.search(line) or p.search(squeezed)]
             if quoted:
+                place = f"line {number}" if number else "its name"
                 raise UsageError(
-                    f"{file}: line {number} quotes the fix's {quoted[0]}, which gives the answer "
+                    f"{file}: {place} quotes the fix's {quoted[0]}, which gives the answer "
                     "away: leave out all that was written after the cause was found"
                 )
 
@@ -75,5 +78,5 @@ def _lines(path: Path) -> Iterator[str]:
         try:
             while line := file.readline(MAX_LINE_BYTES):
                 yield line.decode(errors="surrogateescape")
-        except UNREADABLE_GZIP:
-            raise UsageError(f"{path.name} is not a whole gzip file") from None
+        except DAMAGED:
+            raise UsageError(f"{path.name} is cut short or damaged") from None

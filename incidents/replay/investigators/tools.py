@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from incidents.replay.bundle import UNREADABLE_GZIP, open_evidence
+from incidents.replay.bundle import DAMAGED, open_evidence
 from incidents.replay.git import git_head
 from incidents.replay.pack import parse_revision
 from incidents.replay.workspace import Workspace
@@ -195,5 +195,5 @@ def _numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                     yield number, "[not text]"
                     return
                 yield number, line.decode(errors="surrogateescape").rstrip("\r\n")
-        except UNREADABLE_GZIP:
+        except DAMAGED:
             yield 0, "[the rest cannot be unpacked]"

@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import json
+import lzma
 
 import pytest
 
@@ -91,11 +93,13 @@ def test_a_revision_is_pinned_to_its_commit(add, shop, tmp_path):
         ("chat.json", json.dumps({"text": FIXED}), "code"),
         ("chat.txt", FIXED.encode("utf-16"), "code"),
         ("chat.txt.gz", gzip.compress(FIXED.encode()), "code"),
+        ("chat.txt.bz2", bz2.compress(FIXED.encode()), "code"),
+        ("chat.txt.xz", lzma.compress(FIXED.encode()), "code"),
         ("chat.txt", "-    return int(sum(prices))", "diff"),
         ("deploys.log", f"deployed '{SUBJECT}'", "subject"),
         ("deploys.log", None, "commit id"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_evidence_that_quotes_the_fix_is_refused(add, shop, tmp_path, name, content, what):
     write(tmp_path, {name: content or f"deployed {git(shop, 'rev-parse', '--short', 'one')}"})
@@ -104,6 +108,13 @@ def test_evidence_that_quotes_the_fix_is_refused(add, shop, tmp_path, name, cont
     assert f"{name}: line " in result.err
     assert f"quotes the fix's {what}" in result.err
     assert not list((tmp_path / "new").iterdir())
+
+
+def test_a_file_that_is_named_after_the_fix_is_refused(add, shop, tmp_path):
+    name = f"before-{git(shop, 'rev-parse', '--short', 'one').upper()}.log"
+    write(tmp_path, {name: "ERROR wrong total"})
+    result = add(evidence=[name])
+    assert (result.code, "its name quotes the fix's commit id" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize(

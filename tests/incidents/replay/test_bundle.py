@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import os
 
 import pytest
@@ -96,6 +98,13 @@ def test_what_cannot_be_masked_is_withheld(bundle, tmp_path, name, content):
     given = copy_bundle(bundle, tmp_path / "copy", Masker({}))
     assert [file.name for file in given if "cannot be masked" in file.withheld] == [name]
     assert [path.name for path in files_under(tmp_path / "copy")] == ["app.log"]
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.log.bz2", bz2), ("a.log.xz", lzma)])
+def test_a_masked_copy_keeps_its_compression(bundle, tmp_path, name, codec):
+    write(bundle, {name: codec.compress(b"token=abc\n")})
+    copy_bundle(bundle, tmp_path / "copy", Masker({}))
+    assert codec.decompress((tmp_path / "copy" / name).read_bytes()) == b"token=[[SECRET_1]]\n"
 
 
 def test_a_secret_is_masked_where_its_name_ends_a_block(tmp_path):

@@ -1,28 +1,24 @@
 """Read a bundle file as numbered lines, whatever its compression, encoding or layout."""
 
-import bz2
 import codecs
 import csv
-import gzip
 import io
 import json
-import lzma
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
+from incidents.replay.bundle import DAMAGED, open_evidence
 from incidents.replay.investigators.evidence.json_records import split_document
 
 MAX_LINE = 64_000
 MAX_DOCUMENT = 8_000_000
 """A JSON document that spans lines is parsed whole up to this size, and read as text past it."""
 
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, UnicodeError)
+_DAMAGED = (*DAMAGED, UnicodeError)
 
 
 @dataclass
@@ -103,7 +99,7 @@ def _lines(path: Path, unread: Unread) -> Iterator[str]:
 
 
 def _open(path: Path) -> IO[str]:
-    file = _OPENERS.get(path.suffix.lower(), open)(path, "rb")
+    file = open_evidence(path)
     try:
         wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     except _DAMAGED:
