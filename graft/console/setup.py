@@ -1,5 +1,6 @@
 """The set-up guide. Whether a step is done is derived from the settings and the database."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from django import forms
@@ -29,7 +30,8 @@ class OwnerForm(forms.Form):
     )
 
 
-class Guide(NamedTuple):
+@dataclass(frozen=True)
+class Guide:
     steps: list[SetupStep]
     registration_url: str
     github_url: str
