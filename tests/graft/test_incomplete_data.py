@@ -4,6 +4,7 @@ import io
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 from django.utils.formats import localize
 
 from gate.models import Pilot, SavedReport
@@ -226,8 +227,8 @@ class TestWithImportedVotes:
         assert ("graft pilot sync --installation" in page, "is collecting" in page) == (False, True)
 
     def test_the_days_to_come_need_no_data(self, surfaces):
-        Installation.objects.filter(pk=2).update(synced_at=midnight(today()))
-        Installation.objects.get(pk=2).repositories.update(synced_through=midnight(today()))
+        Installation.objects.filter(pk=2).update(synced_at=timezone.now())
+        Installation.objects.get(pk=2).repositories.update(synced_through=timezone.now())
         surfaces.expect("FAIL", pilot="trial", until=today() + timedelta(9))
 
     def test_a_saved_report_keeps_its_gaps_until_the_team_is_purged(self):
