@@ -127,7 +127,7 @@ def lists():
 
 
 def reports(window):
-    """The pages that work a report out."""
+    """The pages that work a report out, or total all its votes."""
     scope = f"?pilot={PILOT}&until={window.until}"
     return {
         "Home": "/admin/",
@@ -135,6 +135,8 @@ def reports(window):
         "Gate": f"/admin/gate/{scope}",
         "Markdown": f"/admin/gate/report.md{scope}",
         "JSON": f"/admin/gate/report.json{scope}",
+        "Votes by voter": f"/admin/gate/votes/{scope}&by=voter",
+        "Save a report": f"/admin/gate/save/{scope}",
     }
 
 
@@ -152,7 +154,6 @@ def other_pages(window):
         "Save a comparison": f"/admin/compare/save/{compared}",
         "Comparison as HTML": f"/admin/compare/report.html{compared}",
         "Gaps in coverage": f"/admin/gate/coverage/{scope}",
-        "Save a report": f"/admin/gate/save/{scope}",
         "Grading": "/admin/grading/",
         "Start an audit": f"/admin/gate/audit/draw/?installation=1&since={window.since}",
         "Enrol a team": "/admin/pilots/installation/enrol/",
@@ -172,6 +173,7 @@ def other_pages(window):
         _first(Incident): "edit remove",
         _first(Pilot): "delete",
         _first(Token): "revoke",
+        _first(SavedReport): "withdraw",
     }.items():
         for view in views.split():
             found[f"{row._meta.verbose_name}: {view}"] = url_of(row, view)

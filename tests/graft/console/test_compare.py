@@ -11,6 +11,7 @@ from django.contrib.admin.models import LogEntry
 from gate.compare import answer
 from gate.compare.saved import open_comparison
 from gate.models import SavedComparison
+from gate.seal import Seal
 from gate.upgrades import COMPARISON_UPGRADES, AddedKey
 from graft.console.pages import url_of
 from pilots.models import Finding
@@ -109,7 +110,9 @@ def test_a_saved_comparison_keeps_its_figures_and_wording(viewer, saved, monkeyp
     Finding.objects.all().delete()
     monkeypatch.setattr(answer, "_ranking", None)
 
-    assert {kind: viewer.get(url).text for kind, url in urls.items()} == live
+    seal = Seal.of(saved)
+    sealed = {"md": seal.on_markdown(live["md"]), "json": seal.on_json(live["json"])}
+    assert {kind: viewer.get(url).text for kind, url in urls.items()} == sealed
     text = viewer.get(url_of(saved)).text
     assert "Keep sharp" in text
     assert "sharp is ahead of noisy." in text

@@ -31,7 +31,7 @@ def test_it_has_each_kind_of_record_that_a_bot_or_github_supplies():
     kinds = {record.type for record in export_records(Installation.objects.first())}
     optional = {"former_name", "unread_change", "working_hours", "other_thumbs", "card_source"}
     faults = {"exported_days", "unfinished_import", "skipped_threads"}
-    by_coordinators = {"audit", "audit_item", "grade"}
+    by_coordinators = {"audit", "audit_stratum", "audit_item", "grade"}
     assert record_types().keys() - kinds <= optional | faults | by_coordinators
 
 
