@@ -17,6 +17,7 @@ from pilots.github.accounts import InstalledRepository
 from pilots.github.auth import InstallationClient, app_client, installation_auth
 from pilots.github.client import Answer, Variables
 from pilots.github.limits import Limits
+from pilots.jobs.causes import LiveTestFailed
 from pilots.lib.errors import GraftError
 from pilots.models import Installation, Job
 
@@ -72,7 +73,7 @@ def run_live_job(job: Job) -> str:
     report = check_live(job.installation)
     job.result = report.model_dump(mode="json")
     if report.failed:
-        raise errors.GitHubError(f"these kinds of query failed: {listed(report.failed)}")
+        raise LiveTestFailed(f"these kinds of query failed: {listed(report.failed)}")
     answered = sum(query.status == "OK" for query in report.queries)
     return f"GitHub answered {answered} of {len(report.queries)} kinds of query, and refused none"
 

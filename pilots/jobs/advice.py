@@ -12,6 +12,8 @@ from pilots.models.work import JobState
 
 _REDONE_BY = {"read": "sync", "reviewers": "sync"}
 """The scheduled kind that also does the work of one that has no schedule."""
+_APART = ["baseline", "live"]
+"""The kinds whose requests no sync sends, so that a good sync says nothing about them."""
 
 
 class Advice(NamedTuple):
@@ -30,10 +32,11 @@ def advice_on(job: Job) -> Advice | None:
         resumes = f"It goes on by itself at {job.due_at:%H:%M} UTC, from where it stopped."
         return Advice("Nothing.", resumes, cause.remedy, can_retry=False)
     lost = kind.lost_on_failure if kind and job.state == JobState.FAILED else "Nothing."
-    if _is_made_good(job):
-        return Advice(lost, "A later job has made this good.", "Nothing.", can_retry=False)
+    if _is_superseded(job):
+        return Advice(lost, "A later job has taken over its work.", "Nothing.", can_retry=False)
     successor = _REDONE_BY.get(job.kind, job.kind)
-    if job.state == JobState.FAILED and successor in wanted_schedules():
+    is_scheduled = successor in wanted_schedules() and not _is_for_chosen_days(job)
+    if job.state == JobState.FAILED and is_scheduled:
         following = f"The next scheduled {successor} tries again."
     else:
         following = "It is not tried again by itself."
@@ -54,12 +57,20 @@ def unmended(failed: QuerySet[Job], team: Installation | None) -> QuerySet[Job]:
     )
     if team and team.synced_at:
         by_sync = Q(kind__in=["sync", *_REDONE_BY]) | Q(cause__in=codes_that_block_github())
-        # No sync takes a baseline, so only another baseline makes one good.
-        failed = failed.exclude(by_sync & ~Q(kind="baseline"), finished_at__lt=team.synced_at)
+        failed = failed.exclude(by_sync & ~Q(kind__in=_APART), finished_at__lt=team.synced_at)
     if team and team.swept_at:
         failed = failed.exclude(kind="sweep", finished_at__lt=team.swept_at)
     return failed.filter(~Exists(succeeded))
 
 
-def _is_made_good(job: Job) -> bool:
+def _is_superseded(job: Job) -> bool:
+    if _is_for_chosen_days(job):
+        return Job.objects.filter(
+            key=job.key, state=JobState.DONE, cause="", finished_at__gt=job.finished_at
+        ).exists()
     return not unmended(Job.objects.filter(pk=job.pk), job.installation).exists()
+
+
+def _is_for_chosen_days(job: Job) -> bool:
+    """Other jobs of its kind, such as the scheduled ones, may not cover those days."""
+    return job.kind == "baseline" or "since" in job.arguments

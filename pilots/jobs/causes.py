@@ -7,11 +7,15 @@ coordinator, so none names a command.
 from typing import NamedTuple
 
 from pilots.github import errors as github
-from pilots.lib.errors import Aborted, GraftError
+from pilots.lib.errors import Aborted, CheckFailed, GraftError
 
 
 class Incomplete(Aborted):
     """The job ran to its end, but GitHub withheld part of what it asked for."""
+
+
+class LiveTestFailed(CheckFailed):
+    """GitHub did not answer some of the kinds of query that the live doctor sent."""
 
 
 class Cause(NamedTuple):
@@ -87,6 +91,15 @@ _BY_ERROR: dict[type, Cause] = {
     github.InstallationGone: UNINSTALLED,
     github.BudgetSpent: Cause(
         "request_limit", "Ask again for fewer days, or with a higher limit.", retry_helps=False
+    ),
+    github.QueryRejected: Cause(
+        "query_rejected",
+        "This GitHub may be too old for Graft. Run “Test GitHub” on the team's page, and have an "
+        "operator report its result.",
+        blocks_github=True,
+    ),
+    LiveTestFailed: Cause(
+        "live_test", "Mend what its report names, or paste it into a bug report."
     ),
     github.GitHubError: REFUSED,
     GraftError: OTHER,

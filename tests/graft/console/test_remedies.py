@@ -132,7 +132,7 @@ def assert_retry_mends(console, mend, cause, remedy):
 
     assert console.press("Retry", link).state == "done"
     console.assert_healthy()
-    assert "made this good" in console.text(link)
+    assert "taken over its work" in console.text(link)
     assert "Retry" not in console.text(link)
 
 
@@ -343,10 +343,22 @@ def test_the_live_test_has_a_button_and_shows_its_report(console, github):
     github.fail(refusals.NOT_ACCESSIBLE, "/collaborators/")
 
     link = url_of(console.press("Test GitHub"))
+    console.press("Sync")  # It asks for no role, and so must not clear the failure.
 
     assert re.search(r"FAIL role \d+ \d+ - GitHub denied access", console.text(link))
     assert "OK role" in console.text(url_of(console.press("Retry", link)))
     console.assert_healthy()
+
+
+def test_a_sync_of_chosen_days_is_not_taken_over_by_a_plain_one(console, github):
+    github.fail(refusals.IP_ALLOW_LIST)
+    link = url_of(start_job("sync", rows.TEAM, {"since": "2020-01-01"}))
+    run_due_jobs()
+    console.press("Sync")
+
+    assert "It is not tried again by itself." in console.text(link)
+    assert console.press("Retry", link).arguments == {"since": "2020-01-01"}
+    assert "taken over its work" in console.text(link)
 
 
 def test_a_viewer_cannot_retry(api, viewer, coordinator, github):
