@@ -9,7 +9,15 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import NamedTuple, TypeVar
 
-from pilots.github import accounts, comments, history, merges, pulls, review_threads
+from pilots.github import (
+    accounts,
+    comments,
+    history,
+    merges,
+    pulls,
+    review_comments,
+    review_threads,
+)
 from pilots.github.auth import InstallationClient
 from pilots.github.client import Client
 from pilots.github.errors import Missing, Unreadable
@@ -40,7 +48,7 @@ class Sample:
     refs: list[PullRef] = field(default_factory=list)
     users: list[Account] = field(default_factory=list)
     threads: list[review_threads.ListedThread] = field(default_factory=list)
-    inline_comments: list[str] = field(default_factory=list)
+    whole_threads: list[review_threads.Thread] = field(default_factory=list)
 
     @property
     def repository(self) -> accounts.InstalledRepository:
@@ -142,11 +150,17 @@ def _thread_list(s: Sample) -> None:
 def _threads(s: Sample) -> None:
     listed = _some(s.threads, "review thread")
     threads = _whole(review_threads.read_threads(s.client, listed, with_review_body=True).values())
-    s.inline_comments = [thread.opening.id for thread in threads]
+    s.whole_threads = [thread for thread in threads if thread.comments]
+
+
+def _inline_comment(s: Sample) -> None:
+    first = _some(s.whole_threads, "review thread")[0].comments[0]
+    review_comments.read_review_comment(s.client, s.name, first.database_id)
 
 
 def _thumbs(s: Sample) -> None:
-    found = review_threads.read_thumbs(s.client, _some(s.inline_comments, "review thread"))
+    ids = [thread.opening.id for thread in _some(s.whole_threads, "review thread")]
+    found = review_threads.read_thumbs(s.client, ids)
     if None in found.values():
         raise Unreadable("GitHub did not return an inline comment's reactions")
 
@@ -188,6 +202,7 @@ QUERIES = [
     ),
     LiveQuery("review_threads", _threads),
     LiveQuery("thread_thumbs", _thumbs),
+    LiveQuery("inline_comment", _inline_comment),
     LiveQuery("merges", lambda s: _whole(merges.read_merges(s.client, s.pulls).values())),
     LiveQuery(
         "policy_file",
