@@ -21,6 +21,8 @@ class Preset(NamedTuple):
     unavailable_markers: tuple[str, ...] = ()
     has_common_marker: bool = False
     """Other tools use the same words, so the marker counts only from the preset's account."""
+    marks_other_tasks: bool = False
+    """The tool marks its other work the same way, so a card alone does not show a reviewer."""
 
     def fits(self, login: str) -> bool:
         """Whether this account could be the preset's bot."""
@@ -39,6 +41,7 @@ PRESETS = {
         "**Claude finished @",
         ("Claude Code is working",),
         ("**Claude encountered an error",),
+        marks_other_tasks=True,
     ),
     "claude-review": Preset(
         "Claude Code Review (managed)",

@@ -40,7 +40,7 @@ def _answer(comparison: BotComparison) -> ComparisonAnswer:
             "No bot is ranked, because collection is incomplete.",
             _sentence(comparison.incomplete, capital=True),
         )
-    if not any(bot.spans for bot in bots):
+    if not any(any(bot.outcomes.values()) for bot in bots):
         return ComparisonAnswer(
             "No bot has commented on the code in these pull requests.",
             "Try an earlier start, or a repository where a review bot is switched on.",

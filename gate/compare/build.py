@@ -36,15 +36,15 @@ def compare(
     *,
     repositories: Collection[str] = (),
     bots: Collection[str] | None = None,
-    prices: Mapping[str, Pricing] | None = None,
+    prices: Mapping[str, Sequence[Pricing]] | None = None,
     incomplete: Sequence[str] = (),
     made_up: bool = False,
 ) -> BotComparison:
     """Compare `bots`, or else every bot with a finding, in one pass over `pulls`.
 
     `pulls` are all those opened in the window, less the excluded authors'. `incomplete` gives
-    the reasons why some are missing, each as a clause, and then no bot is ranked. It is read
-    after the pass, so a reader may add to it as it goes.
+    the reasons why some are missing, each as a clause, and then no bot is ranked. It and `bots`
+    are read after the pass, so a reader may add to them as it goes.
     """
     tally = FindingsTally(pulls)
     if bots is None:
@@ -61,7 +61,7 @@ def compare(
         prs=sum(len(timeline.opened) for timeline in tally.timelines.values()),
         incomplete=list(incomplete),
         skipped=tally.skipped,
-        bots=[_bot_figures(tally, name, (prices or {}).get(name, Pricing())) for name in names],
+        bots=[_bot_figures(tally, name, (prices or {}).get(name, ())) for name in names],
         people=OwnerFigures(**_owner_figures(tally.owners[None])),
         pairs=judge_pairs(shared_scores(tally.timelines.values(), names), ranked=not incomplete),
     )
@@ -91,16 +91,20 @@ def _owner_figures(owner: OwnerTally) -> dict[str, Any]:
     }
 
 
-def _bot_figures(tally: FindingsTally, name: str, pricing: Pricing) -> BotFigures:
+def _bot_figures(tally: FindingsTally, name: str, plans: Sequence[Pricing]) -> BotFigures:
     owner = tally.owners[name]
     figures = _owner_figures(owner)
     acted_on = figures["outcomes"][FindingOutcome.ACTED_ON]
     prs = sum(len(timeline.within(name)) for timeline in tally.timelines.values())
-    spans = [
-        BotSpan(repository=repository, first=span.first, last=span.last)
+    active = {
+        repository: timeline.spans[name]
         for repository, timeline in sorted(tally.timelines.items())
-        if (span := timeline.spans.get(name))
+        if name in timeline.spans
+    }
+    spans = [
+        BotSpan(repository=at, first=span.first, last=span.last) for at, span in active.items()
     ]
+    reviews = {repository: span.spoke for repository, span in active.items()}
     return BotFigures(
         name=name,
         prs=prs,
@@ -110,7 +114,7 @@ def _bot_figures(tally: FindingsTally, name: str, pricing: Pricing) -> BotFigure
         alone=owner.alone,
         minutes_to_first_comment=max(median(owner.minutes), 0) if owner.minutes else None,
         unavailable=owner.unavailable,
-        cost=cost_of(pricing, spans, reviews=owner.spoke, acted_on=acted_on),
+        cost=cost_of(plans, spans, reviews=reviews, acted_on=acted_on),
         spans=spans,
     )
 

@@ -1,6 +1,6 @@
 """What a bot cost over its spans."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
@@ -14,7 +14,7 @@ _PRECISION = Decimal("0.000001")
 
 
 class Pricing(NamedTuple):
-    """A bot's plan, whose parts add up, and the spend that stands in for a missing plan."""
+    """One team's plan for a bot, whose parts add up, and the spend that stands in for a plan."""
 
     monthly_usd: Decimal | None = None
     seat_usd: Decimal | None = None
@@ -23,16 +23,40 @@ class Pricing(NamedTuple):
     review_usd: Decimal | None = None
     spent_usd: Decimal | None = None
     """What it reported for the window's pull requests. None if any of that is unpriced."""
+    spent_over: Sequence[BotSpan] = ()
+    """The pull requests with that spend. They reach beyond its spans where the bot was silent."""
+    repositories: Collection[str] | None = None
+    """The team's. None means all."""
 
 
 def cost_of(
-    pricing: Pricing, spans: Iterable[BotSpan], *, reviews: int, acted_on: int
+    plans: Sequence[Pricing], spans: Sequence[BotSpan], *, reviews: Mapping[str, int], acted_on: int
 ) -> BotCost | None:
-    """None if the price is unknown, or if the bot was never active."""
-    if (active := _time_covered(spans)) is None:
+    """Add up what each team paid over its own spans. `reviews` counts them by repository.
+
+    None if a team's cost is unknown, or if only some teams have a plan.
+    """
+    costs = [_team_cost(pricing, spans, reviews) for pricing in plans]
+    known = [cost for cost in costs if cost]
+    if len(known) < len(costs) or len({cost.basis for cost in known}) != 1:
         return None
-    years = Decimal(max(active, SHORTEST) / YEAR)
-    parts = []
+    usd = sum((cost.usd for cost in known), Decimal())
+    return BotCost(
+        basis=known[0].basis,
+        usd=usd.quantize(_PRECISION),
+        per_acted_on=(usd / acted_on).quantize(_PRECISION) if acted_on else None,
+        per_year=sum((cost.per_year for cost in known), Decimal()).quantize(_PRECISION),
+    )
+
+
+def _team_cost(
+    pricing: Pricing, spans: Sequence[BotSpan], reviews: Mapping[str, int]
+) -> BotCost | None:
+    if pricing.repositories is not None:
+        spans = [span for span in spans if span.repository in pricing.repositories]
+    if not spans:
+        return None
+    years, parts = _years_covered(spans), []
     if pricing.monthly_usd is not None:
         parts.append(pricing.monthly_usd * 12 * years)
     if pricing.seat_usd is not None:
@@ -40,15 +64,14 @@ def cost_of(
             return None
         parts.append(pricing.seat_usd * pricing.seats * 12 * years)
     if pricing.review_usd is not None:
-        parts.append(pricing.review_usd * reviews)
-    if (usd := sum(parts, Decimal()) if parts else pricing.spent_usd) is None:
+        parts.append(pricing.review_usd * sum(reviews[span.repository] for span in spans))
+    if parts:
+        usd = sum(parts, Decimal())
+        return BotCost(basis="plan", usd=usd, per_acted_on=None, per_year=usd / years)
+    if (spent := pricing.spent_usd) is None:
         return None
-    return BotCost(
-        basis="plan" if parts else "spend",
-        usd=usd.quantize(_PRECISION),
-        per_acted_on=(usd / acted_on).quantize(_PRECISION) if acted_on else None,
-        per_year=(usd / years).quantize(_PRECISION),
-    )
+    years = _years_covered([*spans, *pricing.spent_over])
+    return BotCost(basis="spend", usd=spent, per_acted_on=None, per_year=spent / years)
 
 
 def with_audit(comparison: BotComparison, audit: ComparedAudit) -> BotComparison:
@@ -72,12 +95,11 @@ def with_audit(comparison: BotComparison, audit: ComparedAudit) -> BotComparison
     return comparison.model_copy(update={"audit": audit, "bots": [*map(priced, comparison.bots)]})
 
 
-def _time_covered(spans: Iterable[BotSpan]) -> timedelta | None:
-    """The length of the spans' union: one plan pays for every repository at once."""
-    if not (ordered := sorted(spans, key=lambda span: span.first)):
-        return None
+def _years_covered(spans: Iterable[BotSpan]) -> Decimal:
+    """The length of the spans' union: one plan pays for all a team's repositories at once."""
+    ordered = sorted(spans, key=lambda span: span.first)
     covered, reached = timedelta(), ordered[0].first
     for span in ordered:
         covered += max(span.last, reached) - max(span.first, reached)
         reached = max(span.last, reached)
-    return covered
+    return Decimal(max(covered, SHORTEST) / YEAR)

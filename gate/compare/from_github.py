@@ -39,6 +39,7 @@ from pilots.sync.markers import is_the_bot, owner_of, status_of
 
 PULLS_AT_ONCE = 200
 """Enough to fill the batches of threads, and few enough to keep their text in memory."""
+_OTHER_TASKS = {preset.marker for preset in PRESETS.values() if preset.marks_other_tasks}
 
 
 def compare_with_token(
@@ -49,7 +50,7 @@ def compare_with_token(
     limits: Limits = PATIENT,
     progress: Progress = no_progress,
 ) -> BotComparison:
-    """Compare `bots`, or else every App that started a thread.
+    """Compare `bots`, or else every App that started a thread or posted a preset's review card.
 
     If a limit or an outage stops the reading part-way, the result covers what was read and is
     marked incomplete. If nothing was read, the error is raised.
@@ -64,8 +65,9 @@ def compare_with_token(
             reader.rows(),
             window,
             repositories=[repository.full_name for repository in found.values()],
-            bots=bots or None,
-            incomplete=reader.gaps,  # filled in as the rows are read
+            # The reader fills in these two as the rows are read.
+            bots=bots or reader.reviewers,
+            incomplete=reader.gaps,
         )
     if not reader.gaps and (unknown := sorted(set(bots) - reader.bots)):
         others = (
@@ -94,6 +96,8 @@ class _PullReader:
         self.pulls: dict[PullRef, Opened] = {}
         self.unreadable = 0
         self.bots: set[str] = set()
+        self.reviewers: set[str] = set()
+        """Those of `bots` that are known to review."""
         self.gaps: list[str] = []
 
     def add_repository(self, repository: FoundRepository, window: Window) -> None:
@@ -130,8 +134,13 @@ class _PullReader:
             pull, found, conversation = self.pulls[ref], collected[ref], conversations[ref]
             if isinstance(found, Unreadable) or isinstance(conversation, Unreadable):
                 continue
-            findings, cards = list(found.findings.values()), list(_cards(conversation))
-            self.bots |= {row.bot for row in findings if row.bot} | {card.bot for card in cards}
+            findings, cards = list(found.findings.values()), []
+            self.reviewers |= {row.bot for row in findings if row.bot}
+            for bot, card in _cards(conversation):
+                cards.append(card)
+                if bot.marker not in _OTHER_TASKS:
+                    self.reviewers.add(bot.name)
+            self.bots |= self.reviewers | {card.bot for card in cards}
             state = pull_state(pull.merged_at, pull.closed_at)
             yield PullRow(ref.full_name, pull.created_at, state, findings, cards, found.skipped)
 
@@ -165,9 +174,10 @@ def _may_be_card(ref: PullRef, comment: Comment) -> bool:
     )
 
 
-def _cards(conversation: Conversation) -> Iterator[CardRow]:
+def _cards(conversation: Conversation) -> Iterator[tuple[Bot, CardRow]]:
     for comment in conversation.comments:
         if bot := owner_of(comment, _preset_bots()):
             for shown in displays_of(comment, bot, ()):
                 if shown.card:
-                    yield CardRow(bot.name, shown.at, shown.status == DisplayStatus.UNAVAILABLE)
+                    unavailable = shown.status == DisplayStatus.UNAVAILABLE
+                    yield bot, CardRow(bot.name, shown.at, unavailable)

@@ -64,9 +64,10 @@ def _cost(bot: BotFigures) -> str:
 
 
 def _pair_item(pair: BotPair) -> str:
+    gaps = [f"{words.gap_text(pair.yield_)} acted on per 100 PRs"]
+    if pair.rate.difference is not None:
+        gaps.append(f"{words.gap_text(pair.rate, 100)} points of share")
     return (
         f"- {escape(words.pair_clause(pair))}.\n"
-        f"  On {pair.prs:,} shared PRs, {escape(pair.a)} less {escape(pair.b)}: "
-        f"{words.gap_text(pair.yield_)} acted on per 100 PRs, "
-        f"{words.gap_text(pair.rate, 100)} points of share."
+        f"  On {pair.prs:,} shared PRs, {escape(pair.a)} less {escape(pair.b)}: {', '.join(gaps)}."
     )

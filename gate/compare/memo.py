@@ -109,7 +109,7 @@ def _certainty(comparison: BotComparison) -> str:
 
 def _cost(name: str, cost: BotCost | None) -> str:
     if cost is None:
-        return f"{name}: no price."
+        return f"{name}: no price, or only part of one."
     parts = [f"{dollars(cost.per_year)} a year"]
     if cost.per_acted_on is not None:
         parts.append(f"{dollars(cost.per_acted_on)} for each finding acted on")

@@ -1,19 +1,18 @@
 """The stored form: compare bots from the findings that the console has collected or imported."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-from decimal import Decimal
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Case, Count, Exists, OuterRef, Q, Sum, Value, When
+from django.db.models import Case, Count, Exists, Max, Min, OuterRef, Q, Sum, Value, When
 
 from gate.audit.report import audit_covering
 from gate.compare.build import compare
 from gate.compare.cost import Pricing, with_audit
-from gate.compare.document import BotComparison
+from gate.compare.document import BotComparison, BotSpan
 from gate.compare.scope import CompareScope
 from pilots.completeness.catch_up import catch_up
 from pilots.completeness.check import FINDINGS, check_completeness
@@ -135,30 +134,27 @@ def _grouped(rows: Iterable[tuple[Any, ...]]) -> Callable[[int], Sequence[tuple[
     return take
 
 
-def _prices(bots: Collection[Bot], scope: CompareScope) -> dict[str, Pricing]:
+def _prices(bots: Collection[Bot], scope: CompareScope) -> dict[str, list[Pricing]]:
+    """By the bot's name, its pricing on each team."""
+    names = {repository.pk: repository.full_name for repository in scope.repositories}
     calls = Spend.objects.filter(_in_scope(scope), bot__in=bots)
-    totals = calls.values_list("bot").annotate(
-        nanos=Sum("cost_nanos"), unpriced=Count("pk", filter=Q(cost_nanos=None))
+    totals = calls.values_list("bot", "change__repository").annotate(
+        nanos=Sum("cost_nanos"),
+        unpriced=Count("pk", filter=Q(cost_nanos=None)),
+        first=Min("change__opened_at"),
+        last=Max("change__opened_at"),
     )
-    spent = {bot: to_usd(nanos) for bot, nanos, unpriced in totals if not unpriced}
+    spent: Counter[int] = Counter()
+    spent_over, unknown = defaultdict(list), set()
+    for pk, repository, nanos, unpriced, first, last in totals:
+        spent[pk] += nanos or 0
+        spent_over[pk].append(BotSpan(repository=names[repository], first=first, last=last))
+        if unpriced:
+            unknown.add(pk)
     by_name = defaultdict(list)
     for bot in bots:
         plan = (bot.monthly_usd, bot.seat_usd, bot.seats, bot.review_usd)
-        by_name[bot.name].append(Pricing(*plan, spent.get(bot.pk)))
-    return {name: _add_up(teams) for name, teams in by_name.items()}
-
-
-def _add_up(teams: Sequence[Pricing]) -> Pricing:
-    """One tool's price on several teams. It is unknown unless they pay in a way that adds up."""
-    if len(teams) == 1:
-        return teams[0]
-    planned = [(t.monthly_usd, t.seat_usd, t.review_usd) != (None, None, None) for t in teams]
-    if not any(planned):
-        spends = [team.spent_usd for team in teams if team.spent_usd is not None]
-        return Pricing(spent_usd=sum(spends, Decimal()) if len(spends) == len(teams) else None)
-    seats_unknown = any(team.seat_usd is not None and team.seats is None for team in teams)
-    if not all(planned) or seats_unknown or len({team.review_usd for team in teams}) > 1:
-        return Pricing()
-    free = Decimal()
-    monthly = ((t.monthly_usd or free) + (t.seat_usd or free) * (t.seats or 0) for t in teams)
-    return Pricing(monthly_usd=sum(monthly, free), review_usd=teams[0].review_usd)
+        usd = to_usd(spent[bot.pk]) if bot.pk in spent and bot.pk not in unknown else None
+        own = {r.full_name for r in scope.repositories if r.installation_id == bot.installation_id}
+        by_name[bot.name].append(Pricing(*plan, usd, spent_over[bot.pk], own))
+    return by_name

@@ -42,8 +42,6 @@ class OwnerTally:
     scores_by_day: Counter[tuple[int, Score]] = field(default_factory=Counter)
     """Merged pull requests with a finding, by the ordinal of their opening day and their score."""
     alone: int = 0
-    spoke: int = 0
-    """Pull requests in any state with a finding or a review card."""
     unavailable: int = 0
     minutes: "array[float]" = field(default_factory=lambda: array("d"))
 
@@ -54,6 +52,8 @@ class Span:
 
     first: datetime
     last: datetime
+    spoke: int = 0
+    """Pull requests in any state with a finding or a review card."""
     positions: "array[int]" = field(default_factory=lambda: array("L"))
     """The merged pull requests on which it has a finding, as indexes of `Timeline.opened`."""
     scores: list[Score] = field(default_factory=list)
@@ -163,10 +163,9 @@ class FindingsTally:
                 span.first = opened_at
         merged = state == _MERGED
         for bot, posted_at in first_posts.items():
-            owner = self.owners[bot]
-            owner.spoke += 1
+            timeline.spans[bot].spoke += 1
             if merged:
-                owner.minutes.append((posted_at - opened_at).total_seconds() / 60)
+                self.owners[bot].minutes.append((posted_at - opened_at).total_seconds() / 60)
         if merged:
             for bot in unavailable:
                 self.owners[bot].unavailable += 1

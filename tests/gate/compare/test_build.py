@@ -126,7 +126,7 @@ def test_cost_is_the_plan_over_ten_days_of_overlapping_spans(pricing, usd, per_y
         pull(6, cards=[("a", True)], repository="acme/web"),
         pull(10, cards=[("a", False)], repository="acme/web"),
     ]
-    cost = compare(rows, WINDOW, prices={"a": pricing}).bots[0].cost
+    cost = compare(rows, WINDOW, prices={"a": [pricing]}).bots[0].cost
     expected = usd and (Decimal(usd), Decimal(usd) / 2, Decimal(per_year))
     assert (cost and (cost.usd, cost.per_acted_on, cost.per_year)) == expected
 

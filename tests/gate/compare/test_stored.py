@@ -114,6 +114,7 @@ def test_the_filter_for_each_outcome_selects_what_is_counted():
         ([{}], None, None),
         ([{}, {}], "9", "18"),
         ([{"review_usd": "0.5"}, {"review_usd": "0.5"}], None, "1"),
+        ([{"review_usd": "0.5"}, {"review_usd": "2"}], None, "2.5"),
         ([{"review_usd": "0.5"}, {}], "9", None),
         ([{"monthly_usd": "165.25"}, {"seat_usd": "100", "seats": 2}], None, "12"),
     ],
@@ -130,6 +131,29 @@ def test_cost_is_the_plan_or_else_the_reported_spend(plans, spend, usd):
         )
     [bot] = compared(1, 2).bots
     assert (bot.cost and bot.cost.usd) == (usd and Decimal(usd))
+
+
+def test_each_team_pays_for_its_own_spans():
+    """At 12 dollars a day for two days, and at 24 for three other days."""
+    rows.load(*TWO_TEAMS)
+    for team, monthly, days in [(1, "365.25", (1, 3)), (2, "730.50", (20, 23))]:
+        rows.load(rows.bot(installation=team, monthly_usd=monthly))
+        for n in days:
+            here = {"repository": 10 * team}
+            opened = rows.change(n, opened_at=f"2026-11-{n:02}T09:00:00Z", **here, **MERGED)
+            rows.load(opened, rows.finding(n, bot="lint", **here))
+    cost = compared(1, 2).bots[0].cost
+    assert (cost.usd, cost.per_year) == (2 * 12 + 3 * 24, Decimal("365.25") * 36)
+
+
+def test_a_year_of_spend_allows_for_the_days_on_which_the_bot_found_nothing():
+    rows.load(*TWO_TEAMS, rows.bot())
+    for n in (1, 5, 11):
+        opened = rows.change(n, opened_at=f"2026-11-{n:02}T09:00:00Z", **MERGED)
+        rows.load(opened, rows.spend(n, cost_usd="10"))
+    rows.load(rows.finding(5, bot="lint"))
+    cost = compared().bots[0].cost
+    assert (cost.usd, cost.per_year) == (30, Decimal("365.25") * 3)
 
 
 def test_an_export_that_lacks_threads_ranks_no_bot(graft, trial):

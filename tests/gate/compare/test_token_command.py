@@ -106,6 +106,24 @@ def test_it_says_when_no_bot_has_commented(compare, api):
     assert result.out.startswith("**No bot has commented")
 
 
+def test_a_card_alone_shows_a_reviewer_unless_other_tasks_get_it_too(compare, github, api):
+    pull = api.pull(at=day(1))
+    pull.comment(github.bot("coderabbitai"), SUMMARY, day(1, 1))
+    pull.comment(github.bot("claude"), "**Claude finished @ann's task**", day(1, 1))
+    pull.comment(github.bot("codecov"), "Coverage rose", day(1, 1))
+    pull.merge()
+    assert [bot["name"] for bot in compare("--json").json()["bots"]] == ["coderabbit"]
+    assert compare().out.startswith("**No bot has commented on the code")
+
+
+def test_a_bot_with_no_finding_has_no_gap_in_share(compare, github, api, history):
+    for pull in api.pulls.values():
+        pull.comment(github.bot("greptile-apps"), "<!-- greptile_summary -->", day(41))
+    lines = compare("--bot", "coderabbit", "--bot", "greptile").out.splitlines()
+    [gaps] = [line for line in lines if "coderabbit less greptile" in line]
+    assert gaps.endswith(") acted on per 100 PRs.")
+
+
 def test_bots_can_be_chosen(compare, history):
     assert [bot["name"] for bot in compare("--json", "--bot", "Lint").json()["bots"]] == ["lint"]
 

@@ -222,6 +222,7 @@ def test_both_forms_give_the_same_json(db, github, settings, sync):
         rows.installation(),
         source | notices | {"marker": "summarize by coderabbit.ai"},
         rows.bot("lint", login="lint[bot]"),
+        rows.bot("greptile", login="greptile-apps[bot]", marker="<!-- greptile_summary -->"),
     )
     rng, team = random.Random(1), github.team()
     repositories = [team.repository(), team.repository(11, "web")]
@@ -232,6 +233,7 @@ def test_both_forms_give_the_same_json(db, github, settings, sync):
         pull = rng.choice(repositories).pull(at=at, author=author)
         notice = rng.choice(["", "", "<!-- rate limited by coderabbit.ai -->"])
         pull.comment(rabbit, f"summarize by coderabbit.ai {notice}", at + timedelta(minutes=n))
+        pull.comment(github.bot("greptile-apps"), "<!-- greptile_summary -->", at)
         for owner in rng.choices([rabbit, github.bot("lint"), ann], k=rng.randrange(5)):
             body = rng.choice(["_🔴 Critical_", "_🟡 Minor_", "text"])
             thread = start_thread(pull, owner, body, line=rng.randrange(1, 20))
@@ -248,3 +250,4 @@ def test_both_forms_give_the_same_json(db, github, settings, sync):
     assert comparison.as_json() == compare_with_token(["acme/api", "acme/web"], WINDOW).as_json()
     assert comparison.pairs[0].prs >= 30
     assert comparison.bots[0].unavailable
+    assert (comparison.bots[1].name, comparison.bots[1].findings) == ("greptile", 0)
