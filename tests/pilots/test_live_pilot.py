@@ -134,7 +134,7 @@ def test_github_alone_brings_the_gate_to_its_verdict(github, processes, graft, w
     if way == "killed part-way":
         reading.clear()
         killed.clear()
-        github.fail(until_killed, when="userContentEdits", times=99, after=1)
+        github.fail(until_killed, when="reactions(", times=99, after=1)
     run_schedules("sweep")
     if way == "killed part-way":
         server = kill_and_restart()

@@ -90,7 +90,10 @@ def test_an_allow_list_is_stored_by_parts_and_matches_its_report(acme, operator)
 
     assert (own["name"], own["installations"], own["text"]) == ("staff/2026", [2], "zoe:9\n")
     assert (whole["name"], whole["text"]) == ("Staff/2026", "ann:7\n8\nzoe:9\n")
-    assert report.json()["allowList"] == {"count": 3, "sha256": whole["sha256"]}
+    parts = [{"installation": 1, "count": 2}, {"installation": 2, "count": 1}]
+    for part in parts:
+        part["sha256"] = operator.get(path, installation=part["installation"]).json()["sha256"]
+    assert report.json()["allowList"] == {"count": 3, "sha256": whole["sha256"], "parts": parts}
     assert operator.get(path, installation=1).json()["count"] == 2
     assert operator.get("/allow-lists", installation=2).json()["items"] == [
         {"name": "globex", "count": 1},

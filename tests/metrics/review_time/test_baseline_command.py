@@ -84,7 +84,7 @@ def test_a_token_needs_no_app_and_no_database_and_sends_only_gets(github, proces
     assert (done.returncode, done.stderr) == (0, "")
     assert cells(done.stdout, "Pull requests") == ["5", "0", "5"]
     assert {request.method for request in github.requests} == {"GET"}
-    assert (tmp_path / "new/graft.sqlite3").read_bytes() == b""
+    assert not (tmp_path / "new").exists()
 
 
 @pytest.mark.parametrize(("auth", "requests"), [("app", 1 + 2), ("token", 1 + 60)])
