@@ -38,16 +38,7 @@ class IncidentRecord(RepositoryPart):
         return self
 
     def row(self, ids: Ids) -> Incident:
-        return Incident(
-            repository_id=self.repository,
-            culprit_pr=self.culprit_pr,
-            fix_pr=self.fix_pr,
-            occurred_at=self.occurred_at,
-            severity=self.severity,
-            source=self.source or IncidentSource.MANUAL,
-            ordinal=self.ordinal,
-            removed_at=self.removed_at,
-        )
+        return self.to_row(Incident, repository_id=self.repository)
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:

@@ -54,7 +54,7 @@ class AuditRecord(Record):
         return None
 
     def row(self, ids: Ids) -> Audit:
-        return Audit(**self.model_dump(exclude={"type"}, exclude_none=True))
+        return self.to_row(Audit)
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
@@ -149,12 +149,8 @@ class AuditItemRecord(_AboutAnItem):
         )
 
     def row(self, ids: Ids) -> AuditItem:
-        return AuditItem(
-            stratum_id=ids[self.stratum],
-            change_id=ids[self.change],
-            key=self.finding,
-            position=self.position,
-            gone=bool(self.gone),
+        return self.to_row(
+            AuditItem, stratum_id=ids[self.stratum], change_id=ids[self.change], key=self.finding
         )
 
     @classmethod
@@ -183,12 +179,7 @@ class GradeRecord(_AboutAnItem):
         return [_audit(self.audit), self.item]
 
     def row(self, ids: Ids) -> Grade:
-        return Grade(
-            item_id=ids[self.item],
-            grader=grader_key(self.grader),
-            grade=self.grade,
-            graded_at=self.graded_at,
-        )
+        return self.to_row(Grade, item_id=ids[self.item], grader=grader_key(self.grader))
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

@@ -14,7 +14,7 @@ from metrics.models import ReviewTimePR, ReviewTimeRun, WorkingHours
 from metrics.models.review_time import Period
 from metrics.review_time.runs import finish_run
 from metrics.review_time.schedule import parse_schedule
-from metrics.review_time.timing import StartBasis, TimedState, Timing
+from metrics.review_time.timing import StartBasis, TimedState
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Count, Day, Id, Name, Number, Time
 from pilots.models import Installation
@@ -94,16 +94,7 @@ class RunRecord(RepositoryPart):
         return f"review-time run {key[1]} of repository {key[0]}"
 
     def row(self, ids: Ids) -> ReviewTimeRun:
-        return ReviewTimeRun(
-            repository_id=self.repository,
-            key=self.key,
-            period=self.period,
-            since=self.since,
-            until=self.until,
-            base=self.base or "",
-            schedule=self.schedule or "",
-            started_at=self.started_at,
-        )
+        return self.to_row(ReviewTimeRun, repository_id=self.repository)
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
@@ -143,8 +134,7 @@ class TimingRecord(RunPart):
     never_ready: bool = False
 
     def row(self, ids: Ids) -> ReviewTimePR:
-        numbers = {field: getattr(self, field) for field in Timing._fields}
-        return ReviewTimePR(run_id=ids[self.of_run], **numbers)
+        return self.to_row(ReviewTimePR, run_id=ids[self.of_run])
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

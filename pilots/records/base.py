@@ -1,6 +1,8 @@
 """The base class and registry of record types. Each app registers its own in `record_types`."""
 
+import builtins
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from django.db.models import Model, QuerySet
@@ -10,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from pilots.models import Installation
 
 Key = tuple[Any, ...]
+M = TypeVar("M", bound=Model)
 
 
 class Ref(NamedTuple):
@@ -68,6 +71,15 @@ class Record(BaseModel):
     def row(self, ids: Ids) -> Model:
         raise NotImplementedError
 
+    def to_row(self, model: builtins.type[M], **columns: Any) -> M:
+        """An unsaved row, with each given key in the column of its name, if there is one.
+
+        Foreign keys are never copied, because records do not use our ids: pass them in `columns`.
+        """
+        plain = _plain_columns(model)
+        given = {k: v for k, v in self.__dict__.items() if v is not None and k in plain}
+        return model(**given | columns)
+
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
         upsert([record.row(ids) for record in records], cls.unique, cls.replaced)
@@ -82,6 +94,11 @@ class Record(BaseModel):
         keys = [key for key in cls.model_fields if key != "type"]
         for values in rows.values_list(*(columns.get(key, key) for key in keys)).iterator():
             yield cls(**{k: v for k, v in zip(keys, values, strict=True) if v != ""})
+
+
+@cache
+def _plain_columns(model: type[Model]) -> set[str]:
+    return {field.name for field in model._meta.fields if not field.is_relation}
 
 
 def upsert(rows: Sequence[Model], unique: Sequence[str], replaced: Sequence[str] = ()) -> None:

@@ -157,8 +157,7 @@ class OtherThumbsRecord(BotPart):
     posted_at: Time
 
     def row(self, ids: Ids) -> OtherThumbs:
-        columns = self.model_dump(include={"comment_id", *self.replaced})
-        return OtherThumbs(change_id=ids[self.change], bot_id=ids[self.bot_ref], **columns)
+        return self.to_row(OtherThumbs, change_id=ids[self.change], bot_id=ids[self.bot_ref])
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

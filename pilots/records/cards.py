@@ -54,18 +54,7 @@ class CardRecord(BotPart):
         return f"card {key[3]!r} on {ChangeRecord.describe(key)}"
 
     def row(self, ids: Ids) -> Card:
-        return Card(
-            change_id=ids[self.change],
-            bot_id=ids[self.bot_ref],
-            key=self.key,
-            status=self.status,
-            created_at=self.created_at,
-            verifier=self.verifier or "",
-            risk=self.risk or "",
-            head_sha=self.head_sha or "",
-            model=self.model or "",
-            watched=bool(self.watched),
-        )
+        return self.to_row(Card, change_id=ids[self.change], bot_id=ids[self.bot_ref])
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
@@ -92,15 +81,9 @@ class DisplayRecord(BotPart):
         return [*super().needs(), card_of(self, self.card)] if self.card else super().needs()
 
     def row(self, ids: Ids) -> Display:
-        return Display(
-            change_id=ids[self.change],
-            bot_id=ids[self.bot_ref],
-            card_id=ids[card_of(self, self.card)] if self.card else None,
-            status=self.status,
-            shown_at=self.shown_at,
-            comment_id=self.comment_id,
-            reported_at=self.reported_at,
-            watched=bool(self.watched),
+        card = ids[card_of(self, self.card)] if self.card else None
+        return self.to_row(
+            Display, change_id=ids[self.change], bot_id=ids[self.bot_ref], card_id=card
         )
 
     @classmethod
@@ -128,16 +111,7 @@ class VoteRecord(BotPart):
         return [card_of(self, self.card)]
 
     def row(self, ids: Ids) -> Vote:
-        return Vote(
-            card_id=ids[card_of(self, self.card)],
-            user_id=self.user_id,
-            user_login=self.user_login,
-            is_bot=bool(self.is_bot),
-            verdict=self.verdict,
-            source=self.source,
-            voted_at=self.voted_at,
-            reported=bool(self.reported),
-        )
+        return self.to_row(Vote, card_id=ids[card_of(self, self.card)])
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
@@ -158,13 +132,7 @@ class VerdictRecord(ChangePart):
     worked_out: bool | None = None
 
     def row(self, ids: Ids) -> PolicyVerdict:
-        return PolicyVerdict(
-            change_id=ids[self.change],
-            head_sha=self.head_sha,
-            verdict=self.verdict,
-            evaluated_at=self.evaluated_at,
-            worked_out=bool(self.worked_out),
-        )
+        return self.to_row(PolicyVerdict, change_id=ids[self.change])
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

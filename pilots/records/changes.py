@@ -76,19 +76,7 @@ class ChangeRecord(RepositoryPart):
         return f"pull request number {key[1]} of repository {key[0]}"
 
     def row(self, ids: Ids) -> Change:
-        return Change(
-            repository_id=self.repository,
-            number=self.number,
-            author_id=self.author_id,
-            author_login=self.author_login,
-            author_kind=self.author_kind or "",
-            head_sha=self.head_sha or "",
-            opened_at=self.opened_at,
-            merged_at=self.merged_at,
-            closed_at=self.closed_at,
-            never_ready=bool(self.never_ready),
-            seen_at=self.opened_at,
-        )
+        return self.to_row(Change, repository_id=self.repository, seen_at=self.opened_at)
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
@@ -121,14 +109,7 @@ class UnreadChangeRecord(RepositoryPart):
         return Ref(ChangeRecord, (self.repository, self.number))
 
     def row(self, ids: Ids) -> Change:
-        return Change(
-            repository_id=self.repository,
-            number=self.number,
-            seen_at=self.seen_at,
-            opened_at=self.opened_at,
-            read_due_at=self.read_due_at,
-            read_at=self.read_at,
-        )
+        return self.to_row(Change, repository_id=self.repository)
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

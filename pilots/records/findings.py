@@ -37,18 +37,8 @@ class FindingRecord(BotPart):
     watched: bool | None = None
 
     def row(self, ids: Ids) -> Finding:
-        return Finding(
-            change_id=ids[self.change],
-            key=self.key,
-            bot_id=ids[self.bot_ref] if self.bot else None,
-            posted_at=self.posted_at,
-            severity=self.severity or "",
-            lines_changed=self.lines_changed,
-            response=self.response or "",
-            resolved_by=self.resolved_by or "",
-            place=self.place,
-            watched=bool(self.watched),
-        )
+        bot = ids[self.bot_ref] if self.bot else None
+        return self.to_row(Finding, change_id=ids[self.change], bot_id=bot)
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

@@ -25,9 +25,7 @@ class UnfinishedImportRecord(TeamRecord):
     started_at: Time
 
     def row(self, ids: Ids) -> UnfinishedImport:
-        return UnfinishedImport(
-            installation_id=self.installation, sha256=self.sha256, started_at=self.started_at
-        )
+        return self.to_row(UnfinishedImport, installation_id=self.installation)
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:
@@ -46,9 +44,7 @@ class ExportedDaysRecord(TeamRecord):
     threads_until: Day | None = None
 
     def row(self, ids: Ids) -> ExportedDays:
-        return ExportedDays(
-            installation_id=self.installation, **self.model_dump(include={*self.replaced})
-        )
+        return self.to_row(ExportedDays, installation_id=self.installation)
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

@@ -34,15 +34,9 @@ class SpendRecord(BotPart):
     spent_at: Time
 
     def row(self, ids: Ids) -> Spend:
-        return Spend(
-            change_id=ids[self.change],
-            bot_id=ids[self.bot_ref],
-            key=self.key,
-            model=self.model,
-            input_tokens=self.input_tokens,
-            output_tokens=self.output_tokens,
-            cost_nanos=None if self.cost_usd is None else to_nanos(self.cost_usd),
-            spent_at=self.spent_at,
+        cost = None if self.cost_usd is None else to_nanos(self.cost_usd)
+        return self.to_row(
+            Spend, change_id=ids[self.change], bot_id=ids[self.bot_ref], cost_nanos=cost
         )
 
     @classmethod

@@ -35,13 +35,7 @@ class InstallationRecord(Record):
         return {(pk,): pk for pk in stored.values_list("pk", flat=True)}
 
     def row(self, ids: Ids) -> Installation:
-        return Installation(
-            id=self.id,
-            account=self.account,
-            state=self.state or InstallationState.ACTIVE,
-            repository_selection=self.repository_selection or "",
-            made_up=bool(self.made_up),
-        )
+        return self.to_row(Installation)
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
@@ -83,13 +77,7 @@ class RepositoryRecord(TeamRecord):
         return {(pk,): pk for pk in stored.values_list("pk", flat=True)}
 
     def row(self, ids: Ids) -> Repository:
-        return Repository(
-            id=self.id,
-            installation_id=self.installation,
-            full_name=self.full_name,
-            default_branch=self.default_branch or "",
-            removed_at=self.removed_at,
-        )
+        return self.to_row(Repository, installation_id=self.installation)
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
