@@ -29,6 +29,7 @@ from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.window import Window
 from pilots.lib.wording import counted
 from pilots.models import Installation, Job, Repository
+from pilots.models.work import JobState
 from pilots.sync.provenance import author_kind
 
 OUTAGE_WAITS = [timedelta(minutes=minutes) for minutes in (1, 5, 30)]
@@ -55,7 +56,10 @@ def take_run(
 
 
 def queue_run(repository: Repository, plan: BaselinePlan) -> Job:
-    """Queue the run as a job. The finished job's `result["run"]` is the run's id."""
+    """Queue the run as a job. The finished job's `result["run"]` is the run's id.
+
+    If the same run is under way, return its job: a form that is sent twice must not store two.
+    """
     _require_readable(repository)
     if plan.base not in ("", repository.default_branch):
         # If GitHub fails to answer, queue it anyway: the job retries, and stores no empty run.
@@ -65,7 +69,9 @@ def queue_run(repository: Repository, plan: BaselinePlan) -> Job:
         ):
             _check_branch(app, repository.full_name, plan.base)
     arguments = {"repository": repository.pk, **plan.as_arguments()}
-    return start_job("baseline", repository.installation_id, arguments)
+    same = Job.objects.filter(kind="baseline", arguments=arguments)
+    under_way = same.filter(state__in=[JobState.RUNNING, JobState.WAITING]).first()
+    return under_way or start_job("baseline", repository.installation_id, arguments)
 
 
 def run_baseline_job(job: Job) -> str:

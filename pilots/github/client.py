@@ -225,7 +225,7 @@ class Client:
             raise errors.BudgetSpent(self.limits.max_requests)
         if self.limits.deadline and timezone.now() >= self.limits.deadline:
             raise errors.OutOfTime
-        if (left := self.limits.seconds_left()) <= 0:
+        if (left := min(self.limits.seconds_left(), self.limits.timeout)) <= 0:
             raise errors.OutOfTime
         self.requests += 1
         try:

@@ -28,6 +28,8 @@ class Limits:
     """No answer is waited for after this, and no retry that would come later."""
     may_retry: bool = True
     """Whether a request is sent again after an outage."""
+    timeout: float = math.inf
+    """The most seconds to wait for one answer, where that is less than the client's own limit."""
 
     def seconds_left(self) -> float:
         return (self.cut_off - timezone.now()).total_seconds() if self.cut_off else math.inf
@@ -35,12 +37,17 @@ class Limits:
 
 PATIENT = Limits()
 IMPATIENT = Limits(max_wait=timedelta(seconds=5))
-"""For jobs and web requests, which must not block a worker while a rate limit lasts."""
+"""For jobs, which must not block a worker while a rate limit lasts."""
 
 
 def page_limits() -> Limits:
-    """For all the requests that one page makes while a browser waits."""
+    """For all the requests that one page or route makes while its caller waits."""
     return Limits(max_wait=timedelta(0), cut_off=timezone.now() + PAGE_WAIT)
+
+
+def batch_limits() -> Limits:
+    """For a route that must finish all of many requests: it goes on only while GitHub answers."""
+    return Limits(max_wait=timedelta(0), may_retry=False, timeout=PAGE_WAIT.total_seconds())
 
 
 def parse_wait(text: str) -> timedelta:

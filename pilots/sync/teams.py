@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from pilots.github import accounts
 from pilots.github.auth import InstallationClient, app_client
-from pilots.github.limits import IMPATIENT, PATIENT, Limits
+from pilots.github.limits import PATIENT, Limits
 from pilots.jobs.queue import start_job
 from pilots.lib.database import batched
 from pilots.lib.errors import Aborted, NotFound
@@ -44,7 +44,7 @@ def discover(limits: Limits = PATIENT) -> int:
     return len(found)
 
 
-def enrol(installation_id: int, limits: Limits = IMPATIENT) -> Installation:
+def enrol(installation_id: int, limits: Limits) -> Installation:
     """Enrol a team and queue its first sync. An unknown id is looked up on GitHub."""
     team = Installation.objects.filter(pk=installation_id).first()
     if team is None:

@@ -16,7 +16,7 @@ from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Input, Routes, TeamIds
 from pilots.allow_file import parse_allow_list
-from pilots.github.limits import IMPATIENT
+from pilots.github.limits import batch_limits
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Document, Id, Name
 from pilots.models import Installation
@@ -108,7 +108,7 @@ def resolve_allow_file(request: Request, id: Id, body: AllowFile) -> ResolvedAll
     team = request.auth.team(id)
     if sum(entry.user_id is None for entry in parse_allow_list(body.text, TEXT)) > MAX_LOOK_UPS:
         raise UsageError(f"text has over {MAX_LOOK_UPS} logins to look up: send them in parts")
-    return ResolvedAllowFile(**resolve_logins(body.text, TEXT, team.pk, IMPATIENT)._asdict())
+    return ResolvedAllowFile(**resolve_logins(body.text, TEXT, team.pk, batch_limits())._asdict())
 
 
 def _teams(caller: Caller, ids: list[int]) -> QuerySet[Installation]:

@@ -7,6 +7,7 @@ from graft.api.access import READ, WRITE, Request, one
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Routes, given
 from pilots.doctor.diagnosis import Diagnosis, diagnose
+from pilots.github.limits import page_limits
 from pilots.lib.validation import Document, Id, Name
 from pilots.models.teams import InstallationState
 from pilots.sync.teams import enrol
@@ -81,7 +82,7 @@ def enrol_installation(request: Request, id: Id) -> InstallationDocument:
     """
     if request.auth.tied_to:
         request.auth.team(id)
-    return InstallationDocument.model_validate(enrol(id))
+    return InstallationDocument.model_validate(enrol(id, page_limits()))
 
 
 @routes.get("/installations/{id}/doctor", auth=READ, response=Diagnosis)

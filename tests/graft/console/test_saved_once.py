@@ -4,14 +4,15 @@ import re
 
 import pytest
 
+from gate.audit.models import Audit, Grade
 from gate.models import Pilot
 from graft.console.pages import url_of
 from graft.models import Token, TokenScope
 from graft.tokens import create_token
 from incidents.models import Incident
 from metrics.models import WorkingHours
-from pilots.models import Bot, Installation, ModelPrice
-from tests.support import rows
+from pilots.models import Bot, Installation, Job, ModelPrice
+from tests.support import audits, rows
 
 TOKENS = "/admin/graft/token/"
 TEAM = "/admin/pilots/installation/1"
@@ -32,6 +33,29 @@ def test_a_resubmitted_token_form_makes_no_other_token(superuser):
     assert Token.objects.count() == 1
     superuser.post(f"{TOKENS}add/", fill())
     assert Token.objects.count() == 2
+
+
+@pytest.mark.parametrize(("state", "jobs"), [("queued", 1), ("running", 1), ("done", 2)])
+def test_a_baseline_is_not_started_again_until_it_ends(coordinator, teams, github, state, jobs):
+    run = {"repository": 10, "period": "baseline", "since": "2026-10-01", "until": "2026-11-01"}
+    coordinator.post("/admin/metrics/reviewtimerun/add/", run)
+    Job.objects.update(state=state)
+    coordinator.post("/admin/metrics/reviewtimerun/add/", run)
+    assert Job.objects.filter(kind="baseline").count() == jobs
+
+
+def test_a_bot_a_job_an_audit_and_a_grade_that_are_sent_twice_make_one(coordinator):
+    def twice(url, **fields):
+        assert coordinator.post(url, fields).status_code == 302
+        assert coordinator.post(url, fields, follow=True).status_code == 200
+
+    audits.load_trial(8)
+    twice(f"{TEAM}/bot/", name="lint")
+    twice(url_of(Installation.objects.get(pk=1), "start"), kind="rollup")
+    twice("/admin/gate/audit/draw/?installation=1&since=2026-11-01", name="autumn", size=2)
+    twice(coordinator.post(f"/admin/grading/{Audit.objects.get().pk}/").url, grade="wrong")
+    made = (Bot.objects.filter(name="lint"), Job.objects.filter(kind="rollup"), Grade.objects)
+    assert [each.count() for each in made] == [1, 1, 1]
 
 
 def test_the_token_pages_link_to_the_docs_and_a_purge_spells_api(superuser, teams):

@@ -1,4 +1,4 @@
-"""The pages that call GitHub while the browser waits give up soon, and say why."""
+"""The pages and routes that call GitHub while their caller waits give up soon, and say why."""
 
 import threading
 from datetime import timedelta
@@ -6,6 +6,8 @@ from math import inf
 
 import pytest
 
+from pilots.models import Job
+from tests.support.api import Caller, error
 from tests.support.github.server import primary_limit
 
 FIND, ENROL = "/admin/pilots/installation/find/", "/admin/pilots/installation/enrol/"
@@ -51,3 +53,32 @@ def test_a_slow_look_up_keeps_the_logins_that_it_found(coordinator, teams, githu
 
     assert "ann:201\nbob\n" in page
     assert "look up the rest again" in page
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [("/installations/9/enrol", {}), ("/installations/1/resolve-logins", {"text": "ann\nbob"})],
+)
+def test_a_route_sends_a_request_that_hangs_once(teams, github, hang, path, body):
+    github.fail(hang, times=inf)
+
+    _, message = error(Caller("write").post(path, body))
+
+    assert "took too long to answer" in message
+    assert (len(github.requests), github.waits) == (1, [])
+
+
+@pytest.mark.parametrize("through", ["form", "route"])
+def test_a_baseline_is_queued_if_the_check_of_its_branch_hangs(
+    coordinator, teams, github, hang, through
+):
+    github.fail(hang, times=inf)
+    run = {"period": "baseline", "since": "2026-10-01", "until": "2026-11-01", "base": "next"}
+
+    if through == "form":
+        coordinator.post("/admin/metrics/reviewtimerun/add/", run | {"repository": 10})
+    else:
+        Caller("write").post("/baseline-runs", run | {"repository": "acme/api"})
+
+    assert Job.objects.filter(kind="baseline").count() == 1
+    assert (len(github.requests), github.waits) == (1, [])
