@@ -41,8 +41,9 @@ def _answer(comparison: BotComparison) -> ComparisonAnswer:
             _sentence(comparison.incomplete, capital=True),
         )
     if not any(any(bot.outcomes.values()) for bot in bots):
+        nobody = "No compared bot" if bots else "No bot"
         return ComparisonAnswer(
-            "No bot has commented on the code in these pull requests.",
+            f"{nobody} has commented on the code in these pull requests.",
             "Try an earlier start, or a repository where a review bot is switched on.",
         )
     if len(bots) == 1:

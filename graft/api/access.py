@@ -14,7 +14,7 @@ from ninja.errors import AuthorizationError
 from ninja.security import HttpBearer
 
 from gate.audit.models import Audit, AuditQuerySet
-from gate.models import AllowList, AllowListEntry, Pilot, SavedReport
+from gate.models import AllowList, AllowListEntry, Pilot, SavedComparison, SavedReport
 from graft.models import Token, TokenScope
 from graft.tokens import recognise_token
 from incidents.models import Incident, IncidentQuerySet
@@ -76,9 +76,14 @@ class Caller:
         return self._unshared(Pilot.objects.all())
 
     def saved_reports(self) -> QuerySet[SavedReport]:
-        reports = self._unshared(SavedReport.objects.all())
-        # Hide trimmed reports too: a purged team has left `teams`, but is in the totals.
-        return reports.filter(document__teamsPurged=0) if self.tied_to else reports
+        return self._saved(SavedReport.objects.all())
+
+    def saved_comparisons(self) -> QuerySet[SavedComparison]:
+        return self._saved(SavedComparison.objects.all())
+
+    def _saved(self, rows: Rows) -> Rows:
+        # Hide trimmed ones too: a purged team has left `teams`, but is in the totals.
+        return self._unshared(rows).filter(document__teamsPurged=0) if self.tied_to else rows
 
     def _own(self, rows: Rows, team_field: str) -> Rows:
         return rows.filter(**{team_field: self.tied_to}) if self.tied_to else rows

@@ -9,6 +9,8 @@ from django.db import transaction
 from django.test import Client
 
 from gate.allow_lists import save_allow_list
+from gate.compare.saved import save_comparison
+from gate.compare.scope import resolve_compare_scope
 from gate.models import Pilot
 from gate.saved import save_report
 from gate.scope import resolve_scope
@@ -86,6 +88,7 @@ class Team:
     repository_name: str
     job: int
     report: int
+    comparison: int
     run: int
     incident: str
 
@@ -113,6 +116,7 @@ def furnish(id):
     roll_up([team], Window(SINCE, UNTIL))
     allow_list = save_allow_list(team.account, [team], {900 + id: f"friend{id}"})
     Pilot.objects.create(name=team.account, since=SINCE, allow_list=allow_list).teams.add(team)
+    compared = resolve_compare_scope(installations=[id], since=SINCE, until=UNTIL)
     return Team(
         id,
         team.account,
@@ -120,6 +124,7 @@ def furnish(id):
         repository.full_name,
         job=start_job("rollup", id).pk,
         report=save_report(resolve_scope(pilot=team.account), saved_by="ann").pk,
+        comparison=save_comparison(compared, saved_by="ann").pk,
         run=ReviewTimeRun.objects.filter(repository=repository).first().pk,
         incident=str(Incident.objects.get(repository=repository, fix_pr=2).pk),
     )
@@ -159,6 +164,10 @@ def calls(team):
     return [
         Call("get_report", "read", query=report),
         Call("get_comparison", "read", query=report),
+        Call("list_saved_comparisons", "read", query=of_team),
+        Call("add_saved_comparison", "write", body=report),
+        Call("get_saved_comparison", "read", team.comparison),
+        Call("withdraw_saved_comparison", "write", team.comparison, body={"reason": "Too soon"}),
         Call("list_audits", "read", query=of_team),
         Call("draw_an_audit", "write", body=report | {"name": "spring"}),
         Call("get_audit", "read", team.account),

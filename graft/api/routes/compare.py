@@ -1,18 +1,23 @@
-from typing import Annotated, Literal
+from datetime import date, datetime
+from functools import partial
+from typing import Annotated, Literal, Self
 
 from django.http import HttpResponse
 from ninja import Query
 from pydantic import Field
 
 from gate.compare.document import BotComparison
-from gate.compare.markdown import render_markdown
+from gate.compare.saved import comparison_text, open_comparison, save_comparison
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
-from graft.api.access import READ, Caller, Request
+from gate.models import SavedComparison
+from gate.seal import Seal, Withdrawal, withdraw_saved
+from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.errors import JSON
-from graft.api.routes.reports import MARKDOWN, OR_MARKDOWN
-from graft.api.routing import Date, Input, RepositoryName, Routes, TeamIds
-from pilots.lib.validation import Name
+from graft.api.paging import Page, Paging, page
+from graft.api.routes.reports import MARKDOWN, OR_MARKDOWN, ReasonToWithdraw
+from graft.api.routing import Date, Input, RepositoryName, Routes, TeamIds, given, url_of
+from pilots.lib.validation import Document, Id, Name
 
 routes = Routes(tags=["Compare"])
 
@@ -39,8 +44,59 @@ class CompareChoices(Input):
         )
 
 
-class CompareQuery(CompareChoices):
+class ComparisonFormat(Input):
     format: Literal["json", "markdown"] = "json"
+
+    def respond(self, comparison: BotComparison, seal: Seal | None = None) -> HttpResponse:
+        if self.format == "markdown":
+            text = comparison_text(comparison, "md", seal)
+            return HttpResponse(text, f"{MARKDOWN}; charset=utf-8")
+        return HttpResponse(comparison_text(comparison, "json", seal), JSON)
+
+
+class CompareQuery(ComparisonFormat, CompareChoices):
+    pass
+
+
+class ComparisonToSave(CompareChoices):
+    note: Name | None = Field(None, description="What was decided.")
+
+
+class SealedComparison(BotComparison):
+    saved: Seal
+
+
+class SavedComparisonFilter(Paging):
+    installation: Id | None = None
+
+
+class SavedComparisonDocument(Document):
+    id: int
+    url: str = Field(description="Where the comparison itself is.")
+    installations: list[int]
+    since: date
+    until: date
+    answer: str
+    note: str
+    saved_by: str
+    saved_at: datetime
+    withdrawal: Withdrawal | None
+
+    @classmethod
+    def of(cls, request: Request, saved: SavedComparison) -> Self:
+        return cls(
+            id=saved.pk,
+            url=url_of(request, "get_saved_comparison", saved.pk),
+            installations=sorted(team.pk for team in saved.teams.all()),
+            since=saved.document["since"],
+            until=saved.document["until"],
+            answer=saved.wording["answer"][0],
+            **dict(Seal.of(saved)),
+        )
+
+
+def _saved(request: Request, id: int) -> SavedComparison:
+    return one(request.auth.saved_comparisons().filter(pk=id), f"saved comparison {id}")
 
 
 @routes.get("/compare", auth=READ, response=BotComparison, openapi_extra=OR_MARKDOWN)
@@ -50,7 +106,42 @@ def get_comparison(request: Request, query: Query[CompareQuery]) -> HttpResponse
     The answer is 200 also while collection is incomplete. Then `incomplete` says why, and no bot
     is ranked.
     """
-    comparison = compare_stored(query.scope(request.auth))
-    if query.format == "markdown":
-        return HttpResponse(render_markdown(comparison), f"{MARKDOWN}; charset=utf-8")
-    return HttpResponse(comparison.as_json(), JSON)
+    return query.respond(compare_stored(query.scope(request.auth)))
+
+
+@routes.get("/saved-comparisons", auth=READ, response=Page[SavedComparisonDocument])
+def list_saved_comparisons(
+    request: Request, query: Query[SavedComparisonFilter]
+) -> Page[SavedComparisonDocument]:
+    """List saved comparisons, newest first."""
+    team = request.auth.team(query.installation) if query.installation else None
+    rows = request.auth.saved_comparisons().filter(**given(teams=team)).prefetch_related("teams")
+    return page(request, query, rows, partial(SavedComparisonDocument.of, request))
+
+
+@routes.post("/saved-comparisons", auth=WRITE, response={201: SavedComparisonDocument})
+def add_saved_comparison(request: Request, body: ComparisonToSave) -> HttpResponse:
+    """Save a comparison as the unchangeable record of a decision."""
+    saver = f"API token {request.auth.token.name}"
+    saved = save_comparison(body.scope(request.auth), saved_by=saver, note=body.note or "")
+    shown = SavedComparisonDocument.of(request, saved)
+    return HttpResponse(shown.model_dump_json(), JSON, 201, headers={"Location": shown.url})
+
+
+@routes.get(
+    "/saved-comparisons/{id}", auth=READ, response=SealedComparison, openapi_extra=OR_MARKDOWN
+)
+def get_saved_comparison(request: Request, id: Id, query: Query[ComparisonFormat]) -> HttpResponse:
+    """Get a comparison as it was saved, with its note, who saved it and any withdrawal."""
+    saved = _saved(request, id)
+    return query.respond(open_comparison(saved), Seal.of(saved))
+
+
+@routes.post("/saved-comparisons/{id}/withdraw", auth=WRITE, response=SavedComparisonDocument)
+def withdraw_saved_comparison(
+    request: Request, id: Id, body: ReasonToWithdraw
+) -> SavedComparisonDocument:
+    """Mark a saved comparison as withdrawn, for good. It stays in the record."""
+    saved = _saved(request, id)
+    withdraw_saved(saved, by=f"API token {request.auth.token.name}", reason=body.reason)
+    return SavedComparisonDocument.of(request, saved)

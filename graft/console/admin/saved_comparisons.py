@@ -12,7 +12,7 @@ from gate.models import SavedComparison
 from gate.seal import Seal
 from graft.console.admin.base import OwnPageAdmin
 from graft.console.pages import page
-from graft.console.views.compare import RENDERERS, comparison_file
+from graft.console.views.compare import EXTENSIONS, comparison_file
 from graft.console.views.saving import withdraw_page
 from pilots.doctor.wording import listed
 
@@ -45,7 +45,7 @@ class SavedComparisonAdmin(OwnPageAdmin):
 
     def download(self, request: HttpRequest, object_id: str, extension: str) -> HttpResponse:
         saved = self.row(request, object_id)
-        if extension not in RENDERERS:
+        if extension not in EXTENSIONS:
             raise Http404
         return comparison_file(open_comparison(saved), extension, Seal.of(saved))
 

@@ -1,6 +1,6 @@
 """Show, download and save the comparison of bots."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -13,9 +13,8 @@ from django.utils.http import urlencode
 
 from gate.compare.answer import answer
 from gate.compare.document import BotComparison
-from gate.compare.markdown import render_markdown
 from gate.compare.page import page_view, render_page
-from gate.compare.saved import unsaved_comparison
+from gate.compare.saved import comparison_text, unsaved_comparison
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
 from gate.models import Pilot
@@ -36,11 +35,7 @@ from pilots.models import Bot, Installation, Repository
 MAX_SHORTCUTS = 8
 USUAL_WINDOW = timedelta(days=60)
 """Within the reach of a first sync, so that a team's shortcut needs no further reading."""
-RENDERERS: dict[str, Callable[[BotComparison], str]] = {
-    "html": render_page,
-    "md": render_markdown,
-    "json": BotComparison.as_json,
-}
+EXTENSIONS = ("html", "md", "json")
 
 
 class _NamesInput(forms.TextInput):
@@ -141,11 +136,8 @@ def comparison_file(
 ) -> HttpResponse:
     if extension == "html":
         text = render_page(comparison, seal)
-    elif seal:
-        stamp = seal.on_json if extension == "json" else seal.on_markdown
-        text = stamp(RENDERERS[extension](comparison))
     else:
-        text = RENDERERS[extension](comparison)
+        text = comparison_text(comparison, extension, seal)
     return attachment(comparison.file_name(extension), text)
 
 

@@ -113,7 +113,7 @@ def test_a_card_alone_shows_a_reviewer_unless_other_tasks_get_it_too(compare, gi
     pull.comment(github.bot("codecov"), "Coverage rose", day(1, 1))
     pull.merge()
     assert [bot["name"] for bot in compare("--json").json()["bots"]] == ["coderabbit"]
-    assert compare().out.startswith("**No bot has commented on the code")
+    assert compare().out.startswith("**No compared bot has commented on the code")
 
 
 def test_a_bot_with_no_finding_has_no_gap_in_share(compare, github, api, history):

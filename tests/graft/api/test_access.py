@@ -75,7 +75,7 @@ def answers(callers, some_calls):
         body = response.json() if response.content else {}
         if response.status_code in (201, 202):  # a new row's id and times differ on each try
             body = {k: v for k, v in body.items() if k not in ("id", "url") and k[-2:] != "At"}
-        if call.route == "withdraw_saved_report" and response.status_code == 200:
+        if call.route.startswith("withdraw_") and response.status_code == 200:
             del body["withdrawal"]["withdrawnAt"]  # so does the time of a withdrawal
         found.append((call, response.status_code, body))
     return found
