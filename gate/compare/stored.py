@@ -51,6 +51,8 @@ def compare_stored(scope: CompareScope) -> BotComparison:
             for name in scope.bots
             if name in unread
         ]
+        if not reasons and all(map(_cannot_be_read, bots)) and any(map(is_collected, scope.teams)):
+            reasons.append("review threads are read only once a team has a bot with an account")
         comparison = compare(
             _pull_rows(scope, bots),
             scope.window,

@@ -193,6 +193,15 @@ def test_a_bot_with_no_account_is_not_ranked_as_silent(thread, sync):
     assert "reporter has no account" in compare_stored(scope).incomplete[0]
 
 
+def test_a_team_with_no_bot_is_not_told_that_none_commented(thread, sync):
+    Bot.objects.all().delete()
+    sync()
+
+    assert compared().incomplete == [
+        "review threads are read only once a team has a bot with an account"
+    ]
+
+
 def test_a_database_from_before_findings_is_backfilled(thread, sync):
     sync()
     Finding.objects.all().delete()
