@@ -16,10 +16,16 @@ def effective_sample_size(clusters: Mapping[Score, int]) -> float:
     n = sum(score.n * count for score, count in clusters.items())
     prs = sum(clusters.values())
     if prs == 1 or up in (0, n):
-        return n**2 / sum(score.n**2 * count for score, count in clusters.items())
+        return kish_size(clusters)
     # Each residual is multiplied by n, which keeps the sum in integers.
     spread = sum((score.up * n - up * score.n) ** 2 * count for score, count in clusters.items())
     return min(n, up * (n - up) * n**2 * (prs - 1) / (spread * prs)) if spread else n
+
+
+def kish_size(clusters: Mapping[Score, int]) -> float:
+    """The effective sample size if everything on one pull request agreed."""
+    n = sum(score.n * count for score, count in clusters.items())
+    return n**2 / sum(score.n**2 * count for score, count in clusters.items())
 
 
 def clustered_interval(score: Score, effective_n: float) -> Interval:

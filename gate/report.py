@@ -17,7 +17,6 @@ from gate.breakdowns import (
     repository_samples,
     team_samples,
 )
-from gate.collection import collect, completeness_of, missing_data
 from gate.document import (
     AllowListUsed,
     CardAccuracy,
@@ -34,6 +33,7 @@ from gate.document import (
 )
 from gate.eligibility import Eligibility, displayed_cards, effective_votes, other_thumbs
 from gate.forecast import RECENT_DAYS, Pace, forecast
+from gate.missing_data import collect, completeness_of, missing_data
 from gate.models import TeamBy
 from gate.rule import Score, Totals, Unreported, Verdict
 from gate.scope import Scope

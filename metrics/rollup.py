@@ -98,8 +98,10 @@ def _yield_to_writers(seconds: float) -> None:
         time.sleep(seconds)
 
 
-def nightly_window() -> Window:
-    return Window(today() - timedelta(NIGHTLY_DAYS), today())
+def nightly_window(since: date | None = None, until: date | None = None) -> Window:
+    """The days that a rollup covers, with the nightly job's for an end that is not given."""
+    until = until or today()
+    return Window(since or until - timedelta(NIGHTLY_DAYS), until)
 
 
 def prune(teams: Sequence[Installation]) -> int:

@@ -1,25 +1,17 @@
 """Register the jobs that read GitHub, and the purge."""
 
-from django.utils.module_loading import import_string
-
-from pilots.jobs.kinds import JobKind, register
-from pilots.models import Job
+from pilots.jobs.kinds import JobKind, imported_late, register
 from pilots.purge.job import PURGE
 
 register(PURGE)
 
 
 def _reading(name: str, label: str, cron: str | None = None, *, per_team: bool = True) -> None:
-    def run(job: Job) -> str:
-        # Imported late: it loads requests and jwt, which slow every command's start.
-        outcome: str = import_string(f"pilots.sync.jobs.{name}")(job)
-        return outcome
-
     register(
         JobKind(
             name,
             label,
-            run,
+            imported_late(f"pilots.sync.jobs.{name}"),
             cron,
             needs_github=True,
             per_team=per_team,
@@ -29,17 +21,11 @@ def _reading(name: str, label: str, cron: str | None = None, *, per_team: bool =
     )
 
 
-def _run_live_job(job: Job) -> str:
-    from pilots.doctor.live import run_live_job  # imported late, for the same reason
-
-    return run_live_job(job)
-
-
 register(
     JobKind(
         "live",
         "Test GitHub",
-        _run_live_job,
+        imported_late("pilots.doctor.live.run_live_job"),
         needs_github=True,
         lost_on_failure="Nothing. The test stores no data.",
     )

@@ -22,6 +22,7 @@ from pilots.jobs.queue import start_job
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Id, Number, explain
 from pilots.models import Installation
+from pilots.models.teams import ENROLLED_AND_REAL_SQL
 from pilots.sync.read_queue import request_reads
 
 MAX_BYTES = 25 * 1024 * 1024
@@ -31,11 +32,11 @@ TEAM_EVENTS = {"installation", "installation_target"}
 REPOSITORY_EVENTS = {"installation_repositories", "repository"}
 
 # Raw SQL: with the ORM a delivery takes four times the CPU, too much for the intake target.
-_FIND_TEAM = """
+_FIND_TEAM = f"""
     SELECT repository.id FROM pilots_installation AS team
     LEFT JOIN pilots_repository AS repository
         ON repository.id = %s AND installation_id = team.id AND removed_at IS NULL
-    WHERE team.id = %s AND enrolled_at IS NOT NULL AND purge_started_at IS NULL AND NOT made_up
+    WHERE team.id = %s AND {ENROLLED_AND_REAL_SQL}
 """
 _STORE = """
     INSERT INTO pilots_delivery (guid, installation_id, event, repository_id, number, received_at)

@@ -1,12 +1,11 @@
 """Estimate a share of all findings from a stratified sample's grades. Pure functions."""
 
 from collections.abc import Iterable
-from math import hypot
 from typing import NamedTuple
 
 from gate.audit.sampling import allocate
 from gate.compare.intervals import ALPHA, t_quantile
-from pilots.lib.stats import Z, wilson
+from pilots.lib.stats import Estimate, Z, difference, wilson
 
 MOST_UNSAMPLED = 0.1
 """If strata with no grade hold a greater share of the findings, there is only an interval."""
@@ -67,12 +66,8 @@ def share_difference(one: Share, other: Share) -> Share:
     """One share less another from a separate sample, by Newcombe's method."""
     if one.rate is None or other.rate is None:
         return Share(None, one.lower - other.upper, one.upper - other.lower)
-    gap = one.rate - other.rate
-    return Share(
-        gap,
-        gap - hypot(one.rate - one.lower, other.upper - other.rate),
-        gap + hypot(one.upper - one.rate, other.rate - other.lower),
-    )
+    first, second = Estimate(one.rate, *one[1:]), Estimate(other.rate, *other[1:])
+    return Share(*difference(first, second))
 
 
 def expected_margins(acted_on: int, others: int, size: int) -> tuple[float, float]:

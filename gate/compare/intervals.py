@@ -8,11 +8,10 @@ from collections import Counter
 from collections.abc import Mapping
 from math import sqrt
 from statistics import NormalDist
-from typing import NamedTuple
 
-from gate.confidence import effective_sample_size
+from gate.confidence import effective_sample_size, kish_size
 from gate.rule import Score
-from pilots.lib.stats import Z, wilson
+from pilots.lib.stats import Estimate, Z, difference, wilson
 
 ALPHA = 0.05
 PRIOR_PRS = 2
@@ -22,12 +21,6 @@ Scores = Mapping[Score, int]
 """Pull requests, counted by their score: findings acted on, and the rest."""
 PairedScores = Mapping[tuple[Score, Score], int]
 """Shared pull requests, counted by the two bots' scores."""
-
-
-class Estimate(NamedTuple):
-    value: float
-    lower: float
-    upper: float
 
 
 def total(scores: Scores) -> Score:
@@ -58,7 +51,7 @@ def _cautious_size(clusters: Scores, whole: Score) -> float:
     While the rarer outcome has few pull requests, the sample can miss those where it comes in
     bulk. Without this, intervals near 10% or 90% held the truth 84% of the time in simulation.
     """
-    least = whole.n**2 / sum(score.n**2 * count for score, count in clusters.items())
+    least = kish_size(clusters)
     rare = least * min(whole) / whole.n
     weight = rare / (rare + PRIOR_PRS)
     return 1 / (weight / effective_sample_size(clusters) + (1 - weight) / least)
@@ -91,17 +84,7 @@ def rate_difference(paired: PairedScores, alpha: float) -> Estimate | None:
     one, two = acted_on_rate(firsts, alpha), acted_on_rate(seconds, alpha)
     if one is None or two is None:
         return None
-    correlation = _correlation(paired, one.value, two.value)
-
-    def combined(x: float, y: float) -> float:
-        return sqrt(x**2 + y**2 - 2 * correlation * x * y)
-
-    gap = one.value - two.value
-    return Estimate(
-        gap,
-        gap - combined(one.value - one.lower, two.upper - two.value),
-        gap + combined(one.upper - one.value, two.value - two.lower),
-    )
+    return difference(one, two, _correlation(paired, one.value, two.value))
 
 
 def _correlation(paired: PairedScores, first_rate: float, second_rate: float) -> float:

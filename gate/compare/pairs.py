@@ -6,9 +6,10 @@ from itertools import combinations
 from math import ceil
 
 from gate.compare.document import BotPair, PairDifference, PairVerdict
-from gate.compare.intervals import Estimate, PairedScores, rate_difference, yield_difference
+from gate.compare.intervals import PairedScores, rate_difference, yield_difference
 from gate.compare.tally import Timeline
 from gate.rule import Score
+from pilots.lib.stats import Estimate
 
 MIN_SHARED_PRS = 30
 MEASURES = 2

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class OutOfTime(BaseException):
+class TimeLimitReached(BaseException):
     """The deadline passed. A `BaseException`, so that `except Exception` cannot swallow it."""
 
 
@@ -20,13 +20,13 @@ class Deadline:
 
     @contextmanager
     def enforced(self) -> Iterator[None]:
-        """Raise `OutOfTime` inside the block at the deadline. Main thread only, and not nested."""
+        """Raise `TimeLimitReached` in the block at the deadline. Main thread only; never nest."""
 
         def on_alarm(*_: object) -> None:
-            raise OutOfTime
+            raise TimeLimitReached
 
         if not (seconds := self.remaining):
-            raise OutOfTime
+            raise TimeLimitReached
         previous = signal.signal(signal.SIGALRM, on_alarm)
         try:
             signal.setitimer(signal.ITIMER_REAL, seconds)

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from incidents.replay.deadline import Deadline, OutOfTime
+from incidents.replay.deadline import Deadline, TimeLimitReached
 from incidents.replay.investigators.base import Investigator, NoReport, Trace
 from incidents.replay.report import InvestigationReport
 from incidents.replay.score import Miss
@@ -34,7 +34,7 @@ def attempt_incident(
         answer = _unmasked(_ask_twice(investigator, workspace, Deadline(timeout), trace), workspace)
     except NoReport as error:
         answer = _failure(MissKind.NO_VALID_REPORT, str(error))
-    except OutOfTime:
+    except TimeLimitReached:
         answer = _failure(
             MissKind.TIMED_OUT, f"the time limit of {timeout:g} s ran out (--timeout)"
         )

@@ -46,7 +46,7 @@ Patterns = Annotated[
 ]
 
 
-class _Section(BaseModel):
+class _Mapping(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", serialize_by_alias=True)
 
     @model_validator(mode="before")
@@ -62,11 +62,11 @@ class _Section(BaseModel):
         return lowered
 
 
-class SaysInsufficient(_Section):
+class SaysInsufficient(_Mapping):
     settles: Patterns
 
 
-class NoAction(_Section):
+class NoAction(_Mapping):
     reason: Patterns
 
 
@@ -75,7 +75,7 @@ def _present(value: object) -> object:
     return {} if value is None else value
 
 
-class KnownCause(_Section):
+class KnownCause(_Mapping):
     cause: RequiredText
     outcome: AnyCaseOutcome
     cause_class: AnyCaseClass | None = Field(

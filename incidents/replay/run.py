@@ -8,7 +8,7 @@ from pathlib import Path
 from incidents.replay.baselines import Guesses, guess_files, matching_baselines
 from incidents.replay.bundle import GivenFile
 from incidents.replay.check import check_incident
-from incidents.replay.deadline import Deadline, OutOfTime
+from incidents.replay.deadline import Deadline, TimeLimitReached
 from incidents.replay.folders import make_out_folder, require_apart
 from incidents.replay.investigation import Attempt, attempt_incident
 from incidents.replay.investigators.base import Investigator, Trace, no_trace
@@ -191,5 +191,5 @@ def _misses(attempt: Attempt, known: KnownCause) -> list[Miss]:
     try:
         with Deadline(PATTERN_SECONDS).enforced():
             return list(disagreements(attempt.answer, known))
-    except OutOfTime:
+    except TimeLimitReached:
         raise UsageError(f"{KNOWN_CAUSE}: a pattern takes too long to match") from None

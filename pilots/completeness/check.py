@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from django.utils import timezone
 
-from pilots.completeness import github, imports, threads
+from pilots.completeness import github, imports, review_threads
 from pilots.completeness.gaps import Completeness, Gap, Needed
 from pilots.lib.window import Window, midnight, today
 from pilots.models import Installation, Repository
@@ -31,7 +31,7 @@ VOTES: tuple[Finder, ...] = (
     github.refused_role_checks,
 )
 """The gaps that matter to the gate."""
-THREADS: tuple[Finder, ...] = (threads.unread_threads, threads.threads_not_exported)
+THREADS: tuple[Finder, ...] = (review_threads.unread_threads, review_threads.threads_not_exported)
 FINDINGS = (*PULL_REQUESTS, *THREADS)
 """The gaps that matter to a comparison of bots."""
 

@@ -15,7 +15,6 @@ from pilots.lib.window import midnight
 from pilots.lib.wording import counted
 from pilots.models import Card, Change, Installation, Reviewer, Vote
 from pilots.models.changes import NEEDS_READ, POLLED
-from pilots.models.teams import InstallationState
 from pilots.sync.reach import can_have_reactions, listed_until, required_reach
 
 T = TypeVar("T")
@@ -162,7 +161,7 @@ def refused_role_checks(needed: Needed) -> Iterator[Gap]:
 
 
 def _is_readable(team: Installation) -> bool:
-    return has_github_app() and team.state == InstallationState.ACTIVE and not team.made_up
+    return has_github_app() and team.is_active_on_github
 
 
 def mended_by(

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import F, Max
 from django.utils import timezone
 
-from pilots.doctor.live_queries import QUERIES, LiveQuery, NothingToAsk, Sample
+from pilots.doctor.live_queries import QUERIES, LiveQuery, LiveTarget, NothingToAsk
 from pilots.doctor.live_report import LiveReport, QueryResult, QueryStatus
 from pilots.doctor.wording import listed
 from pilots.github import errors
@@ -49,8 +49,7 @@ class _MeteredClient(InstallationClient):
 
 def check_live(team: Installation, repository_name: str = "") -> LiveReport:
     """Test against the named repository, or else the team's one with the newest pull request."""
-    if team.made_up or not team.enrolled_at or team.purge_started_at:
-        team.require_live()  # A suspension is left for GitHub to report.
+    team.require_real()  # A suspension is left for GitHub to report.
     repository = _choose(team, repository_name)
     limits = Limits(max_wait=timedelta(0), cut_off=timezone.now() + LONGEST, may_retry=False)
     results, is_stopped = [], False
@@ -58,7 +57,7 @@ def check_live(team: Installation, repository_name: str = "") -> LiveReport:
         app_client(limits) as app,
         _MeteredClient(settings.GITHUB_API_URL, installation_auth(team.pk), limits) as client,
     ):
-        sample = Sample(app, client, team.pk, repository)
+        sample = LiveTarget(app, client, team.pk, repository)
         for query in QUERIES:
             result = QueryResult(id=query.id, status="SKIP", detail="not sent")
             if not is_stopped:
@@ -92,7 +91,7 @@ def _choose(team: Installation, name: str) -> InstalledRepository | None:
     )
 
 
-def _send(query: LiveQuery, sample: Sample, client: _MeteredClient) -> tuple[QueryResult, bool]:
+def _send(query: LiveQuery, sample: LiveTarget, client: _MeteredClient) -> tuple[QueryResult, bool]:
     """Return the query's result, and whether its failure would be every later query's too."""
     client.costs, client.requests, sample.app.requests = [], 0, 0
     status: QueryStatus = "OK"

@@ -38,7 +38,7 @@ class NothingToAsk(Exception):
 
 
 @dataclass
-class Sample:
+class LiveTarget:
     """The repository under test, and what earlier queries found in it for later ones."""
 
     app: Client
@@ -89,34 +89,34 @@ def _all_time() -> Window:
     return Window(date(2008, 1, 1), today() + timedelta(1))
 
 
-def _repositories(s: Sample) -> None:
+def _repositories(s: LiveTarget) -> None:
     first = next(accounts.list_repositories(s.client), None)
     s.chosen = s.chosen or first
 
 
-def _changed_pulls(s: Sample) -> None:
+def _changed_pulls(s: LiveTarget) -> None:
     page = next(pulls.changed_pulls(s.client, s.repository.id, s.name, _all_time().start))
     s.refs = [PullRef(s.repository.id, s.name, pull.number) for pull in page.pulls[:SAMPLE_SIZE]]
 
 
-def _first_pages(s: Sample) -> None:
+def _first_pages(s: LiveTarget) -> None:
     if not pulls.first_pages(s.client, {s.repository.id: s.name}, SAMPLE_SIZE):
         raise Unreadable("GitHub did not list the repository's pull requests")
 
 
-def _opened_pulls(s: Sample) -> None:
+def _opened_pulls(s: LiveTarget) -> None:
     found = pulls.FoundRepository.parse({"databaseId": s.repository.id, "nameWithOwner": s.name})
     next(pulls.opened_pulls(s.client, found, _all_time()), None)
 
 
-def _pull_requests(s: Sample) -> None:
+def _pull_requests(s: LiveTarget) -> None:
     answers = pulls.read_pulls(s.client, s.pulls).values()
     authors = (pull.author for pull in answers if isinstance(pull, pulls.PullRequest))
     s.users = [author for author in authors if author and not author.is_bot]
     _whole(answers)
 
 
-def _next_page(s: Sample) -> None:
+def _next_page(s: LiveTarget) -> None:
     """Ask for the commits after the first, which is how any long list is continued."""
 
     def follow(node: Node) -> None:
@@ -127,7 +127,7 @@ def _next_page(s: Sample) -> None:
     _whole(pulls.read_each(s.client, s.pulls[:1], pulls.COMMITS.first_page(1), follow).values())
 
 
-def _conversations(s: Sample) -> None:
+def _conversations(s: LiveTarget) -> None:
     """Read the first comment with its edits and the second without, since the queries differ."""
     chosen: list[str] = []
 
@@ -142,30 +142,30 @@ def _conversations(s: Sample) -> None:
     _some(chosen, "comment")
 
 
-def _thread_list(s: Sample) -> None:
+def _thread_list(s: LiveTarget) -> None:
     listings = _whole(review_threads.list_threads(s.client, s.pulls).values())
     s.threads = [thread for listing in listings for thread in listing.threads][:SAMPLE_SIZE]
 
 
-def _threads(s: Sample) -> None:
+def _threads(s: LiveTarget) -> None:
     listed = _some(s.threads, "review thread")
     threads = _whole(review_threads.read_threads(s.client, listed, with_review_body=True).values())
     s.whole_threads = [thread for thread in threads if thread.comments]
 
 
-def _inline_comment(s: Sample) -> None:
+def _inline_comment(s: LiveTarget) -> None:
     first = _some(s.whole_threads, "review thread")[0].comments[0]
     review_comments.read_review_comment(s.client, s.name, first.database_id)
 
 
-def _thumbs(s: Sample) -> None:
+def _thumbs(s: LiveTarget) -> None:
     ids = [thread.opening.id for thread in _some(s.whole_threads, "review thread")]
     found = review_threads.read_thumbs(s.client, ids)
     if None in found.values():
         raise Unreadable("GitHub did not return an inline comment's reactions")
 
 
-def _installation(s: Sample) -> None:
+def _installation(s: LiveTarget) -> None:
     if not accounts.find_installation(s.app, s.installation_id):
         raise Missing("GitHub does not know the installation (HTTP 404)")
 
@@ -177,7 +177,7 @@ def _timelines(batches: Iterable[history.Batch]) -> None:
 
 class LiveQuery(NamedTuple):
     id: str
-    send: Callable[[Sample], object]
+    send: Callable[[LiveTarget], object]
 
 
 QUERIES = [

@@ -55,7 +55,7 @@ class FindingRow(NamedTuple):
     place: int | None = None
 
 
-class Explained(NamedTuple):
+class Judgement(NamedTuple):
     outcome: FindingOutcome
     reason: str
 
@@ -66,22 +66,22 @@ def pull_state(merged_at: datetime | None, closed_at: datetime | None) -> PullSt
 
 def outcome_of(
     state: str, lines_changed: bool | None, response: str | None, resolved_by: str | None
-) -> Explained:
+) -> Judgement:
     """The first outcome that applies to a finding on a pull request in this `PullState`."""
     if state == PullState.OPEN:
-        return Explained(FindingOutcome.OPEN, "The pull request is still open.")
+        return Judgement(FindingOutcome.OPEN, "The pull request is still open.")
     if state == PullState.ABANDONED:
-        return Explained(FindingOutcome.ABANDONED, "The pull request was closed without a merge.")
+        return Judgement(FindingOutcome.ABANDONED, "The pull request was closed without a merge.")
     if response == FindingResponse.DISPUTED:
-        return Explained(FindingOutcome.REJECTED, "Someone disputed it, or gave it a thumbs-down.")
+        return Judgement(FindingOutcome.REJECTED, "Someone disputed it, or gave it a thumbs-down.")
     if response == FindingResponse.FIXED:
-        return Explained(FindingOutcome.ACTED_ON, "Someone said that it was fixed.")
+        return Judgement(FindingOutcome.ACTED_ON, "Someone said that it was fixed.")
     if lines_changed:
-        return Explained(FindingOutcome.ACTED_ON, "A later commit changed its lines.")
+        return Judgement(FindingOutcome.ACTED_ON, "A later commit changed its lines.")
     if response == FindingResponse.ACKNOWLEDGED:
-        return Explained(FindingOutcome.ACKNOWLEDGED, "Someone replied, or gave it a thumbs-up.")
+        return Judgement(FindingOutcome.ACKNOWLEDGED, "Someone replied, or gave it a thumbs-up.")
     if resolved_by == ResolvedBy.PERSON:
-        return Explained(FindingOutcome.ACKNOWLEDGED, "Someone resolved the thread.")
+        return Judgement(FindingOutcome.ACKNOWLEDGED, "Someone resolved the thread.")
     if resolved_by == ResolvedBy.BOT:
-        return Explained(FindingOutcome.IGNORED, "A bot resolved it, and no person responded.")
-    return Explained(FindingOutcome.IGNORED, "Its lines did not change, and no person responded.")
+        return Judgement(FindingOutcome.IGNORED, "A bot resolved it, and no person responded.")
+    return Judgement(FindingOutcome.IGNORED, "Its lines did not change, and no person responded.")

@@ -39,11 +39,11 @@ class Event(NamedTuple):
     commit: str | None = None
 
 
-class _Opened(Value):
+class _Dated(Value):
     created_at: datetime
 
 
-class History(_Opened):
+class History(_Dated):
     """A pull request. Its text is for use in memory only."""
 
     number: int
@@ -243,7 +243,7 @@ def has_pulls_against(client: Client, full_name: str, base: str) -> bool:
 
 
 def _opened_at(pull: Node) -> datetime:
-    return _Opened.parse(pull).created_at
+    return _Dated.parse(pull).created_at
 
 
 def _from_node(client: Client, node: Node) -> History:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pilots.github.client import Answer, Client, QueryError, Variables
 from pilots.github.errors import GitHubError, Missing, TimedOut, TooHeavy, Unreadable
-from pilots.github.sizes import Size
+from pilots.github.sizes import BatchSize
 
 PAGE_INFO = "pageInfo { hasNextPage endCursor }"
 
@@ -185,8 +185,8 @@ def _ask_batch(client: Client, query: str, variables: Variables, *, is_single: b
     return client.query(query, variables, can_shrink=True)
 
 
-def _size_of(client: Client, query: str, largest: int) -> Size:
-    return Size(client.sizes, f"{zlib.crc32(query.encode()):08x}", largest)
+def _size_of(client: Client, query: str, largest: int) -> BatchSize:
+    return BatchSize(client.sizes, f"{zlib.crc32(query.encode()):08x}", largest)
 
 
 def next_cursor(connection: Node) -> str | None:

@@ -16,7 +16,7 @@ class _Learnt(NamedTuple):
     successes: int = 0
 
 
-class Size:
+class BatchSize:
     """The size of one kind of page or batch. It halves on a time-out, and later grows back.
 
     A time-out costs ten seconds and rate-limit points, so each one doubles the wait to grow.

@@ -6,12 +6,12 @@ from datetime import datetime
 
 from django.conf import settings
 from django.utils import timezone
-from django.utils.module_loading import autodiscover_modules
+from django.utils.module_loading import autodiscover_modules, import_string
 
 from pilots.jobs.causes import NOT_TAKING_PART, Cause
 from pilots.lib.errors import GraftError
 from pilots.models import Installation, Job
-from pilots.models.teams import InstallationQuerySet, InstallationState
+from pilots.models.teams import InstallationQuerySet
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,7 @@ class JobKind:
     def may_run_for(self, installation_id: int) -> bool:
         teams = self.teams()
         if self.notices_unsuspension:
-            real = Installation.objects.enrolled().filter(made_up=False)
-            teams = real.exclude(state=InstallationState.DELETED)
+            teams = Installation.objects.live_or_suspended()
         return teams.filter(pk=installation_id).exists()
 
 
@@ -60,6 +59,11 @@ class Skipped(Exception):
     def __init__(self, message: str, cause: Cause = NOT_TAKING_PART) -> None:
         super().__init__(message)
         self.cause = cause
+
+
+def imported_late(path: str) -> Callable[[Job], str]:
+    """A `run` that is imported on first use. Loading requests and jwt would slow every command."""
+    return lambda job: import_string(path)(job)
 
 
 def step_deadline() -> datetime:

@@ -16,6 +16,12 @@ class Interval(NamedTuple):
     upper: float
 
 
+class Estimate(NamedTuple):
+    value: float
+    lower: float
+    upper: float
+
+
 def wilson(successes: float, n: float) -> Interval:
     """The Wilson score interval of a proportion, at 95%. `n` is above 0, and may be fractional."""
     centre = (successes + Z**2 / 2) / (n + Z**2)
@@ -27,11 +33,23 @@ def wilson(successes: float, n: float) -> Interval:
 
 def newcombe(successes: int, n: int, other_successes: int, other_n: int) -> Interval:
     """Newcombe's hybrid score interval, at 95%, for one proportion minus another."""
-    one, two = successes / n, other_successes / other_n
-    first, second = wilson(successes, n), wilson(other_successes, other_n)
-    return Interval(
-        one - two - hypot(one - first.lower, second.upper - two),
-        one - two + hypot(first.upper - one, two - second.lower),
+    one = Estimate(successes / n, *wilson(successes, n))
+    two = Estimate(other_successes / other_n, *wilson(other_successes, other_n))
+    _, lower, upper = difference(one, two)
+    return Interval(lower, upper)
+
+
+def difference(one: Estimate, two: Estimate, correlation: float = 0) -> Estimate:
+    """One estimate less another, with limits combined from theirs by Newcombe's method."""
+
+    def combined(x: float, y: float) -> float:
+        return sqrt(x**2 + y**2 - 2 * correlation * x * y) if correlation else hypot(x, y)
+
+    gap = one.value - two.value
+    return Estimate(
+        gap,
+        gap - combined(one.value - one.lower, two.upper - two.value),
+        gap + combined(one.upper - one.value, two.value - two.lower),
     )
 
 

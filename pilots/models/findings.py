@@ -3,8 +3,8 @@
 from django.db import models
 
 from pilots.findings.outcomes import (
-    Explained,
     FindingResponse,
+    Judgement,
     ResolvedBy,
     Severity,
     outcome_of,
@@ -59,7 +59,7 @@ class Finding(models.Model):
         return int(self.key) if self.watched and self.key.isdecimal() else None
 
     @property
-    def explained(self) -> Explained:
+    def explained(self) -> Judgement:
         """Its outcome, and the reason for it."""
         state = pull_state(self.change.merged_at, self.change.closed_at)
         return outcome_of(state, self.lines_changed, self.response, self.resolved_by)

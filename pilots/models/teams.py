@@ -9,6 +9,9 @@ from django.utils import timezone
 from pilots.lib.database import Choice, one_of
 from pilots.lib.errors import NotFound, UsageError
 
+ENROLLED_AND_REAL_SQL = "enrolled_at IS NOT NULL AND purge_started_at IS NULL AND NOT made_up"
+"""`enrolled()`, less the made-up teams, for a raw query."""
+
 
 class InstallationState(Choice):
     ACTIVE = "active"
@@ -26,9 +29,20 @@ class InstallationQuerySet(models.QuerySet["Installation"]):
         """The teams whose data may be stored."""
         return self.filter(enrolled_at__isnull=False, purge_started_at__isnull=True)
 
+    def not_enrolled(self) -> Self:
+        """The teams that have only installed the App."""
+        return self.filter(enrolled_at=None)
+
+    def enrolled_or_leaving(self) -> Self:
+        """The enrolled teams, and those that were until their purge began."""
+        return self.exclude(enrolled_at=None)
+
+    def live_or_suspended(self) -> Self:
+        return self.enrolled().filter(made_up=False).exclude(state=InstallationState.DELETED)
+
     def live(self) -> Self:
         """The teams that may be read from GitHub."""
-        return self.enrolled().filter(state=InstallationState.ACTIVE, made_up=False)
+        return self.live_or_suspended().filter(state=InstallationState.ACTIVE)
 
     def by_id(self, installation_id: int) -> "Installation":
         try:
@@ -83,11 +97,19 @@ class Installation(models.Model):
         if not self.enrolled_at:
             raise UsageError(f"installation {self.pk} is not enrolled: run `graft pilot enrol`")
 
-    def require_live(self) -> None:
-        """Raise `UsageError`, naming the cause, unless `objects.live()` holds this team."""
+    @property
+    def is_active_on_github(self) -> bool:
+        return self.state == InstallationState.ACTIVE and not self.made_up
+
+    def require_real(self) -> None:
+        """As `require_live`, whatever GitHub last said of the installation."""
         if self.made_up:
             raise UsageError(f"installation {self.pk} is made up, and is never read from GitHub")
         self.require_enrolled()
+
+    def require_live(self) -> None:
+        """Raise `UsageError`, naming the cause, unless `objects.live()` holds this team."""
+        self.require_real()
         if self.state != InstallationState.ACTIVE:
             raise UsageError(f"installation {self.pk} is {self.state} on GitHub")
 

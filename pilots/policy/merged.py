@@ -17,7 +17,7 @@ from pilots.models.cards import CardStatus, PolicyOutcome
 from pilots.models.changes import AuthorKind, by_counted_author
 from pilots.policy.faults import policy_faults
 from pilots.policy.schema import MAX_BYTES, POLICY_PATH, Policy, Risk, parse_policy
-from pilots.policy.verdict import Facts, decide
+from pilots.policy.verdict import PullFacts, decide
 from pilots.records.cards import VerdictRecord
 from pilots.records.store import store_records
 from pilots.sync.provenance import agents_named
@@ -117,10 +117,10 @@ def _risks(changes: Sequence[Change]) -> dict[tuple[int, str], Risk | None]:
     }
 
 
-def _facts(change: Change, work: MergedWork, risk: Risk | None) -> Facts:
+def _facts(change: Change, work: MergedWork, risk: Risk | None) -> PullFacts:
     author = AuthorKind(change.author_kind) if change.author_kind else None
     agents = agents_named(work.texts)
-    return Facts(
+    return PullFacts(
         paths=work.paths,
         all_paths=work.all_paths,
         lines=work.additions + work.deletions,

@@ -105,7 +105,7 @@ class Require(Section):
     team: Name | None = None
 
 
-class Action(Section):
+class RuleAction(Section):
     approve: Annotated[Literal["auto"], BeforeValidator(_lowered)] | None = None
     require: Require | None = None
     block: Annotated[Literal["true"], BeforeValidator(_lowered)] | None = None
@@ -123,7 +123,7 @@ class Action(Section):
         return PolicyOutcome.WOULD_APPROVE if self.approve else PolicyOutcome.WOULD_REQUIRE
 
 
-class Rule(Action):
+class Rule(RuleAction):
     name: Name
     match: Match
 
@@ -141,7 +141,7 @@ class Rule(Action):
 class Policy(Section):
     version: Literal["1"]
     sensitive_paths: Annotated[list[Glob], BeforeValidator(_listed)] = []
-    default: Action = Field(default_factory=lambda: Action(require=Require()))
+    default: RuleAction = Field(default_factory=lambda: RuleAction(require=Require()))
     rules: list[Rule] = []
 
     @field_validator("rules")

@@ -19,7 +19,7 @@ STRICTEST_FIRST = (
 
 
 @dataclass(frozen=True)
-class Facts:
+class PullFacts:
     """What is known of a pull request. None is unknown."""
 
     paths: Collection[str] = ()
@@ -34,7 +34,7 @@ class Facts:
     labels: Collection[str] | None = None
 
 
-def decide(policy: Policy, facts: Facts) -> PolicyOutcome:
+def decide(policy: Policy, facts: PullFacts) -> PolicyOutcome:
     """Block beats require, which beats approve. The default applies when no rule matches."""
     risk = _risk(policy, facts)
     may_approve = facts.all_paths and POLICY_PATH not in facts.paths
@@ -52,7 +52,7 @@ def decide(policy: Policy, facts: Facts) -> PolicyOutcome:
     return outcome
 
 
-def _risk(policy: Policy, facts: Facts) -> Risk | None:
+def _risk(policy: Policy, facts: PullFacts) -> Risk | None:
     if not policy.sensitive_paths or facts.risk == Risk.SENSITIVE:
         return facts.risk
     touched = _any_path(policy.sensitive_paths, facts)
@@ -61,7 +61,7 @@ def _risk(policy: Policy, facts: Facts) -> Risk | None:
     return Risk.SENSITIVE if touched else facts.risk
 
 
-def _tests(match: Match, facts: Facts, risk: Risk | None) -> Iterator[bool | None]:
+def _tests(match: Match, facts: PullFacts, risk: Risk | None) -> Iterator[bool | None]:
     if match.risk:
         yield None if risk is None else risk in match.risk
     if match.paths:
@@ -79,13 +79,13 @@ def _tests(match: Match, facts: Facts, risk: Risk | None) -> Iterator[bool | Non
         yield _within(facts.files, size.min_files, size.max_files)
 
 
-def _any_path(globs: Sequence[str], facts: Facts) -> bool | None:
+def _any_path(globs: Sequence[str], facts: PullFacts) -> bool | None:
     if any(matches(globs, path) for path in facts.paths):
         return True
     return False if facts.all_paths else None
 
 
-def _every_path(globs: Sequence[str], facts: Facts) -> bool | None:
+def _every_path(globs: Sequence[str], facts: PullFacts) -> bool | None:
     if not all(matches(globs, path) for path in facts.paths):
         return False
     return bool(facts.paths) if facts.all_paths else None

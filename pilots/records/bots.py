@@ -56,12 +56,12 @@ class BotSettings(BaseModel):
         return self
 
 
-class _NamedBot(TeamRecord):
+class _BotKey(TeamRecord):
     name: BotName
 
 
 @register
-class BotRecord(BotSettings, _NamedBot):
+class BotRecord(BotSettings, _BotKey):
     type: Literal["bot"] = "bot"
     removed_at: Time | None = None
 

@@ -41,7 +41,7 @@ class InstallationRecord(Record):
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
         super().store(records, ids)
         listed = Installation.objects.filter(pk__in=[record.id for record in records])
-        listed.filter(enrolled_at=None).update(enrolled_at=timezone.now())
+        listed.not_enrolled().update(enrolled_at=timezone.now())
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

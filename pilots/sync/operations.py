@@ -23,6 +23,7 @@ from pilots.sync.listing import list_changes, rewind_listings
 from pilots.sync.pulls import dequeue_missing, read_batch, skip_unreadable
 from pilots.sync.reach import can_have_reactions
 from pilots.sync.read_queue import request_reads
+from pilots.sync.review_threads import read_changed_threads, sweep_threads
 from pilots.sync.reviewers import (
     HAS_VOTED,
     known_reviewers,
@@ -32,7 +33,6 @@ from pilots.sync.reviewers import (
 )
 from pilots.sync.run import Batch, Run, SyncCounts
 from pilots.sync.teams import live_team, refresh_repositories, store_grant
-from pilots.sync.threads import read_changed_threads, sweep_threads
 
 STILL_POLLED = timedelta(days=7)
 """How long after a pull request closes it is still polled by every sweep, and not once a day."""

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from pilots.github.auth import InstallationClient
 from pilots.github.errors import OutOfTime
 from pilots.github.pulls import PullRef
-from pilots.github.sizes import Size
+from pilots.github.sizes import BatchSize
 from pilots.jobs.kinds import Postponed
 from pilots.lib.terminal import Progress, no_progress
 from pilots.models import Change, Installation
@@ -124,8 +124,8 @@ class Run:
             self.progress(done, max(done, total))
             self.pause_if_due()
 
-    def _size_of(self, stage: str) -> Size:
-        return Size(self.client.sizes, stage, BATCH_SIZE)
+    def _size_of(self, stage: str) -> BatchSize:
+        return BatchSize(self.client.sizes, stage, BATCH_SIZE)
 
     def _give_up_batch(self, stage: str, batch: list[Change]) -> None:
         """Have the next step try half of a batch that outlasted this one, or skip a single item."""

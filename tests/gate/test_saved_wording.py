@@ -30,9 +30,9 @@ def test_the_page_and_the_downloads_outlive_a_change_of_wording(saved, monkeypat
 
     before = downloads()
     monkeypatch.setattr(AccuracyReason, "explain", lambda self: "Reworded")
-    monkeypatch.setattr(
-        explanations, "HEADLINES", dict.fromkeys(explanations.HEADLINES, "Reworded")
-    )
+    for verdict, steps in explanations.VERDICT_WORDS.items():
+        reworded = dict.fromkeys(steps, ("Reworded", "Reworded"))
+        monkeypatch.setitem(explanations.VERDICT_WORDS, verdict, reworded)
     monkeypatch.setattr("gate.sentences.about_defects", lambda defects: "Reworded")
     assert downloads() == before
     assert "Reworded" not in viewer.get(url_of(saved)).text

@@ -5,8 +5,9 @@ from django.core.management.base import CommandParser
 
 from gate.audit.draw import DEFAULT_SIZE, MAX_SIZE, draw_audit, draw_of
 from gate.compare.scope import resolve_compare_scope
-from pilots.lib.command import GraftCommand, day_argument, id_argument, name_argument
+from pilots.lib.command import GraftCommand, name_argument
 from pilots.lib.wording import counted
+from pilots.management.options import add_day, add_installations
 
 
 class Command(GraftCommand):
@@ -15,17 +16,9 @@ class Command(GraftCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("--name", type=name_argument, required=True, help="a name that no audit has")
-        add(
-            "--installation",
-            type=id_argument,
-            action="append",
-            required=True,
-            metavar="N",
-            help="repeat it for each team",
-        )
-        day: dict[str, Any] = {"type": day_argument, "metavar": "DATE"}
-        add("--since", required=True, help="pull requests opened from this UTC day", **day)
-        add("--until", help="and before this one (today)", **day)
+        add_installations(parser, required=True, help="repeat it for each team")
+        add_day(parser, "--since", "pull requests opened from this UTC day", required=True)
+        add_day(parser, "--until", "and before this one (today)")
         repeated: dict[str, Any] = {"type": name_argument, "action": "append"}
         add("--bot", default=[], metavar="NAME", help="audit only these bots", **repeated)
         add("--repo", default=[], metavar="OWNER/NAME", help="only these repositories", **repeated)

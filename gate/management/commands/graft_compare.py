@@ -9,12 +9,12 @@ from gate.compare.markdown import render_markdown
 from gate.compare.page import render_page
 from gate.compare.scope import resolve_compare_scope
 from gate.compare.stored import compare_stored
-from pilots.lib.command import GraftCommand, day_argument, id_argument, name_argument
+from pilots.lib.command import GraftCommand, id_argument, name_argument
 from pilots.lib.errors import Aborted, UsageError
 from pilots.lib.files import write_files
 from pilots.lib.terminal import progress_bar
 from pilots.lib.window import Window, today
-from pilots.management.options import add_limits, limits_in
+from pilots.management.options import add_day, add_limits, limits_in
 
 
 class Command(GraftCommand):
@@ -38,9 +38,8 @@ class Command(GraftCommand):
         )
         repeated: dict[str, Any] = {"type": name_argument, "action": "append"}
         add("--repo", default=[], metavar="OWNER/NAME", help="repeat it for each", **repeated)
-        day: dict[str, Any] = {"type": day_argument, "metavar": "DATE"}
-        add("--since", required=True, help="pull requests opened from this UTC day", **day)
-        add("--until", help="and before this one (today)", **day)
+        add_day(parser, "--since", "pull requests opened from this UTC day", required=True)
+        add_day(parser, "--until", "and before this one (today)")
         add("--bot", default=[], metavar="NAME", help="compare only these bots", **repeated)
         add("--json", action="store_true", help="print JSON in place of Markdown")
         add(

@@ -9,22 +9,18 @@ from gate.models import TeamBy
 from gate.report import build_report
 from gate.rule import Verdict
 from gate.scope import resolve_scope
-from pilots.lib.command import GraftCommand, day_argument, id_argument
+from pilots.lib.command import GraftCommand
 from pilots.lib.errors import CheckFailed, InsufficientData
 from pilots.lib.files import write_files
+from pilots.management.options import add_day, add_installations
 
 
 class Command(GraftCommand):
     help = "Say PASS, FAIL or INSUFFICIENT DATA from reviewers' votes."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--installation",
-            type=id_argument,
-            action="append",
-            default=[],
-            metavar="N",
-            help="a team's installation id; repeat it for each team",
+        add_installations(
+            parser, default=[], help="a team's installation id; repeat it for each team"
         )
         parser.add_argument(
             "--pilot", metavar="NAME", help="take what is not given from this stored pilot"
@@ -32,10 +28,8 @@ class Command(GraftCommand):
         parser.add_argument(
             "--bot", metavar="NAME", help="the bot to judge (the only one that has cards)"
         )
-        parser.add_argument("--since", type=day_argument, metavar="DATE", help="the first UTC day")
-        parser.add_argument(
-            "--until", type=day_argument, metavar="DATE", help="the day after the last (today)"
-        )
+        add_day(parser, "--since", "the first UTC day")
+        add_day(parser, "--until", "the day after the last (today)")
         allowed = parser.add_mutually_exclusive_group()
         allowed.add_argument(
             "--allow-file", type=Path, metavar="FILE", help="also count these people's votes"

@@ -5,8 +5,9 @@ from django.core.management.base import CommandParser
 
 from gate.allow_lists import read_users, save_allow_list
 from gate.scope import reportable_teams
-from pilots.lib.command import GraftCommand, id_argument, name_argument
+from pilots.lib.command import GraftCommand, name_argument
 from pilots.lib.wording import counted
+from pilots.management.options import add_installations
 
 
 class Command(GraftCommand):
@@ -15,12 +16,9 @@ class Command(GraftCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument("--name", type=name_argument, required=True)
-        parser.add_argument(
-            "--installation",
-            type=id_argument,
-            action="append",
+        add_installations(
+            parser,
             required=True,
-            metavar="N",
             help="the team whose part of the list this replaces; repeat it for more teams",
         )
 

@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 from django.http import HttpResponse
 from ninja import Query
 from pydantic import Field
@@ -10,10 +8,16 @@ from graft.api.access import READ, WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Date, Input, Routes, TeamIds
-from metrics.rollup import NIGHTLY_DAYS, DayCounts, daily_counts, daily_counts_of_bot
+from metrics.rollup import (
+    NIGHTLY_DAYS,
+    DayCounts,
+    daily_counts,
+    daily_counts_of_bot,
+    nightly_window,
+)
 from pilots.jobs.queue import start_job
 from pilots.lib.validation import Id, Name
-from pilots.lib.window import Window, today
+from pilots.lib.window import Window
 
 routes = Routes(tags=["Daily metrics"])
 
@@ -23,8 +27,7 @@ class DaysToCount(Input):
     until: Date | None = Field(None, description="The first day left out. By default, today.")
 
     def window(self) -> Window:
-        until = self.until or today()
-        return Window(self.since or until - timedelta(NIGHTLY_DAYS), until)
+        return nightly_window(self.since, self.until)
 
 
 class DayFilter(Paging, DaysToCount):

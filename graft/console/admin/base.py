@@ -139,7 +139,7 @@ def by_team(lookup: str) -> type[admin.SimpleListFilter]:
         title = parameter_name = "team"
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> Iterable[tuple[Any, str]]:
-            teams = Installation.objects.exclude(enrolled_at=None)[:MAX_TEAMS_IN_A_FILTER]
+            teams = Installation.objects.enrolled_or_leaving()[:MAX_TEAMS_IN_A_FILTER]
             return [(team.pk, team.account) for team in teams]
 
         def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:

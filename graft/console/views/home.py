@@ -55,7 +55,7 @@ def home(request: HttpRequest) -> TemplateResponse:
     pilots = list(Pilot.objects.all()[: MAX_PILOTS + 1])
     if not pilots:
         return setup(request)
-    teams = list(Installation.objects.exclude(enrolled_at=None)[: MAX_TEAMS + 1])
+    teams = list(Installation.objects.enrolled_or_leaving()[: MAX_TEAMS + 1])
     health = {team: diagnose(team) for team in teams[:MAX_TEAMS]}
     return page(
         request,

@@ -57,7 +57,7 @@ class Investigator(Protocol):
     ) -> AbstractContextManager[Ask]:
         """Start one investigation, which shares no state with any other.
 
-        Raises `OutOfTime` at the deadline, and a `GraftError` if it could not start.
+        Raises `TimeLimitReached` at the deadline, and a `GraftError` if it could not start.
         """
 
 

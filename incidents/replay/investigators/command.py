@@ -15,7 +15,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
-from incidents.replay.deadline import Deadline, OutOfTime
+from incidents.replay.deadline import Deadline, TimeLimitReached
 from incidents.replay.investigators.base import TASK, Ask, NoReport, Trace, parse_report
 from incidents.replay.report import InvestigationReport
 from incidents.replay.repository import is_inside
@@ -171,7 +171,7 @@ def _output_lines(process: subprocess.Popen[bytes], deadline: Deadline) -> Itera
     pending = b""
     while True:
         if not deadline.remaining:
-            raise OutOfTime
+            raise TimeLimitReached
         exited = process.poll() is not None
         ready, _, _ = select.select([process.stdout], [], [], 0 if exited else 0.05)
         chunk = os.read(process.stdout.fileno(), _PIPE_BYTES) if ready else b""

@@ -32,7 +32,7 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.tools import ToolDefinition
 
-from incidents.replay.deadline import Deadline, OutOfTime
+from incidents.replay.deadline import Deadline, TimeLimitReached
 from incidents.replay.investigators.base import TASK, Ask, NoReport, Trace, parse_report
 from incidents.replay.investigators.endpoint import Endpoint
 from incidents.replay.investigators.evidence.adapter import weigh_evidence
@@ -80,7 +80,7 @@ class ModelInvestigator:
         )
         with asyncio.Runner() as runner:
             try:
-                yield _Conversation(self._connect(http), runner, workspace, deadline, trace).ask
+                yield _ModelSession(self._connect(http), runner, workspace, deadline, trace).ask
             finally:
                 runner.run(http.aclose())
 
@@ -111,7 +111,7 @@ class ModelInvestigator:
         return OpenAIChatModel(name, provider=provider, profile=profile)
 
 
-class _Conversation:
+class _ModelSession:
     def __init__(
         self,
         model: Model,
@@ -182,7 +182,7 @@ class _Conversation:
             response = self.runner.run(asyncio.wait_for(request, self.deadline.remaining))
         except Exception as error:  # the clients raise many types for a malformed response
             if not self.deadline.remaining:
-                raise OutOfTime from None
+                raise TimeLimitReached from None
             reason = (
                 f"the model's server answered {error.status_code}: {str(error.body)[:300]}"
                 if isinstance(error, ModelHTTPError)

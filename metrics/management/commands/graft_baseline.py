@@ -6,11 +6,11 @@ from django.core.management.base import CommandParser
 from metrics.models.review_time import Period
 from metrics.review_time.plan import MAX_REQUESTS, BaselinePlan
 from metrics.review_time.schedule import EXAMPLE, Schedule, parse_schedule
-from pilots.github.limits import PATIENT, parse_wait
-from pilots.lib.command import GraftCommand, argument, day_argument, id_argument
+from pilots.lib.command import GraftCommand, argument, id_argument
 from pilots.lib.errors import NotFound, UsageError
 from pilots.lib.terminal import progress_bar
 from pilots.lib.window import Window
+from pilots.management.options import add_day, add_max_wait
 from pilots.models import Repository
 
 
@@ -20,9 +20,10 @@ class Command(GraftCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("--repo", type=str.strip, required=True, metavar="OWNER/NAME")
-        days: dict[str, Any] = {"type": day_argument, "required": True, "metavar": "DATE"}
-        add("--from", dest="since", help="pull requests opened from this UTC day", **days)
-        add("--to", dest="until", help="and before this one", **days)
+        add_day(
+            parser, "--from", "pull requests opened from this UTC day", dest="since", required=True
+        )
+        add_day(parser, "--to", "and before this one", dest="until", required=True)
         add(
             "--period",
             type=str.lower,
@@ -38,13 +39,7 @@ class Command(GraftCommand):
             metavar="N",
             help="exit 3 rather than send more (default: %(default)s)",
         )
-        add(
-            "--max-wait",
-            type=argument(parse_wait),
-            default=PATIENT.max_wait,
-            metavar="TIME",
-            help="exit 3 rather than wait longer for a rate limit (default: 15m)",
-        )
+        add_max_wait(parser)
         add("--dry-run", action="store_true", help="print the figures and store nothing")
         add(
             "--auth",

@@ -1,11 +1,11 @@
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from metrics.rollup import NIGHTLY_DAYS, roll_up
-from pilots.lib.command import GraftCommand, day_argument, id_argument
-from pilots.lib.window import Window, today
+from metrics.rollup import NIGHTLY_DAYS, nightly_window, roll_up
+from pilots.lib.command import GraftCommand
+from pilots.management.options import add_day, add_installations
 from pilots.models import Installation
 
 
@@ -13,27 +13,16 @@ class Command(GraftCommand):
     help = "Recount the daily counters of a range of days."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--installation",
-            action="append",
-            type=id_argument,
-            metavar="ID",
-            help="a team; may be repeated (default: every enrolled team)",
+        add_installations(
+            parser, metavar="ID", help="a team; may be repeated (default: every enrolled team)"
         )
-        parser.add_argument(
+        add_day(
+            parser,
             "--from",
+            f"the first day (default: {NIGHTLY_DAYS} days before --to)",
             dest="since",
-            type=day_argument,
-            metavar="DATE",
-            help=f"the first day (default: {NIGHTLY_DAYS} days before --to)",
         )
-        parser.add_argument(
-            "--to",
-            dest="until",
-            type=day_argument,
-            metavar="DATE",
-            help="the first day left out (default: today)",
-        )
+        add_day(parser, "--to", "the first day left out (default: today)", dest="until")
 
     def handle(
         self,
@@ -43,8 +32,7 @@ class Command(GraftCommand):
         until: date | None,
         **options: Any,
     ) -> None:
-        until = until or today()
-        window = Window(since or until - timedelta(NIGHTLY_DAYS), until)
+        window = nightly_window(since, until)
         enrolled = Installation.objects.enrolled()
         teams = [enrolled.by_id(pk) for pk in installation] if installation else list(enrolled)
         rows = roll_up(teams, window)

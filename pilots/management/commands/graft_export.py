@@ -2,8 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from pilots.lib.command import GraftCommand, id_argument
+from pilots.lib.command import GraftCommand
 from pilots.lib.database import batched
+from pilots.management.options import add_installations
 from pilots.models import Installation
 from pilots.records.files import format_record
 from pilots.records.store import BATCH_SIZE, export_records
@@ -13,13 +14,8 @@ class Command(GraftCommand):
     help = "Print all that is stored for a team, as records."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--installation",
-            type=id_argument,
-            action="append",
-            required=True,
-            metavar="N",
-            help="the team's installation id; repeat it for more teams",
+        add_installations(
+            parser, required=True, help="the team's installation id; repeat it for more teams"
         )
 
     def handle(self, *, installation: list[int], **options: Any) -> None:

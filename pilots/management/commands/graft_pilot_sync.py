@@ -5,11 +5,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from pilots.github.limits import Limits
-from pilots.lib.command import GraftCommand, day_argument, id_argument
+from pilots.lib.command import GraftCommand, id_argument
 from pilots.lib.errors import GraftError
 from pilots.lib.terminal import one_line, progress_bar
 from pilots.lib.window import midnight
-from pilots.management.options import add_limits, limits_in
+from pilots.management.options import add_day, add_limits, limits_in
 from pilots.models import Installation
 from pilots.sync import summaries
 from pilots.sync.operations import perform, sync
@@ -23,11 +23,10 @@ class Command(GraftCommand):
         parser.add_argument(
             "--installation", type=id_argument, metavar="N", help="default: every enrolled team"
         )
-        parser.add_argument(
+        add_day(
+            parser,
             "--since",
-            type=day_argument,
-            metavar="DATE",
-            help="also read all that has changed from this UTC day (a first sync takes 90 days)",
+            "also read all that has changed from this UTC day (a first sync takes 90 days)",
         )
         add_limits(parser)
 
@@ -39,7 +38,7 @@ class Command(GraftCommand):
             return
         if not found:
             self.stdout.write("the App has no installation yet")
-        for team in Installation.objects.filter(enrolled_at=None):
+        for team in Installation.objects.not_enrolled():
             self.stdout.write(f"installation {team.pk} ({team}) is not enrolled, and was not read")
         failures = []
         for team in Installation.objects.live():

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from pilots.lib.command import GraftCommand, day_argument
+from pilots.lib.command import GraftCommand
 from pilots.lib.terminal import progress_bar
 from pilots.lib.window import midnight
-from pilots.management.options import add_installation, add_limits, limits_in
+from pilots.management.options import add_day, add_installation, add_limits, limits_in
 from pilots.sync import summaries
 from pilots.sync.operations import perform, sync_reviewers
 
@@ -17,13 +17,7 @@ class Command(GraftCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_installation(parser)
-        parser.add_argument(
-            "--since",
-            type=day_argument,
-            required=True,
-            metavar="DATE",
-            help="pull requests opened from this UTC day",
-        )
+        add_day(parser, "--since", "pull requests opened from this UTC day", required=True)
         add_limits(parser)
 
     def handle(self, *, installation: int, since: date, **options: Any) -> None:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pilots.policy.schema import parse_policy
-from pilots.policy.verdict import STRICTEST_FIRST, Facts, decide
+from pilots.policy.verdict import STRICTEST_FIRST, PullFacts, decide
 
 BLOCK, REQUIRE, APPROVE = STRICTEST_FIRST
 ACTIONS = {
@@ -29,7 +29,7 @@ def policy(*rules, default=REQUIRE, **keys):
 
 
 def facts(*paths, **changed):
-    known = Facts(paths, True, 10, len(paths), "logic", "human", agents=[], labels=[])
+    known = PullFacts(paths, True, 10, len(paths), "logic", "human", agents=[], labels=[])
     return replace(known, **changed)
 
 

@@ -43,7 +43,7 @@ class Role(Enum):
     LOG = auto()
 
 
-class Severity(IntEnum):
+class LogLevel(IntEnum):
     INFO = 0
     WARNING = 1
     ERROR = 2
@@ -65,9 +65,9 @@ _LEVEL = re.compile(
     r"|^([IWEF])\d{4} |\[([IWEF])(?:\]| \d)"
 )
 _LEVELS = {
-    Severity.INFO: "trace debug info inf notice i 10 20 30",
-    Severity.WARNING: "warn warning wrn w 40",
-    Severity.ERROR: "err error severe fatal crit critical alert emerg panic e f 50 60",
+    LogLevel.INFO: "trace debug info inf notice i 10 20 30",
+    LogLevel.WARNING: "warn warning wrn w 40",
+    LogLevel.ERROR: "err error severe fatal crit critical alert emerg panic e f 50 60",
 }
 _SEVERITIES = {name: level for level, text in _LEVELS.items() for name in text.split()}
 _STATUS = (
@@ -115,7 +115,7 @@ class Pattern:
 
     first: Passage
     last: Passage
-    severity: Severity
+    severity: LogLevel
     count: int = 0
     times: Counter[float] = field(default_factory=Counter)
     grain: int = 1
@@ -152,7 +152,7 @@ class Bundle:
 def read_bundle(folder: Path, near: float) -> Bundle:
     """Read every file under `folder`. A time with no year or day is placed closest to `near`."""
     bundle = Bundle()
-    patterns: dict[Severity, dict[int, Pattern]] = {severity: {} for severity in Severity}
+    patterns: dict[LogLevel, dict[int, Pattern]] = {severity: {} for severity in LogLevel}
     files = {
         path.relative_to(folder).as_posix(): path
         for path in sorted(folder.rglob("*"))
@@ -178,17 +178,17 @@ def read_bundle(folder: Path, near: float) -> Bundle:
     return bundle
 
 
-def severity_of(text: str) -> Severity:
+def severity_of(text: str) -> LogLevel:
     head = text[:400]
     level = _stated_level(head)
-    if level is not None and level > Severity.INFO:
+    if level is not None and level > LogLevel.INFO:
         return level
     if _FAILED.search(head) or ("\n" in text and find_frames(text)):
-        return Severity.ERROR
-    return Severity.WARNING if _TROUBLED.search(head) else Severity.INFO
+        return LogLevel.ERROR
+    return LogLevel.WARNING if _TROUBLED.search(head) else LogLevel.INFO
 
 
-def _stated_level(text: str) -> Severity | None:
+def _stated_level(text: str) -> LogLevel | None:
     levels = (found[found.lastindex or 0].lower() for found in _LEVEL.finditer(text))
     return next((_SEVERITIES[name] for name in levels if name in _SEVERITIES), None)
 
@@ -203,7 +203,7 @@ def _role(name: str, path: Path) -> Role:
     levels = [_stated_level(entry_text(entry)[:400]) for entry in islice(read_entries(path), 50)]
     if role is Role.LOG and len(levels) < 50 and set(levels) == {None}:
         return Role.NOTES
-    return Role.LOG if levels.count(Severity.INFO) >= 20 else role
+    return Role.LOG if levels.count(LogLevel.INFO) >= 20 else role
 
 
 def _logs_errors(passages: list[Passage], name: str, role: Role) -> bool:
@@ -241,7 +241,7 @@ def _read_log(
     entries: Iterable[LogEntry],
     name: str,
     near: float,
-    patterns: dict[Severity, dict[int, Pattern]],
+    patterns: dict[LogLevel, dict[int, Pattern]],
     events: list[Passage],
 ) -> None:
     time: float | None = None

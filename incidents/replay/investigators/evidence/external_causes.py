@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from incidents.replay.investigators.evidence import phrases
 from incidents.replay.investigators.evidence import weights as w
-from incidents.replay.investigators.evidence.bundle_summary import Passage, Role, Severity
+from incidents.replay.investigators.evidence.bundle_summary import LogLevel, Passage, Role
 from incidents.replay.investigators.evidence.incident_facts import Facts, Hypothesis
 from incidents.replay.investigators.evidence.symptoms import Symptom
 from incidents.replay.investigators.evidence.text_search import names, words
@@ -71,7 +71,7 @@ def _platform_error(facts: Facts) -> Iterator[Hypothesis]:
     """Blame a database or host whose own log has an error at the onset, in any wording."""
     for pattern in facts.bundle.patterns if facts.symptoms else ():
         first = pattern.first
-        severe = pattern.severity is Severity.ERROR
+        severe = pattern.severity is LogLevel.ERROR
         if severe and facts.coincides(first) and phrases.PLATFORM.search(first.file):
             summary = f"What the service runs on reported trouble, in {first.file}."
             yield Hypothesis(w.PLATFORM_ERROR, CauseClass.INFRASTRUCTURE, summary, [first])

@@ -8,9 +8,9 @@ from functools import cached_property
 from incidents.replay.investigators.evidence import weights as w
 from incidents.replay.investigators.evidence.bundle_summary import (
     Bundle,
+    LogLevel,
     Passage,
     Pattern,
-    Severity,
 )
 from incidents.replay.investigators.evidence.frames import Frame, find_frames
 from incidents.replay.investigators.evidence.text_search import words
@@ -19,9 +19,9 @@ from incidents.replay.investigators.evidence.timestamps import MINUTE
 MAX_SYMPTOMS = 12
 
 _SEVERITY = {
-    Severity.INFO: w.INFO_WEIGHT,
-    Severity.WARNING: w.WARNING_WEIGHT,
-    Severity.ERROR: w.ERROR_WEIGHT,
+    LogLevel.INFO: w.INFO_WEIGHT,
+    LogLevel.WARNING: w.WARNING_WEIGHT,
+    LogLevel.ERROR: w.ERROR_WEIGHT,
 }
 _ROTATION = re.compile(r"[._-]\d[\d-]*(?=\.|$)|\.(?:gz|bz2|xz)$")
 _HOUSEKEEPING = re.compile(
@@ -54,7 +54,7 @@ class Symptom:
 
     @property
     def is_trouble(self) -> bool:
-        return self.pattern.severity > Severity.INFO
+        return self.pattern.severity > LogLevel.INFO
 
 
 def find_symptoms(bundle: Bundle) -> list[Symptom]:
@@ -82,7 +82,7 @@ def find_symptoms(bundle: Bundle) -> list[Symptom]:
         own = [spans[log] for log in _logs_of(pattern) if log in spans] or [whole]
         span = min(start for start, _ in own), max(end for _, end in own)
         # An error-only log starts with the incident, so take the quiet period from the other logs.
-        if pattern.severity is Severity.ERROR:
+        if pattern.severity is LogLevel.ERROR:
             earlier = (start for start, _ in spans.values() if start > span[0] - w.QUIET_LOOKBACK)
             span = min(earlier, default=span[0]), span[1]
         symptom = _weigh(pattern, span, alerted, alert_words - everywhere)
@@ -149,9 +149,9 @@ def _weigh(
     surprise, began, ended = _burst(pattern, *span)
     # Lower the threshold for a burst of trouble that starts near the alert.
     expected = alerted and began and -w.ALERT_LEAD <= alerted - began <= w.ALERT_LAG
-    is_trouble = pattern.severity > Severity.INFO
+    is_trouble = pattern.severity > LogLevel.INFO
     new = surprise >= (w.SURPRISING_NEAR_ALERT if expected and is_trouble else w.SURPRISING)
-    if pattern.severity is Severity.INFO and not (new and began and began > span[0] + MINUTE):
+    if pattern.severity is LogLevel.INFO and not (new and began and began > span[0] + MINUTE):
         return Symptom(pattern, 0, began, new)
     message = pattern.first.message[:2000]
     shared = len(words(message) & alert_words)

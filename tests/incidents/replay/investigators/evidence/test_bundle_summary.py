@@ -4,8 +4,8 @@ import pytest
 
 from incidents.replay.investigators.evidence import bundle_summary, log_entries
 from incidents.replay.investigators.evidence.bundle_summary import (
+    LogLevel,
     Role,
-    Severity,
     read_bundle,
     severity_of,
 )
@@ -25,22 +25,22 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     ("text", "severity"),
     [
-        ("level=50 msg=lost", Severity.ERROR),
-        ("[crit] lost", Severity.ERROR),
-        ("E0310 12:00:00 lost", Severity.ERROR),
-        ('"GET /a HTTP/1.1" 502 17', Severity.ERROR),
-        ("INFO job exit 2", Severity.ERROR),
-        ("WARN KeyError ignored", Severity.WARNING),
-        ('"GET /a HTTP/1.1" 404 17', Severity.WARNING),
-        ('"GET /a HTTP/1.1" 200 502', Severity.INFO),
-        ("[e1d3a9c0] INFO served", Severity.INFO),
-        ("[f] [40] [E-17] INFO served", Severity.INFO),
-        ("[e-1] [50] INFO served", Severity.INFO),
-        ("level=e1d3 served", Severity.INFO),
-        ("[E 260310 12:00:00 web:1] lost", Severity.ERROR),
-        ("[proxy_fcgi:error] lost", Severity.ERROR),
-        ("[12:00:00 WRN] slow", Severity.WARNING),
-        ("INFO 12 sent, 0 failed", Severity.INFO),
+        ("level=50 msg=lost", LogLevel.ERROR),
+        ("[crit] lost", LogLevel.ERROR),
+        ("E0310 12:00:00 lost", LogLevel.ERROR),
+        ('"GET /a HTTP/1.1" 502 17', LogLevel.ERROR),
+        ("INFO job exit 2", LogLevel.ERROR),
+        ("WARN KeyError ignored", LogLevel.WARNING),
+        ('"GET /a HTTP/1.1" 404 17', LogLevel.WARNING),
+        ('"GET /a HTTP/1.1" 200 502', LogLevel.INFO),
+        ("[e1d3a9c0] INFO served", LogLevel.INFO),
+        ("[f] [40] [E-17] INFO served", LogLevel.INFO),
+        ("[e-1] [50] INFO served", LogLevel.INFO),
+        ("level=e1d3 served", LogLevel.INFO),
+        ("[E 260310 12:00:00 web:1] lost", LogLevel.ERROR),
+        ("[proxy_fcgi:error] lost", LogLevel.ERROR),
+        ("[12:00:00 WRN] slow", LogLevel.WARNING),
+        ("INFO 12 sent, 0 failed", LogLevel.INFO),
     ],
 )
 def test_severity(text, severity):
@@ -60,7 +60,7 @@ def test_chatter_is_forgotten_but_not_an_error(read, monkeypatch):
     chatter = "".join(f"{stamp(1)} INFO hello {'z' * n}\n" for n in range(100))
     patterns = read({"app.log": f"{stamp(0)} ERROR lost\n{chatter}"}).patterns
     assert len(patterns) <= 11
-    assert [p.first.line for p in patterns if p.severity is Severity.ERROR] == [1]
+    assert [p.first.line for p in patterns if p.severity is LogLevel.ERROR] == [1]
 
 
 @pytest.mark.parametrize("name", ["pages.log", "config-service.log", "status/api.log"])
