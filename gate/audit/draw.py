@@ -7,18 +7,19 @@ from random import Random
 from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
-from django.db.models import Case, Count, QuerySet, When
+from django.db.models import Case, Count, QuerySet, Sum, When
 
 from gate.audit.document import AuditDraw, AuditSummary, DrawnFinding
 from gate.audit.estimate import expected_margins
 from gate.audit.models import Audit, AuditItem, AuditStratum
 from gate.audit.sampling import allocate, interleave
+from gate.compare.build import too_many_skipped
 from gate.compare.scope import ON_MERGED, CompareScope, has_outcome
 from pilots.completeness.check import FINDINGS, check_completeness
 from pilots.findings.outcomes import FindingOutcome
 from pilots.lib.database import batched, plan_for_full_scans, snapshot, stream
 from pilots.lib.errors import UsageError
-from pilots.models import Bot, Finding
+from pilots.models import Bot, Finding, ThreadPoll
 
 DEFAULT_SIZE = 60
 MAX_SIZE = 1000
@@ -61,9 +62,7 @@ def draw_audit(
         raise used
     with snapshot():
         plan_for_full_scans()
-        gaps = check_completeness(
-            scope.teams, scope.window, repositories=scope.repositories, finders=FINDINGS
-        ).gaps
+        incomplete = _is_incomplete(scope)
         sizes, order = _sample(scope, size, rng or Random())
         drawn = _describe(order)
     if not order:
@@ -75,7 +74,7 @@ def draw_audit(
                 since=scope.window.since,
                 until=scope.window.until,
                 size=size,
-                incomplete=bool(gaps),
+                incomplete=incomplete,
             )
             _store(audit, sizes, drawn)
     except IntegrityError:
@@ -93,6 +92,17 @@ def draw_of(audit: Audit) -> AuditDraw:
     rows = audit.items().values_list("change__repository", "change__number", "key")
     items = [DrawnFinding(repository=pk, number=number, key=key) for pk, number, key in rows]
     return AuditDraw(**dict(summary_of(audit)), installations=audit.team_ids(), items=items)
+
+
+def _is_incomplete(scope: CompareScope) -> bool:
+    """As a comparison judges it: data is missing, or too many threads could not be read."""
+    if check_completeness(
+        scope.teams, scope.window, repositories=scope.repositories, finders=FINDINGS
+    ).gaps:
+        return True
+    polls = ThreadPoll.objects.filter(change__in=scope.pull_requests(), skipped__gt=0)
+    skipped = polls.aggregate(total=Sum("skipped", default=0))["total"]
+    return bool(skipped) and too_many_skipped(skipped, skipped + scope.findings().count())
 
 
 def _population(scope: CompareScope) -> QuerySet[Finding]:

@@ -51,7 +51,7 @@ def compare(
         bots = [name for name, owner in tally.owners.items() if name and owner.kinds]
     names = sorted(set(bots))
     threads = tally.skipped + sum(owner.kinds.total() for owner in tally.owners.values())
-    if tally.skipped >= MIN_CELL and tally.skipped > MOST_SKIPPED * threads:
+    if too_many_skipped(tally.skipped, threads):
         incomplete = [*incomplete, f"{tally.skipped:,} of {threads:,} threads could not be read"]
     return BotComparison(
         since=window.since,
@@ -65,6 +65,11 @@ def compare(
         people=OwnerFigures(**_owner_figures(tally.owners[None])),
         pairs=judge_pairs(shared_scores(tally.timelines.values(), names), ranked=not incomplete),
     )
+
+
+def too_many_skipped(skipped: int, threads: int) -> bool:
+    """Whether collection counts as incomplete. `threads` includes the skipped ones."""
+    return skipped >= MIN_CELL and skipped > MOST_SKIPPED * threads
 
 
 def _owner_figures(owner: OwnerTally) -> dict[str, Any]:

@@ -308,3 +308,12 @@ def test_a_price_goes_in_by_route_and_record_unless_negative(graft, tmp_path, ke
     assert import_lines(graft, tmp_path, json.dumps(rows.bot("sharp", **{key: "8"}))).code == 0
     assert key in import_lines(graft, tmp_path, json.dumps(rows.bot("sharp", **{key: "-8"}))).err
     assert getattr(bot.get(), key) == 8
+
+
+@pytest.mark.parametrize(("skipped", "higher"), [(6, "sharp"), (7, None)])
+def test_too_many_skipped_threads_stop_an_audit_ranking_as_they_do_a_comparison(skipped, higher):
+    rows.load({"type": "skipped_threads", "repository": 10, "number": 1, "skipped": skipped})
+    audit = audits.draw(size=40)
+    audits.grade_all(audit)
+    assert report_audit(audit).pairs[0].higher == higher
+    assert compare_stored(audits.scope()).pairs[0].ahead == higher
