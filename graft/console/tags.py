@@ -111,10 +111,9 @@ def with_code(text: str) -> SafeString:
 
 
 @register.filter
-def breakable(name: str) -> SafeString:
-    """Let a repository's name wrap after its slash, and not inside a word."""
-    owner, slash, rest = name.partition("/")
-    return format_html("{}/<wbr>{}", owner, rest) if slash else format_html("{}", name)
+def breakable(names: str) -> SafeString:
+    """Let repositories' names wrap after a slash, and not inside a word."""
+    return format_html_join(SafeString("/<wbr>"), "{}", zip(names.split("/")))
 
 
 @register.filter

@@ -1,4 +1,4 @@
-// Optional extras: Print and Copy, labels for search boxes, and live job progress.
+// Optional extras: Print and Copy, labels for search boxes, keyboard scrolling, and live job progress.
 "use strict";
 
 document.addEventListener("click", (event) => {
@@ -37,6 +37,12 @@ function labelSearchBoxes() {
 }
 // Join jQuery's ready queue behind the admin's script, which makes those controls.
 addEventListener("DOMContentLoaded", () => window.django?.jQuery(labelSearchBoxes));
+
+// Let the keyboard reach a table that scrolls sideways. Safari skips one that holds no link.
+const scrollers = new ResizeObserver((entries) => {
+  for (const { target } of entries) if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+});
+for (const scroller of document.querySelectorAll(".scroll, .results")) scrollers.observe(scroller);
 
 // While any element has data-live="on", poll the page with backoff and refresh each [data-live].
 async function follow(wait) {
