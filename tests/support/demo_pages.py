@@ -8,6 +8,8 @@ from gate.audit.draw import draw_audit
 from gate.compare.saved import save_comparison
 from gate.compare.scope import resolve_compare_scope
 from gate.models import Pilot
+from gate.saved import save_report
+from gate.scope import resolve_scope
 from graft.console.pages import url_of
 from graft.demo.fill import fill_pilot
 from incidents.models import Incident
@@ -31,11 +33,12 @@ def fill(superuser):
         "/admin/",
         "/admin/setup/",
         "/admin/gate/?pilot=demo",
-        "/admin/gate/votes/?pilot=demo&thumb=down",
+        url_of(save_report(resolve_scope(pilot="demo-first-week"), saved_by="ann")),
+        "/admin/gate/votes/?pilot=demo-first-week&thumb=down",
         "/admin/gate/save/?pilot=demo",
         f"/admin/compare/{compared}",
         f"/admin/compare/report.html{compared}",
-        f"/admin/compare/findings/{compared}",
+        f"/admin/compare/findings/{compared}&outcome=rejected&people=1",
         url_of(save_comparison(scope, saved_by="ann")),
         f"/admin/gate/audit/draw/{compared}",
         url_of(audit),

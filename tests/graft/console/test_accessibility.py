@@ -58,11 +58,13 @@ def faults_of(page, url):
 
 def test_each_kind_of_page_is_accessible(superuser):
     # Render first: Django refuses to query a database once Playwright's event loop runs.
-    urls = demo_pages.fill(superuser)
-    responses = {url: superuser.get(url) for url in urls}
-    responses["/admin/login/"] = Client().get("/admin/login/")
-    assert [url for url, each in responses.items() if each.status_code != 200] == []
-    responses["/admin/jsi18n/"] = superuser.get("/admin/jsi18n/")
+    pages = {url: superuser.get(url) for url in demo_pages.fill(superuser)} | {
+        "/login": Client().get("/admin/login/"),
+        "/new-token": superuser.post("/admin/graft/token/add/", {"name": "a", "scope": "read"}),
+        "/form-with-errors": superuser.post("/admin/incidents/incident/add/", {"culprit": "x"}),
+    }
+    assert [url for url, each in pages.items() if each.status_code != 200] == []
+    responses = pages | {"/admin/jsi18n/": superuser.get("/admin/jsi18n/")}
 
     def answer(route):
         url = route.request.url.removeprefix(SITE)
@@ -75,5 +77,5 @@ def test_each_kind_of_page_is_accessible(superuser):
         page = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS).new_page()
         page.add_init_script(path=AXE)
         page.route("**/*", answer)
-        found = [(url, each) for url in [*urls, "/admin/login/"] for each in faults_of(page, url)]
+        found = [(url, each) for url in pages for each in faults_of(page, url)]
     assert found == []
