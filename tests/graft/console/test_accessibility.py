@@ -23,6 +23,9 @@ VIOLATIONS = """async runOnly => {
 }"""
 LAYOUT_FAULTS = r"""() => {
     const faults = document.documentElement.scrollWidth > innerWidth ? ["too wide"] : [];
+    for (const table of document.querySelectorAll("table.labelled")) {
+        if (table.offsetWidth > table.parentElement.clientWidth) faults.push("cramped table");
+    }
     const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
     const range = document.createRange();
     for (let text; (text = texts.nextNode()); ) {

@@ -5,6 +5,7 @@ import re
 from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils.html import strip_tags
 
 from graft.console.admin import site
 from graft.demo.fill import fill_pilot
@@ -93,6 +94,18 @@ def test_outside_names_stay_text(superuser):
     for name, url in every_page().items():
         response = superuser.get(url)
         assert "html" not in response["Content-Type"] or "<i>" not in response.text, name
+
+
+def test_labels_spell_abbreviations_in_capitals(superuser):
+    pilot.load_pilot(4, 1)
+    console.furnish(WINDOW)
+    wrong = re.compile(r"\b(?:Api|Github|Ip|Json|Prs?|Sha|Url|Usd|usd|github|prs?|sha)\b(?![.:])")
+    pages = {name: superuser.get(url) for name, url in every_page().items()}
+    html = {name: page.text for name, page in pages.items() if "html" in page["Content-Type"]}
+    found = {
+        name: wrong.findall(strip_tags(text.replace("<", " <"))) for name, text in html.items()
+    }
+    assert {name: words for name, words in found.items() if words} == {}
 
 
 def test_a_mistyped_address_is_no_server_error(superuser, teams):
