@@ -56,7 +56,7 @@ class Card(models.Model):
     verifier = models.CharField(max_length=8, choices=VerifierStatus, blank=True)
     risk = models.CharField(max_length=200, blank=True)
     model = models.CharField(max_length=200, blank=True)
-    head_sha = models.CharField(max_length=200, blank=True)
+    head_sha = models.CharField("head SHA", max_length=200, blank=True)
     watched = models.BooleanField(default=False, help_text="Read from GitHub, not reported.")
     created_at = models.DateTimeField()
 
@@ -140,7 +140,7 @@ class PolicyVerdict(models.Model):
     change = models.ForeignKey(
         Change, models.CASCADE, related_name="verdicts", db_index=False, verbose_name="pull request"
     )
-    head_sha = models.CharField(max_length=200)
+    head_sha = models.CharField("head SHA", max_length=200)
     verdict = models.CharField(max_length=14, choices=PolicyOutcome)
     worked_out = models.BooleanField(
         default=False, help_text="By the console. A verdict from the bot takes its place."

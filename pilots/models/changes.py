@@ -56,7 +56,7 @@ class Change(models.Model):
     author_kind = models.CharField(
         "provenance", max_length=5, choices=AuthorKind, blank=True, help_text="Empty if unknown."
     )
-    head_sha = models.CharField(max_length=200, blank=True)
+    head_sha = models.CharField("head SHA", max_length=200, blank=True)
     opened_at = models.DateTimeField(null=True, blank=True)
     merged_at = models.DateTimeField(null=True, blank=True)
     closed_at = models.DateTimeField(null=True, blank=True)

@@ -109,7 +109,7 @@ class DailyCountsAdmin(RecordAdmin):
 
     def counted(self, row: DailyCounts) -> str:
         if row.rollup_version != VERSION:
-            return "Counted by an older version. Run the rollup again."
+            return "Counted by an older version. Choose “Roll up” on the team’s page."
         counts = Counts.model_validate(row.counts)
         cards = counted(counts.cards_ok + counts.cards_unavailable, "card")
         return f"{counts.prs_opened:,} opened, {counts.prs_merged:,} merged, {cards}"
