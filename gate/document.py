@@ -257,8 +257,5 @@ class Report(SideMetrics, Gate):
     shared_repositories: list[NamedRepository]
     """Another bot also ran in these, so review time and defects cannot be credited to this one."""
 
-    def as_json(self) -> str:
-        return self.model_dump_json(indent=2) + "\n"
-
     def file_name(self, extension: str) -> str:
         return f"gate-{self.requested_until or self.until}.{extension}"

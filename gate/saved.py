@@ -5,12 +5,11 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
+import gate.markdown.report  # noqa: F401  (registers all of the wording to keep)
 from gate.document import REPORT_WORDING, Report
-from gate.markdown.report import render
 from gate.models import SavedComparison, SavedReport
 from gate.report import build_report
 from gate.scope import Scope, reportable_teams
-from gate.seal import Seal
 from gate.upgrades import REPORT_UPGRADES, upgrade
 from pilots.models import Installation
 
@@ -50,10 +49,3 @@ def redact_names(saved: SavedReport | SavedComparison, team_name: re.Pattern[str
 def open_report(saved: SavedReport) -> Report:
     document = upgrade(saved.document, saved.version, REPORT_UPGRADES)
     return Report.model_validate(document | {"savedWording": saved.wording})
-
-
-def report_text(report: Report, extension: str, seal: Seal | None = None) -> str:
-    """The report as `json` or `md`. A saved one carries its seal."""
-    if extension == "json":
-        return seal.on_json(report.as_json()) if seal else report.as_json()
-    return seal.on_markdown(render(report)) if seal else render(report)

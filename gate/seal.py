@@ -1,8 +1,9 @@
 """Who saved a result and why, and whether it was withdrawn. Each download of it says so."""
 
 import json
+from collections.abc import Callable
 from datetime import datetime
-from typing import Self
+from typing import Self, TypeVar
 
 from django.utils import timezone
 
@@ -10,6 +11,8 @@ from gate.models import SavedDocument
 from pilots.lib.errors import UsageError
 from pilots.lib.markdown import escape
 from pilots.lib.validation import Document
+
+D = TypeVar("D", bound=Document)
 
 
 class Withdrawal(Document):
@@ -57,6 +60,13 @@ class Seal(Document):
     def on_json(self, text: str) -> str:
         document = json.loads(text) | {"saved": self.model_dump(mode="json")}
         return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def text_of(document: D, kind: str, markdown: Callable[[D], str], seal: Seal | None = None) -> str:
+    """A result as JSON if `kind` is `json`, or else as Markdown. A saved one carries its seal."""
+    if kind == "json":
+        return seal.on_json(document.as_json()) if seal else document.as_json()
+    return seal.on_markdown(markdown(document)) if seal else markdown(document)
 
 
 def withdraw_saved(saved: SavedDocument, *, by: str, reason: str) -> None:

@@ -147,8 +147,5 @@ class BotComparison(Saveable):
     audit: ComparedAudit | None = None
     """For the bots whose compared findings a graded audit covers."""
 
-    def as_json(self) -> str:
-        return self.model_dump_json(indent=2) + "\n"
-
     def file_name(self, extension: str) -> str:
         return f"compare-{self.until}.{extension}"

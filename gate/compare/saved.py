@@ -2,13 +2,12 @@
 
 import re
 
+import gate.compare.markdown  # noqa: F401  (registers all of the wording to keep)
 from gate.compare.document import COMPARISON_WORDING, BotComparison
-from gate.compare.markdown import render_markdown
 from gate.compare.scope import CompareScope
 from gate.compare.stored import compare_stored
 from gate.models import SavedComparison
 from gate.saved import REDACTED, redact_names, store_for_teams
-from gate.seal import Seal
 from gate.upgrades import COMPARISON_UPGRADES, upgrade
 from pilots.models import Installation
 from pilots.purge.notes import name_pattern
@@ -35,14 +34,6 @@ def unsaved_comparison(comparison: BotComparison, scope: CompareScope) -> SavedC
 def open_comparison(saved: SavedComparison) -> BotComparison:
     document = upgrade(saved.document, saved.version, COMPARISON_UPGRADES)
     return BotComparison.model_validate(document | {"savedWording": saved.wording})
-
-
-def comparison_text(comparison: BotComparison, extension: str, seal: Seal | None = None) -> str:
-    """The comparison as `json` or `md`. A saved one carries its seal."""
-    if extension == "json":
-        return seal.on_json(comparison.as_json()) if seal else comparison.as_json()
-    text = render_markdown(comparison)
-    return seal.on_markdown(text) if seal else text
 
 
 def trim_comparison(saved: SavedComparison, team: Installation) -> None:

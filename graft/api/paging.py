@@ -7,8 +7,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from pydantic import Field
 
+from graft.api.access import Caller
 from graft.api.routing import Input, absolute
-from pilots.lib.validation import Count, Document
+from pilots.lib.validation import Count, Document, Id
+from pilots.models import Installation
 
 MAX_LIMIT = 500
 
@@ -18,6 +20,13 @@ T = TypeVar("T")
 class Paging(Input):
     limit: int = Field(100, ge=1, le=MAX_LIMIT, description="How many items a page holds.")
     offset: Count = Field(0, description="How many items to skip.")
+
+
+class PagingByTeam(Paging):
+    installation: Id | None = None
+
+    def team(self, caller: Caller) -> Installation | None:
+        return caller.team(self.installation) if self.installation else None
 
 
 class Page(Document, Generic[T]):

@@ -59,6 +59,9 @@ class Document(BaseModel):
         defer_build=True,
     )
 
+    def as_json(self) -> str:
+        return self.model_dump_json(indent=2) + "\n"
+
 
 def explain(error: ErrorDetails, *, skip: int = 0) -> str:
     """Name the key and its fault. `skip` drops the first steps of the key's path."""

@@ -13,7 +13,7 @@ from gate.allow_lists import (
 )
 from gate.scope import reportable_teams
 from graft.api.access import READ, WRITE, Caller, Request, one
-from graft.api.paging import Page, Paging, page
+from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routing import Input, Routes, TeamIds
 from pilots.allow_file import parse_allow_list
 from pilots.github.limits import batch_limits
@@ -43,10 +43,6 @@ class AllowListPart(Input):
     installation: TeamIds = Field([], description="Only these teams' part of the list.")
 
 
-class AllowListFilter(Paging):
-    installation: Id | None = None
-
-
 class AllowListSummary(Document):
     name: str
     count: int = Field(description="How many people it names.")
@@ -64,7 +60,7 @@ class ResolvedAllowFile(Document):
 
 
 @routes.get("/allow-lists", auth=READ, response=Page[AllowListSummary])
-def list_allow_lists(request: Request, query: Query[AllowListFilter]) -> Page[AllowListSummary]:
+def list_allow_lists(request: Request, query: Query[PagingByTeam]) -> Page[AllowListSummary]:
     """List allow-lists."""
     caller = request.auth
     teams = _teams(caller, [query.installation] if query.installation else [])

@@ -1,5 +1,4 @@
 from datetime import datetime
-from typing import Literal
 
 from django.http import HttpResponse
 from ninja import Query, Status
@@ -12,10 +11,9 @@ from gate.audit.models import Audit, GradeValue
 from gate.audit.report import report_audit
 from gate.audit.wording import report_markdown
 from graft.api.access import READ, WRITE, Request, one
-from graft.api.errors import JSON
-from graft.api.paging import Page, Paging, page
+from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routes.compare import CompareChoices
-from graft.api.routes.reports import MARKDOWN, OR_MARKDOWN
+from graft.api.routes.reports import OR_MARKDOWN, Format
 from graft.api.routing import Input, Routes
 from pilots.lib.validation import Document, Id, Name, Number
 
@@ -25,14 +23,6 @@ routes = Routes(tags=["Audits"])
 class AuditToDraw(CompareChoices):
     name: Name
     size: Number = Field(DEFAULT_SIZE, le=MAX_SIZE, description="Findings for each bot.")
-
-
-class AuditFilters(Paging):
-    installation: Id | None = None
-
-
-class AuditFormat(Input):
-    format: Literal["json", "markdown"] = "json"
 
 
 class GradeToStore(Input):
@@ -54,11 +44,11 @@ def _audit(request: Request, name: str) -> Audit:
 
 
 @routes.get("/audits", auth=READ, response=Page[AuditSummary])
-def list_audits(request: Request, query: Query[AuditFilters]) -> Page[AuditSummary]:
+def list_audits(request: Request, query: Query[PagingByTeam]) -> Page[AuditSummary]:
     """List audits, the newest first."""
     audits = request.auth.audits()
-    if query.installation:
-        audits = audits.of_team(request.auth.team(query.installation).pk)
+    if team := query.team(request.auth):
+        audits = audits.of_team(team.pk)
     return page(request, query, audits, summary_of)
 
 
@@ -72,12 +62,9 @@ def draw_an_audit(request: Request, body: AuditToDraw) -> Status[AuditDraw]:
 @routes.get(
     "/audits/{path:name}/report", auth=READ, response=AuditReport, openapi_extra=OR_MARKDOWN
 )
-def get_audit_report(request: Request, name: Name, query: Query[AuditFormat]) -> HttpResponse:
+def get_audit_report(request: Request, name: Name, query: Query[Format]) -> HttpResponse:
     """Estimate the share of each bot's findings that is worth fixing."""
-    report = report_audit(_audit(request, name))
-    if query.format == "markdown":
-        return HttpResponse(report_markdown(report), f"{MARKDOWN}; charset=utf-8")
-    return HttpResponse(report.model_dump_json(indent=2) + "\n", JSON)
+    return query.respond(report_audit(_audit(request, name)), report_markdown)
 
 
 @routes.post("/audits/{path:name}/grades", auth=WRITE, response={201: GradeDocument})

@@ -7,7 +7,7 @@ from ninja import Query, Status
 from pydantic import Field
 
 from graft.api.access import READ, WRITE, Request, one
-from graft.api.paging import Page, Paging, page
+from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Date, Input, RepositoryName, Routes, given, url_of
 from metrics.models import ReviewTimeRun
@@ -34,8 +34,7 @@ class RunToTake(Input):
     max_requests: Number = Field(MAX_REQUESTS, description="Fail rather than send GitHub more.")
 
 
-class RunFilter(Paging):
-    installation: Id | None = None
+class RunFilter(PagingByTeam):
     repository: Name | None = Field(None, description="As `OWNER/NAME`.")
     period: Period | None = None
 
@@ -93,7 +92,7 @@ def list_baseline_runs(request: Request, query: Query[RunFilter]) -> Page[RunSum
     caller = request.auth
     runs = caller.runs().filter(
         **given(
-            repository__installation=query.installation and caller.team(query.installation),
+            repository__installation=query.team(caller),
             repository=query.repository and caller.repositories().by_name(query.repository),
             period=query.period,
         )

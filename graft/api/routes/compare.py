@@ -1,21 +1,22 @@
 from datetime import date, datetime
 from functools import partial
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from django.http import HttpResponse
 from ninja import Query
 from pydantic import Field
 
 from gate.compare.document import BotComparison
-from gate.compare.saved import comparison_text, open_comparison, save_comparison
+from gate.compare.markdown import render_markdown
+from gate.compare.saved import open_comparison, save_comparison
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
 from gate.models import SavedComparison
 from gate.seal import Seal, Withdrawal, withdraw_saved
 from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.errors import JSON
-from graft.api.paging import Page, Paging, page
-from graft.api.routes.reports import MARKDOWN, OR_MARKDOWN, ReasonToWithdraw
+from graft.api.paging import Page, PagingByTeam, page
+from graft.api.routes.reports import OR_MARKDOWN, Format, ReasonToWithdraw
 from graft.api.routing import Date, Input, RepositoryName, Routes, TeamIds, given, url_of
 from pilots.lib.validation import Document, Id, Name
 
@@ -44,17 +45,7 @@ class CompareChoices(Input):
         )
 
 
-class ComparisonFormat(Input):
-    format: Literal["json", "markdown"] = "json"
-
-    def respond(self, comparison: BotComparison, seal: Seal | None = None) -> HttpResponse:
-        if self.format == "markdown":
-            text = comparison_text(comparison, "md", seal)
-            return HttpResponse(text, f"{MARKDOWN}; charset=utf-8")
-        return HttpResponse(comparison_text(comparison, "json", seal), JSON)
-
-
-class CompareQuery(ComparisonFormat, CompareChoices):
+class CompareQuery(Format, CompareChoices):
     pass
 
 
@@ -64,10 +55,6 @@ class ComparisonToSave(CompareChoices):
 
 class SealedComparison(BotComparison):
     saved: Seal
-
-
-class SavedComparisonFilter(Paging):
-    installation: Id | None = None
 
 
 class SavedComparisonDocument(Document):
@@ -106,15 +93,15 @@ def get_comparison(request: Request, query: Query[CompareQuery]) -> HttpResponse
     The answer is 200 also while collection is incomplete. Then `incomplete` says why, and no bot
     is ranked.
     """
-    return query.respond(compare_stored(query.scope(request.auth)))
+    return query.respond(compare_stored(query.scope(request.auth)), render_markdown)
 
 
 @routes.get("/saved-comparisons", auth=READ, response=Page[SavedComparisonDocument])
 def list_saved_comparisons(
-    request: Request, query: Query[SavedComparisonFilter]
+    request: Request, query: Query[PagingByTeam]
 ) -> Page[SavedComparisonDocument]:
     """List saved comparisons, newest first."""
-    team = request.auth.team(query.installation) if query.installation else None
+    team = query.team(request.auth)
     rows = request.auth.saved_comparisons().filter(**given(teams=team)).prefetch_related("teams")
     return page(request, query, rows, partial(SavedComparisonDocument.of, request))
 
@@ -131,10 +118,10 @@ def add_saved_comparison(request: Request, body: ComparisonToSave) -> HttpRespon
 @routes.get(
     "/saved-comparisons/{id}", auth=READ, response=SealedComparison, openapi_extra=OR_MARKDOWN
 )
-def get_saved_comparison(request: Request, id: Id, query: Query[ComparisonFormat]) -> HttpResponse:
+def get_saved_comparison(request: Request, id: Id, query: Query[Format]) -> HttpResponse:
     """Get a comparison as it was saved, with its note, who saved it and any withdrawal."""
     saved = _saved(request, id)
-    return query.respond(open_comparison(saved), Seal.of(saved))
+    return query.respond(open_comparison(saved), render_markdown, Seal.of(saved))
 
 
 @routes.post("/saved-comparisons/{id}/withdraw", auth=WRITE, response=SavedComparisonDocument)

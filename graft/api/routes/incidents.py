@@ -5,12 +5,12 @@ from ninja import Query, Status
 from pydantic import Field
 
 from graft.api.access import READ, WRITE, Request
-from graft.api.paging import Page, Paging, page
+from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routing import Date, Input, RepositoryName, Routes, given
 from incidents import editing, operations
 from incidents.models import SEVERITIES
 from incidents.operations import IncidentDocument
-from pilots.lib.validation import Id, Name, Number, Time
+from pilots.lib.validation import Name, Number, Time
 from pilots.lib.window import EARLIEST, LATEST, Window
 
 routes = Routes(tags=["Incidents"])
@@ -18,8 +18,7 @@ routes = Routes(tags=["Incidents"])
 Severity = Annotated[int, Field(ge=SEVERITIES[0], le=SEVERITIES[-1])]
 
 
-class IncidentFilter(Paging):
-    installation: Id | None = None
+class IncidentFilter(PagingByTeam):
     repository: Name | None = Field(None, description="As `OWNER/NAME`.")
     since: Date = EARLIEST
     until: Date = LATEST
@@ -68,7 +67,7 @@ def list_incidents(request: Request, query: Query[IncidentFilter]) -> Page[Incid
     incidents = caller.incidents().filter(
         Window(query.since, query.until).holds("occurred_at"),
         **given(
-            repository__installation=query.installation and caller.team(query.installation),
+            repository__installation=query.team(caller),
             repository=query.repository and caller.repositories().by_name(query.repository),
             severity=query.severity,
             culprit_pr__isnull=query.unlinked,

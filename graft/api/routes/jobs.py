@@ -8,7 +8,7 @@ from pydantic import Field
 
 from graft.api.access import READ, Request, one
 from graft.api.errors import JSON
-from graft.api.paging import Page, Paging, page
+from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routing import Routes, given, url_of
 from pilots.lib.validation import Document, Id, Name
 from pilots.models import Job
@@ -62,8 +62,7 @@ def accepted(request: Request, job: Job) -> HttpResponse:
     return HttpResponse(shown.model_dump_json(), JSON, 202, headers={"Location": shown.url})
 
 
-class JobFilter(Paging):
-    installation: Id | None = None
+class JobFilter(PagingByTeam):
     kind: Name | None = None
     state: JobState | None = None
 
@@ -71,7 +70,7 @@ class JobFilter(Paging):
 @routes.get("/jobs", auth=READ, response=Page[JobDocument])
 def list_jobs(request: Request, query: Query[JobFilter]) -> Page[JobDocument]:
     """List background work, newest first."""
-    team = request.auth.team(query.installation) if query.installation else None
+    team = query.team(request.auth)
     jobs = request.auth.jobs().filter(
         **given(installation=team, kind=query.kind, state=query.state)
     )

@@ -5,7 +5,7 @@ from ninja import Query
 from pydantic import Field
 
 from graft.api.access import UNTIED_WRITE, Request
-from graft.api.paging import Page, Paging, page
+from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routes.jobs import ACCEPTED, accepted
 from graft.api.routing import Input, Routes, given
 from pilots.lib.database import batched
@@ -27,10 +27,6 @@ class PurgeRequest(Input):
     dry_run: bool = Field(False, description="Only count what would go.")
     even_if_active: bool = Field(False, description="Though the App is still installed.")
     clear_notes: bool = Field(False, description="Also clear the shared notes that do not name it.")
-
-
-class ReceiptFilter(Paging):
-    installation: Id | None = None
 
 
 @routes.get(
@@ -69,7 +65,7 @@ def purge_installation(request: Request, id: Id, body: PurgeRequest) -> Purge | 
 
 
 @routes.get("/purges", auth=UNTIED_WRITE, response=Page[Purge])
-def list_purges(request: Request, query: Query[ReceiptFilter]) -> Page[Purge]:
+def list_purges(request: Request, query: Query[PagingByTeam]) -> Page[Purge]:
     """List the receipts of purges, newest first."""
     receipts = PurgeReceipt.objects.filter(**given(installation_id=query.installation))
     return page(request, query, receipts.order_by("-pk"), Purge.of_receipt)

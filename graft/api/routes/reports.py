@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from datetime import date, datetime
 from functools import partial
 from typing import Annotated, Any, Literal, Self
@@ -8,15 +9,16 @@ from pydantic import ConfigDict, Field
 
 from gate.allow_lists import MAX_USERS
 from gate.document import Report
+from gate.markdown.report import render
 from gate.models import Pilot, SavedReport, TeamBy
 from gate.report import build_report
 from gate.rule import Verdict
-from gate.saved import open_report, report_text, save_report
+from gate.saved import open_report, save_report
 from gate.scope import Scope, resolve_scope
-from gate.seal import Seal, Withdrawal, withdraw_saved
+from gate.seal import D, Seal, Withdrawal, text_of, withdraw_saved
 from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.errors import JSON
-from graft.api.paging import Page, Paging, page
+from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routing import Date, Input, Routes, TeamIds, given, url_of
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Document, Id, Name
@@ -64,11 +66,12 @@ class ReportChoices(Input):
 class Format(Input):
     format: Literal["json", "markdown"] = "json"
 
-    def respond(self, report: Report, seal: Seal | None = None) -> HttpResponse:
+    def respond(
+        self, document: D, markdown: Callable[[D], str], seal: Seal | None = None
+    ) -> HttpResponse:
         """Respond with exactly the text that the command prints, and a saved report's seal."""
-        if self.format == "markdown":
-            return HttpResponse(report_text(report, "md", seal), f"{MARKDOWN}; charset=utf-8")
-        return HttpResponse(report_text(report, "json", seal), JSON)
+        kind = JSON if self.format == "json" else f"{MARKDOWN}; charset=utf-8"
+        return HttpResponse(text_of(document, self.format, markdown, seal), kind)
 
 
 class ReportQuery(Format, ReportChoices):
@@ -91,13 +94,8 @@ class SealedReport(Report):
     saved: Seal
 
 
-class SavedReportFilter(Paging):
-    installation: Id | None = None
+class SavedReportFilter(PagingByTeam):
     verdict: Verdict | None = None
-
-
-class PilotFilter(Paging):
-    installation: Id | None = None
 
 
 class SavedReportDocument(Document):
@@ -122,10 +120,7 @@ class SavedReportDocument(Document):
             installations=sorted(team.pk for team in saved.teams.all()),
             **{key: saved.document[key] for key in ("pilot", "since", "until", "verdict")},
             bot=saved.document.get("bot"),
-            note=saved.note,
-            saved_by=saved.saved_by,
-            saved_at=saved.saved_at,
-            withdrawal=Seal.of(saved).withdrawal,
+            **dict(Seal.of(saved)),
         )
 
 
@@ -157,7 +152,7 @@ def get_report(request: Request, query: Query[ReportQuery]) -> HttpResponse:
 
     Name a pilot, or at least one installation and `since`. The answer is 200 for every verdict.
     """
-    return query.respond(build_report(query.scope(request.auth)))
+    return query.respond(build_report(query.scope(request.auth)), render)
 
 
 @routes.get("/gate/saved-reports", auth=READ, response=Page[SavedReportDocument])
@@ -165,7 +160,7 @@ def list_saved_reports(
     request: Request, query: Query[SavedReportFilter]
 ) -> Page[SavedReportDocument]:
     """List saved reports, newest first."""
-    team = request.auth.team(query.installation) if query.installation else None
+    team = query.team(request.auth)
     reports = request.auth.saved_reports().filter(
         **given(teams=team, document__verdict=query.verdict)
     )
@@ -186,7 +181,7 @@ def add_saved_report(request: Request, body: ReportToSave) -> HttpResponse:
 def get_saved_report(request: Request, id: Id, query: Query[Format]) -> HttpResponse:
     """Get a report as it was saved, with its note, who saved it and any withdrawal."""
     saved = one(request.auth.saved_reports().filter(pk=id), f"saved report {id}")
-    return query.respond(open_report(saved), Seal.of(saved))
+    return query.respond(open_report(saved), render, Seal.of(saved))
 
 
 @routes.post("/gate/saved-reports/{id}/withdraw", auth=WRITE, response=SavedReportDocument)
@@ -198,9 +193,9 @@ def withdraw_saved_report(request: Request, id: Id, body: ReasonToWithdraw) -> S
 
 
 @routes.get("/pilots", auth=READ, response=Page[PilotDocument])
-def list_pilots(request: Request, query: Query[PilotFilter]) -> Page[PilotDocument]:
+def list_pilots(request: Request, query: Query[PagingByTeam]) -> Page[PilotDocument]:
     """List the pilots that a report can name."""
-    team = request.auth.team(query.installation) if query.installation else None
+    team = query.team(request.auth)
     pilots = request.auth.pilots().filter(**given(teams=team))
     pilots = pilots.select_related("allow_list").prefetch_related("teams")
     return page(request, query, pilots, PilotDocument.of)

@@ -4,7 +4,7 @@ from ninja import Query
 from pydantic import ConfigDict, Field
 
 from graft.api.access import READ, WRITE, Request, one
-from graft.api.paging import Page, Paging, page
+from graft.api.paging import Page, Paging, PagingByTeam, page
 from graft.api.routing import Routes, given
 from pilots.doctor.diagnosis import Diagnosis, diagnose
 from pilots.github.limits import page_limits
@@ -47,8 +47,7 @@ class InstallationFilter(Paging):
     enrolled: bool | None = None
 
 
-class RepositoryFilter(Paging):
-    installation: Id | None = None
+class RepositoryFilter(PagingByTeam):
     full_name: Name | None = None
     removed: bool | None = None
 
@@ -99,7 +98,7 @@ def list_repositories(request: Request, query: Query[RepositoryFilter]) -> Page[
     """List repositories."""
     repositories = request.auth.repositories().filter(
         **given(
-            installation=request.auth.team(query.installation) if query.installation else None,
+            installation=query.team(request.auth),
             full_name__iexact=query.full_name,
             removed_at__isnull=_opposite(query.removed),
         )

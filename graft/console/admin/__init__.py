@@ -2,7 +2,7 @@
 
 from django.contrib.admin import site
 
-from graft.console.admin import (
+from graft.console.admin import (  # noqa: F401  (each registers its classes)
     access,
     allow_lists,
     audits,
@@ -13,26 +13,9 @@ from graft.console.admin import (
     prices,
     records,
     replays,
-    saved_comparisons,
-    saved_reports,
+    saved,
     teams,
     tokens,
 )
 
-__all__ = [
-    "access",
-    "allow_lists",
-    "audits",
-    "baselines",
-    "incidents",
-    "jobs",
-    "pilots",
-    "prices",
-    "records",
-    "replays",
-    "saved_comparisons",
-    "saved_reports",
-    "site",
-    "teams",
-    "tokens",
-]
+__all__ = ["site"]

@@ -103,7 +103,7 @@ class AuditAdmin(OwnPageAdmin):
 
     def download(self, request: HttpRequest, object_id: str, extension: str) -> HttpResponse:
         report = report_audit(self.row(request, object_id))
-        texts = {"md": report_markdown(report), "json": report.model_dump_json(indent=2) + "\n"}
+        texts = {"md": report_markdown(report), "json": report.as_json()}
         if extension not in texts:
             raise Http404
         return attachment(f"audit-{report.until}.{extension}", texts[extension])

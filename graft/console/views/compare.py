@@ -13,12 +13,13 @@ from django.utils.http import urlencode
 
 from gate.compare.answer import answer
 from gate.compare.document import BotComparison
+from gate.compare.markdown import render_markdown
 from gate.compare.page import page_view, render_page
-from gate.compare.saved import comparison_text, unsaved_comparison
+from gate.compare.saved import unsaved_comparison
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
 from gate.models import Pilot
-from gate.seal import Seal
+from gate.seal import Seal, text_of
 from graft.console.fields import DayField, ManyRows
 from graft.console.pages import (
     attachment,
@@ -35,7 +36,6 @@ from pilots.models import Bot, Installation, Repository
 MAX_SHORTCUTS = 8
 USUAL_WINDOW = timedelta(days=60)
 """Within the reach of a first sync, so that a team's shortcut needs no further reading."""
-EXTENSIONS = ("html", "md", "json")
 
 
 class _NamesInput(forms.TextInput):
@@ -137,7 +137,7 @@ def comparison_file(
     if extension == "html":
         text = render_page(comparison, seal)
     else:
-        text = comparison_text(comparison, extension, seal)
+        text = text_of(comparison, extension, render_markdown, seal)
     return attachment(comparison.file_name(extension), text)
 
 

@@ -7,10 +7,11 @@ from django.utils.http import urlencode
 
 from gate.document import Report
 from gate.explanations import headline
+from gate.markdown.report import render
 from gate.models import Pilot
 from gate.report import build_report
-from gate.saved import report_text, unsaved_report
-from gate.seal import Seal
+from gate.saved import unsaved_report
+from gate.seal import Seal, text_of
 from graft.console.pages import (
     attachment,
     compare_url,
@@ -81,7 +82,7 @@ def save(request: HttpRequest) -> HttpResponse:
 
 
 def report_file(report: Report, extension: str, seal: Seal | None = None) -> HttpResponse:
-    return attachment(report.file_name(extension), report_text(report, extension, seal))
+    return attachment(report.file_name(extension), text_of(report, extension, render, seal))
 
 
 def gate_url(request: HttpRequest) -> str:
