@@ -62,7 +62,9 @@ class Seal(Document):
         return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
-def text_of(document: D, kind: str, markdown: Callable[[D], str], seal: Seal | None = None) -> str:
+def sealed_text(
+    document: D, kind: str, markdown: Callable[[D], str], seal: Seal | None = None
+) -> str:
     """A result as JSON if `kind` is `json`, or else as Markdown. A saved one carries its seal."""
     if kind == "json":
         return seal.on_json(document.as_json()) if seal else document.as_json()

@@ -8,7 +8,7 @@ from django.conf import settings
 from gate.compare.build import compare
 from gate.compare.document import BotComparison
 from gate.compare.rows import CardRow, PullRow
-from pilots.card_presets import PRESETS, bot_name
+from pilots.card_presets import PRESETS, bot_name, preset_keys
 from pilots.findings.classify import BotMarker, Participants
 from pilots.findings.collect import collect_findings
 from pilots.findings.outcomes import pull_state
@@ -128,7 +128,7 @@ class _PullReader:
 
     def _read(self, refs: Sequence[PullRef]) -> Iterator[PullRow]:
         participants = Participants(_bots_of, settings.GRAFT_AGENT_LOGINS)
-        collected = collect_findings(self.client, refs, lambda ref: participants)
+        collected = collect_findings(self.client, refs, participants)
         conversations = read_conversations(self.client, refs, _may_be_card)
         for ref in refs:
             pull, found, conversation = self.pulls[ref], collected[ref], conversations[ref]
@@ -153,17 +153,7 @@ def _bots_of(account: Account) -> list[BotMarker]:
 @cache
 def _preset_bots() -> list[Bot]:
     """Unsaved rows, so that cards are recognised by the same code as in the sync."""
-    return [
-        Bot(
-            name=bot_name(preset.login),
-            login=preset.login,
-            marker=preset.marker,
-            pending_markers=preset.pending_markers,
-            unavailable_markers=preset.unavailable_markers,
-        )
-        for preset in PRESETS.values()
-        if preset.login
-    ]
+    return [Bot(**preset_keys(key)) for key, preset in PRESETS.items() if preset.login]
 
 
 def _may_be_card(ref: PullRef, comment: Comment) -> bool:

@@ -1,6 +1,6 @@
 """Read pull requests' findings from GitHub. This uses no database."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pilots.findings.classify import Participants, classify
@@ -35,7 +35,7 @@ class PullFindings(NamedTuple):
 def collect_findings(
     client: Client,
     refs: Sequence[PullRef],
-    participants: Callable[[PullRef], Participants],
+    participants: Participants,
     *,
     fingerprints: Mapping[PullRef, str] | None = None,
     shared_accounts: bool = False,
@@ -60,7 +60,7 @@ def collect_findings(
             thread for item in listing.threads if isinstance(thread := read[item.id], Thread)
         ]
         unread = listing.skipped + len(listing.threads) - len(threads)
-        findings, ambiguous = classify(threads, listing.author, participants(ref))
+        findings, ambiguous = classify(threads, listing.author, participants)
         by_key = {str(each.comments[0].database_id): each for each in threads if each.comments}
         found[ref] = PullFindings(
             findings,

@@ -73,7 +73,7 @@ def _poll(run: Run, batch: Batch) -> None:
     answers = collect_findings(
         run.client,
         list(batch),
-        lambda ref: participants,
+        participants,
         fingerprints=_still_valid(run, batch, digest_of(bots)),
         shared_accounts=len({app_login(bot.login) for bot in bots}) < len(bots),
     )

@@ -15,7 +15,7 @@ from gate.report import build_report
 from gate.rule import Verdict
 from gate.saved import open_report, save_report
 from gate.scope import Scope, resolve_scope
-from gate.seal import D, Seal, Withdrawal, text_of, withdraw_saved
+from gate.seal import D, Seal, Withdrawal, sealed_text, withdraw_saved
 from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.errors import JSON
 from graft.api.paging import Page, PagingByTeam, page
@@ -71,7 +71,7 @@ class Format(Input):
     ) -> HttpResponse:
         """Respond with exactly the text that the command prints, and a saved report's seal."""
         kind = JSON if self.format == "json" else f"{MARKDOWN}; charset=utf-8"
-        return HttpResponse(text_of(document, self.format, markdown, seal), kind)
+        return HttpResponse(sealed_text(document, self.format, markdown, seal), kind)
 
 
 class ReportQuery(Format, ReportChoices):

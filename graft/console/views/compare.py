@@ -19,7 +19,7 @@ from gate.compare.saved import unsaved_comparison
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
 from gate.models import Pilot
-from gate.seal import Seal, text_of
+from gate.seal import Seal, sealed_text
 from graft.console.fields import DayField, ManyRows
 from graft.console.pages import (
     attachment,
@@ -137,7 +137,7 @@ def comparison_file(
     if extension == "html":
         text = render_page(comparison, seal)
     else:
-        text = text_of(comparison, extension, render_markdown, seal)
+        text = sealed_text(comparison, extension, render_markdown, seal)
     return attachment(comparison.file_name(extension), text)
 
 

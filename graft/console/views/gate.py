@@ -11,7 +11,7 @@ from gate.markdown.report import render
 from gate.models import Pilot
 from gate.report import build_report
 from gate.saved import unsaved_report
-from gate.seal import Seal, text_of
+from gate.seal import Seal, sealed_text
 from graft.console.pages import (
     attachment,
     compare_url,
@@ -82,7 +82,7 @@ def save(request: HttpRequest) -> HttpResponse:
 
 
 def report_file(report: Report, extension: str, seal: Seal | None = None) -> HttpResponse:
-    return attachment(report.file_name(extension), text_of(report, extension, render, seal))
+    return attachment(report.file_name(extension), sealed_text(report, extension, render, seal))
 
 
 def gate_url(request: HttpRequest) -> str:

@@ -41,7 +41,7 @@ def thread(github, pull):
 
 def collect(refs=(REF,), **options):
     with token_client(PERSONAL_TOKEN) as client:
-        return collect_findings(client, refs, lambda ref: PARTICIPANTS, **options)
+        return collect_findings(client, refs, PARTICIPANTS, **options)
 
 
 def findings(**options):
