@@ -45,17 +45,12 @@ class Measurement(Document):
 
 def of_stored_run(run: ReviewTimeRun) -> Measurement:
     """The run must be finished."""
-    return Measurement(
+    return Measurement.from_row(
+        run,
         run=run.pk,
         repository=run.repository.full_name,
-        period=Period(run.period),
-        since=run.since,
-        until=run.until,
         base=run.base or None,
         working_hours=run.schedule or None,
-        requests=run.requests,
-        skipped=run.skipped,
-        aggregates=Aggregates.model_validate(run.aggregates),
         prs=ReviewTimePR.objects.filter(run=run).order_by("number").timings(),
     )
 

@@ -1,7 +1,7 @@
 """Field types for outside data, and pydantic's errors in plain words."""
 
 from datetime import date, datetime
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 from pydantic.alias_generators import to_camel
@@ -58,6 +58,12 @@ class Document(BaseModel):
         frozen=True,
         defer_build=True,
     )
+
+    @classmethod
+    def from_row(cls, row: object, **given: object) -> Self:
+        """Each field that is not given comes from the row's attribute of the same name."""
+        copied = {name: getattr(row, name) for name in cls.model_fields if name not in given}
+        return cls(**copied, **given)
 
     def as_json(self) -> str:
         return self.model_dump_json(indent=2) + "\n"

@@ -54,18 +54,13 @@ class RunSummary(Document):
 
     @classmethod
     def of(cls, request: Request, run: ReviewTimeRun) -> Self:
-        return cls(
-            id=run.pk,
+        return cls.from_row(
+            run,
             url=url_of(request, "get_baseline_run", run.pk),
             installation=run.repository.installation_id,
             repository=run.repository.full_name,
-            period=Period(run.period),
-            since=run.since,
-            until=run.until,
             base=run.base or None,
             working_hours=run.schedule or None,
-            skipped=run.skipped,
-            finished_at=run.finished_at,
         )
 
 

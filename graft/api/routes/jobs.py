@@ -35,22 +35,8 @@ class JobDocument(Document):
 
     @classmethod
     def of(cls, request: Request, job: Job) -> Self:
-        return cls(
-            id=job.pk,
-            url=url_of(request, "get_job", job.pk),
-            kind=job.kind,
-            installation=job.installation_id,
-            arguments=job.arguments,
-            state=JobState(job.state),
-            done=job.done,
-            total=job.total,
-            outcome=job.outcome,
-            cause=job.cause,
-            result=job.result,
-            created_at=job.created_at,
-            due_at=job.due_at,
-            finished_at=job.finished_at,
-        )
+        url = url_of(request, "get_job", job.pk)
+        return cls.from_row(job, url=url, installation=job.installation_id)
 
 
 ACCEPTED = {202: JobDocument}

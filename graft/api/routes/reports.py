@@ -135,14 +135,11 @@ class PilotDocument(Document):
 
     @classmethod
     def of(cls, pilot: Pilot) -> Self:
-        return cls(
-            name=pilot.name,
+        return cls.from_row(
+            pilot,
             installations=sorted(team.pk for team in pilot.teams.all()),
             bot=pilot.bot or None,
-            since=pilot.since,
-            until=pilot.until,
             allow_list=pilot.allow_list.name if pilot.allow_list else None,
-            team_by=TeamBy(pilot.team_by),
         )
 
 
