@@ -93,7 +93,7 @@ def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
 
 
 def _column_label(cell: Cell) -> str:
-    """A card that gives the word "unknown" joins those that give nothing, which show as that."""
+    """A slice's label. A literal "unknown" is merged with the blanks, which show as that."""
     return "" if cell.value == UNKNOWN else str(cell.value)
 
 

@@ -195,7 +195,7 @@ def _votes_needed(totals: Totals) -> int | None:
 
 
 def _making_room(totals: Totals, more: int) -> Totals:
-    """The totals if `more` votes go where they are needed. Voters' scores are not yet changed."""
+    """The totals with `more` votes added where the minimums need them. `voters` is unchanged."""
     *others, second, first = sorted([0, *totals.team_votes])
     for_second = min(more, max(0, thresholds.MIN_TEAM_VOTES - second))
     return Totals(

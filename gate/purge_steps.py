@@ -43,7 +43,7 @@ def _leave_pilots(team: Installation) -> int:
 
 
 def _delete_own_audits(team: Installation) -> int:
-    """In a shared audit, the team's strata, items and grades cascade from its repositories."""
+    """Delete the audits of this team alone. Its part of a shared one goes by cascade."""
     return Audit.objects.of_no_other_team(team.pk).delete()[1].get("gate.Audit", 0)
 
 

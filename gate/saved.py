@@ -41,7 +41,7 @@ def store_for_teams(saved: SavedReport | SavedComparison, teams: Iterable[Instal
 
 
 def redact_names(saved: SavedReport | SavedComparison, team_name: re.Pattern[str]) -> None:
-    """A token's name, which stands for who saved or withdrew it, may hold a purged team's."""
+    """Redact a purged team from who saved or withdrew it: a token's name may include the team's."""
     saved.saved_by = team_name.sub(REDACTED, saved.saved_by)[:300]
     saved.withdrawn_by = team_name.sub(REDACTED, saved.withdrawn_by)[:300]
 

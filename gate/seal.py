@@ -73,7 +73,7 @@ def sealed_text(
 
 def withdraw_saved(saved: SavedDocument, *, by: str, reason: str) -> None:
     """Mark it as withdrawn, once and for good. It stays in the record."""
-    standing = type(saved)._default_manager.filter(pk=saved.pk, withdrawn_at=None)
-    if not standing.update(withdrawn_at=timezone.now(), withdrawn_by=by, withdrawal_reason=reason):
+    in_force = type(saved)._default_manager.filter(pk=saved.pk, withdrawn_at=None)
+    if not in_force.update(withdrawn_at=timezone.now(), withdrawn_by=by, withdrawal_reason=reason):
         raise UsageError("it has been withdrawn already")
     saved.refresh_from_db()

@@ -24,7 +24,7 @@ class Trial:
     """One tool, on those of a report's teams that run it."""
 
     name: str | None
-    """None if no bot has a card, and there is no only bot to name."""
+    """The bot's name. None if no bot has a card and the teams have no bot, or several."""
     bots: tuple[Bot, ...]
     """Each team's row for the tool."""
     teams: tuple[Installation, ...]
@@ -58,7 +58,7 @@ def choose_trial(teams: Sequence[Installation], window: Window, name: str | None
     if name is None:
         chosen = _only_tool(bots, window)
         name = min((bot.name for bot in chosen), key=lambda each: each == UNNAMED, default=None)
-        # A team with no bot has not said that it runs another, so its lack of cards counts.
+        # Leave out teams that run only other bots. One with no bot stays, and lacks cards.
         others = {bot.installation_id for bot in bots} if chosen else set()
     else:
         name = name.strip().lower()
@@ -103,7 +103,7 @@ def _are_one_tool(bots: Sequence[Bot]) -> bool:
 
 
 def _has_cards(bot: Bot, window: Window) -> bool:
-    """Whether a card of the bot's was made, shown or voted on in the window, where it is on."""
+    """Whether a card was made, shown or voted on in the window, in the bot's repositories."""
     listed = [repository.pk for repository in bot.repositories.all()]
     ours = Q(bot=bot) & (
         Q(change__in=Change.objects.filter(repository__in=listed)) if listed else Q()

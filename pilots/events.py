@@ -133,7 +133,7 @@ def take_events(bot: Bot, events: Sequence[Event]) -> int:
 
 
 def _expire_polls(new: QuerySet[Display]) -> None:
-    """A poll skips the comments that were not reported yet, so it is good only up to their time."""
+    """Move `polled_at` back to newly reported displays, whose comments earlier polls skipped."""
     late = new.filter(comment_id__isnull=False, shown_at__lt=F("change__polled_at"))
     for change, first in late.values_list("change").annotate(first=Min("shown_at")):
         Change.objects.filter(pk=change).update(polled_at=first)

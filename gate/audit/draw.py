@@ -95,7 +95,7 @@ def draw_of(audit: Audit) -> AuditDraw:
 
 
 def _is_incomplete(scope: CompareScope) -> bool:
-    """As a comparison judges it: data is missing, or too many threads could not be read."""
+    """Whether data is missing or too many threads were unreadable, by the comparison's rule."""
     if check_completeness(
         scope.teams, scope.window, repositories=scope.repositories, finders=FINDINGS
     ).gaps:

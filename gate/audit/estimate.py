@@ -8,16 +8,16 @@ from gate.compare.intervals import ALPHA, t_quantile
 from pilots.lib.stats import Estimate, Z, difference, wilson
 
 MOST_UNSAMPLED = 0.1
-"""If strata with no grade hold a greater share of the findings, there is only an interval."""
+"""If more of the findings than this are in ungraded strata, give an interval but no rate."""
 PUBLIC_SHARES = (125 / 205, 12 / 329)
-"""The share really addressed in the public data: of acted-on findings, and of the rest."""
+"""In the public data, the share of acted-on findings really addressed, and of the rest."""
 
 
 class StratumTally(NamedTuple):
     findings: int
     graded: int = 0
     hits: float = 0
-    """Findings with the grade in question. One on which graders differ counts in part."""
+    """Findings with the grade in question. One that graders disagree on counts as a fraction."""
 
 
 class Share(NamedTuple):
@@ -45,7 +45,7 @@ def _hits_among(strata: list[StratumTally], alpha: float) -> tuple[float, float,
     total = sum(stratum.findings for stratum in strata)
     expected = smoothed = variance = 0.0
     for findings, graded, hits in strata:
-        # Jeffreys' half a grade each way, or a stratum whose grades all agree would seem certain.
+        # Add half a grade each way (Jeffreys), or a unanimous stratum would seem certain.
         share = (hits + 0.5) / (graded + 1)
         expected += findings * hits / graded
         smoothed += findings * share / total
@@ -71,7 +71,7 @@ def share_difference(one: Share, other: Share) -> Share:
 
 
 def expected_margins(acted_on: int, others: int, size: int) -> tuple[float, float]:
-    """Half the interval's width: with the public data's shares, and with the hardest, a half."""
+    """The expected margin of error: at the public data's shares, and in the worst case, 50%."""
     counts = list(zip((acted_on, others), allocate(acted_on, others, size), strict=True))
 
     def margin(shares: tuple[float, float]) -> float:

@@ -65,7 +65,7 @@ class BotSample:
 def audit_figures(
     samples: Mapping[str, BotSample], may_rank: Callable[[str, str], bool]
 ) -> AuditFigures:
-    """`may_rank` is asked about each pair of names, in alphabetical order."""
+    """Compute the figures. `may_rank` says whether two bots, in name order, may be ranked."""
     names = sorted(samples)
     pairs = list(combinations(names, 2))
     drawn = [finding for sample in samples.values() for finding in sample.drawn.values()]

@@ -69,7 +69,7 @@ _SLIGHT_OR_WRONG = [
 
 
 def made_up_comment(identity: str, *, acted_on: bool) -> ReviewComment:
-    """The same for the same finding. As in real data, one that was acted on is oftener serious."""
+    """A made-up comment, seeded by its finding. Acted-on ones are more often serious."""
     rng = Random(identity)
     is_serious = rng.random() < (0.65 if acted_on else 0.1)
     path, lines, body = rng.choice(_SERIOUS if is_serious else _SLIGHT_OR_WRONG)

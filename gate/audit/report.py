@@ -107,7 +107,7 @@ def _during(window: Window) -> QuerySet[Audit]:
 
 
 def _overlapping(audit: Audit, teams: Collection[int]) -> QuerySet[Audit]:
-    """Audits that reach other teams are left out: a token for these teams must not see them."""
+    """Other audits of the same findings, except those of teams that a token may not see."""
     strata = AuditStratum.objects.all()
     shared = strata.filter(audit=audit, repository=OuterRef("repository"), bot=OuterRef("bot"))
     return (

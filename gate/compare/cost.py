@@ -14,7 +14,7 @@ _PRECISION = Decimal("0.000001")
 
 
 class Pricing(NamedTuple):
-    """One team's plan for a bot, whose parts add up, and the spend that stands in for a plan."""
+    """What one team pays for a bot: the sum of its plan's parts, or else its reported spend."""
 
     monthly_usd: Decimal | None = None
     seat_usd: Decimal | None = None

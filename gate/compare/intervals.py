@@ -15,7 +15,7 @@ from pilots.lib.stats import Estimate, Z, difference, wilson
 
 ALPHA = 0.05
 PRIOR_PRS = 2
-"""How many pull requests of the rarer outcome it takes to half trust the estimated clustering."""
+"""With this many pull requests of the rarer outcome, the estimated clustering has half weight."""
 
 Scores = Mapping[Score, int]
 """Pull requests, counted by their score: findings acted on, and the rest."""

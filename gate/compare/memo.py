@@ -13,7 +13,7 @@ from pilots.lib.wording import counted, money
 
 @COMPARISON_WORDING.keep("memo")
 def memo(comparison: BotComparison) -> list[list[str]]:
-    """A heading and a short answer for each question, after which bot is ahead."""
+    """The memo's sections, each as a heading and a short text. They follow the answer."""
     if not any(bot.findings for bot in comparison.bots):
         return []
     return [

@@ -14,7 +14,7 @@ from pilots.lib.stats import Estimate
 MIN_SHARED_PRS = 30
 MEASURES = 2
 FALSE_ALARMS = 0.04
-"""The chance that a report ranks equal bots. It leaves the approximate intervals room under 5%."""
+"""The chance of ranking equal bots. It is under 5% because the intervals are approximate."""
 
 
 def shared_scores(
@@ -67,6 +67,6 @@ def _difference(estimate: Estimate | None) -> PairDifference:
 
 
 def _more_prs(prs: int, estimate: Estimate) -> int:
-    """An interval narrows with the square root of the sample, until it clears zero."""
+    """How many more pull requests would move the interval off zero. Its width goes as 1/√n."""
     reach = estimate.value - (estimate.lower if estimate.value > 0 else estimate.upper)
     return max(1, ceil(prs * (reach / estimate.value) ** 2) - prs)

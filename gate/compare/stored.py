@@ -73,12 +73,12 @@ def _was_active(bot: Bot, scope: CompareScope) -> bool:
 
 
 def _cannot_be_read(bot: Bot) -> bool:
-    """Whether its team's findings come from GitHub, and it has no account there or import here."""
+    """Whether the bot's findings are unknowable: it has no account to watch, and no import."""
     return not bot.login and is_collected(bot.installation) and not bot.findings.exists()
 
 
 def _in_scope(scope: CompareScope) -> Exists:
-    """A filter for a few rows. With `change__in`, SQLite would first list every pull request."""
+    """Filter a few rows to the scope. With `change__in`, SQLite would list every pull request."""
     return Exists(scope.pull_requests().filter(pk=OuterRef("change")))
 
 
@@ -121,7 +121,7 @@ def _pull_rows(scope: CompareScope, bots: Collection[Bot]) -> Iterator[Any]:
 
 
 def _grouped(rows: Iterable[tuple[Any, ...]]) -> Callable[[int], Sequence[tuple[Any, ...]]]:
-    """Give the rows that start with an id. Ask for every id that has rows, in the rows' order."""
+    """Return a look-up of rows by their first column. Call it for every id, in the rows' order."""
     groups = groupby(rows, itemgetter(0))
     ahead = next(groups, None)
 

@@ -54,4 +54,4 @@ class Gap(NamedTuple):
 class Completeness(NamedTuple):
     gaps: Sequence[Gap]
     complete_until: date | None
-    """The window is complete up to this day, not included. None if not even its first day is."""
+    """The first day that is incomplete, as an `until`. None if no day is complete."""

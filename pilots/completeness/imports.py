@@ -22,7 +22,7 @@ def unfinished_imports(needed: Needed) -> Iterator[Gap]:
 
 
 def days_not_exported(needed: Needed) -> Iterator[Gap]:
-    """Once this console reads a team from GitHub itself, the export's limits no longer apply."""
+    """Find days that an imported export lacks, for teams that are not read from GitHub."""
     imported = [pk for pk, team in needed.teams.items() if not is_collected(team)]
     for days in ExportedDays.objects.filter(installation__in=imported):
         start, end = midnight(days.since), midnight(days.until)

@@ -40,7 +40,7 @@ class LeaveOut(NamedTuple):
 
 
 class Remark(NamedTuple):
-    """A fact about a team and, unless it is OK, the remedy. `{}` in that stands for the action."""
+    """A fact about a team and, unless it is OK, a remedy. `{}` in the remedy marks the action."""
 
     status: CheckStatus
     fact: str

@@ -78,7 +78,7 @@ def run_live_job(job: Job) -> str:
 
 
 def _choose(team: Installation, name: str) -> InstalledRepository | None:
-    """None before the first sync. GitHub's list of repositories then supplies one."""
+    """The repository to test. None before the first sync: one is then taken from GitHub."""
     stored = team.repositories.active()
     busiest = stored.alias(newest=Max("changes__seen_at")).order_by(
         F("newest").desc(nulls_last=True), "pk"
@@ -92,7 +92,7 @@ def _choose(team: Installation, name: str) -> InstalledRepository | None:
 
 
 def _send(query: LiveQuery, sample: LiveTarget, client: _MeteredClient) -> tuple[QueryResult, bool]:
-    """Return the query's result, and whether its failure would be every later query's too."""
+    """Return the query's result, and whether it failed in a way that all later queries would."""
     client.costs, client.requests, sample.app.requests = [], 0, 0
     status: QueryStatus = "OK"
     detail, stops_all = "", False

@@ -91,7 +91,7 @@ def number_places(threads: Sequence[ListedThread]) -> list[int]:
     """Give the same number to threads on one file whose lines are near, directly or in a chain."""
 
     def extent(thread: ListedThread) -> tuple[str, int, int]:
-        # Threads about a whole file share a place that is out of reach of line 1.
+        # Put threads about a whole file at a negative line, too far from line 1 to join it.
         last = thread.original_line or -NEARBY_LINES
         return thread.path, min(thread.original_start_line or last, last), last
 

@@ -11,7 +11,7 @@ from pilots.models import Installation, Job
 from pilots.models.work import JobState
 
 _REDONE_BY = {"read": "sync", "reviewers": "sync"}
-"""The scheduled kind that also does the work of one that has no schedule."""
+"""For a kind with no schedule, the scheduled kind that also does its work."""
 _APART = ["baseline", "live"]
 """The kinds whose requests no sync sends, so that a good sync says nothing about them."""
 

@@ -22,7 +22,7 @@ class Cause(NamedTuple):
     code: str
     remedy: str
     blocks_github: bool = False
-    """It stops every request of the team, so a later sync proves that it has gone."""
+    """Whether it blocks all of a team's requests. If so, a later good sync shows it is fixed."""
     retry_helps: bool = True
 
 

@@ -102,7 +102,7 @@ class Installation(models.Model):
         return self.state == InstallationState.ACTIVE and not self.made_up
 
     def require_real(self) -> None:
-        """As `require_live`, whatever GitHub last said of the installation."""
+        """Raise `UsageError` unless the team is enrolled and not made up. It may be suspended."""
         if self.made_up:
             raise UsageError(f"installation {self.pk} is made up, and is never read from GitHub")
         self.require_enrolled()

@@ -12,7 +12,7 @@ from pilots.models import FormerName, Installation
 from pilots.purge.steps import purge_steps
 
 NOTE_FIELDS = {"note": "{}", "withdrawal_reason": "the withdrawal of {}"}
-"""The free-text columns of a step's `notes_on`, and how a purge's preview names each."""
+"""The free-text columns of a step's `notes_on` model, with their labels in a preview."""
 
 
 class SharedNote(Document):

@@ -47,7 +47,7 @@ class Record(BaseModel):
         return ()
 
     def names(self) -> Mapping[str, str | None]:
-        """The names that it gives in any letter case, by what each is the name of."""
+        """Its case-insensitive names, keyed by what they name, such as `{"pilot": "Autumn"}`."""
         return {}
 
     def conflict(self) -> str | None:

@@ -153,7 +153,7 @@ class ReviewerRecord(ChangePart):
     user_id: Id
     verified: bool
     role_unknown: bool | None = None
-    """Whether their role decides and is not known. If left out, the stored value stays."""
+    """Whether their votes wait on a role check. If left out, the stored value stays."""
 
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:

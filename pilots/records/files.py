@@ -208,7 +208,7 @@ def _unfit_team(batch: Sequence[tuple[int, Record]]) -> Problem | None:
 
 
 def _queue_backfills(batch: Sequence[tuple[int, Record]]) -> None:
-    """Do it now for a team that has been synced, or its pull requests would seem to lack cards."""
+    """Queue backfills for synced teams now, or their pull requests would seem to lack cards."""
     edited = {
         record.installation
         for _, record in batch

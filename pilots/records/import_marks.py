@@ -14,7 +14,7 @@ from pilots.records.teams import InstallationRecord, RepositoryRecord
 
 
 class ImportMarks:
-    """A mark holds the file's digest, so only the same records clear it."""
+    """Marks teams whose import is unfinished. Only importing the same file clears a mark."""
 
     def __init__(self) -> None:
         self._digest = hashlib.sha256()

@@ -16,7 +16,7 @@ def displays_of(comment: Comment, bot: Bot | None, stored: Sequence[Shown]) -> l
     if bot is None or (claimed and not (bot.marker and is_the_bot(bot, comment.author))):
         return claimed
     watched = _from_edits(comment, bot, [shown for shown in stored if shown.watched])
-    # The bot's own account is preferred, unless it hides a card that GitHub shows got a 👎.
+    # Trust the displays that the bot reported, unless they hide a card that got a 👎.
     hides_a_card = any(
         takes_votes(showing_at(watched, each.created_at))
         and not takes_votes(showing_at(claimed, each.created_at))

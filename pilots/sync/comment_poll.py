@@ -100,7 +100,7 @@ def _to_read(change: Change, bots: Iterable[Bot]) -> list[Bot]:
 
 
 def _owner(comment: Comment, bots: Sequence[Bot], shown: Container[int]) -> Bot | None:
-    """Without its edits, a comment that has displays is left to the bots that they belong to."""
+    """The comment's bot. None if it has displays and its edits are unread: those then stand."""
     return None if comment.lacks_edits and comment.database_id in shown else owner_of(comment, bots)
 
 
@@ -264,7 +264,7 @@ def _is_lost(comment: Comment, bot: Bot, owner: Bot | None, stored: Iterable[Sho
 
 
 def _still_follows(bot: Bot, comment: Comment, stored: Iterable[Shown]) -> bool:
-    """Whether to update a comment's displays. After a change of account, only its votes are."""
+    """Whether to update a comment's displays. If the bot changed account, update only votes."""
     is_its_account = comment.author is None or is_the_bot(bot, comment.author)
     return bool(reported(stored) or (bot.marker and is_its_account))
 

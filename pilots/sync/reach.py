@@ -24,7 +24,7 @@ def required_reach(team: Installation) -> datetime | None:
 
 
 def listed_until(repository: Repository) -> datetime | None:
-    """The time up to which its changes are listed. A listing that goes further back lowers it."""
+    """The time up to which a repository's changes are listed. Rewinding the sync lowers it."""
     through, since = repository.synced_through, repository.listing.get("since")
     if through and since and (start := datetime.fromisoformat(since)) < through - OVERLAP:
         return start

@@ -41,13 +41,13 @@ _MAY_CHANGE_UNSEEN = Q(closed_at=None, merged_at=None) | Q(
 
 
 def read_changed_threads(run: Run, changes: QuerySet[Change]) -> None:
-    """Read the threads of those that have changed, or that were not read with today's bots."""
+    """Read the threads of pull requests that changed, or were last read with other bots."""
     if owners := thread_owners(run.team):
         _poll_all(run, changes.filter(threads_unread(owners) | READ_SINCE_POLL))
 
 
 def sweep_threads(run: Run, changes: QuerySet[Change]) -> None:
-    """Poll the threads that can change unseen, and read those that have."""
+    """Poll pull requests for new thumbs and resolutions, and reread the threads that have any."""
     if owners := thread_owners(run.team):
         _poll_all(run, changes.filter(threads_unread(owners) | _MAY_CHANGE_UNSEEN))
 
@@ -173,7 +173,7 @@ def _values(finding: Finding) -> list[object]:
 def _store_polls(
     read: Mapping[int, PullFindings], others: Collection[int], bots_digest: str, at: datetime
 ) -> None:
-    """`others` are unchanged, or gone from GitHub: those keep their findings, and are no gap."""
+    """Record the poll. `others` are unchanged or gone from GitHub, and keep their findings."""
     polls = [
         ThreadPoll(
             change_id=pk,

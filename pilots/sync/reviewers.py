@@ -47,7 +47,7 @@ def read_reviewers(
 def store_reviewers(
     run: Run, batch: Batch, pulls: Mapping[PullRef, Reviewing], *, ask_again: bool = False
 ) -> None:
-    """Store the reviewers who are not verified. `ask_again` sets aside an earlier answer of no."""
+    """Store the unverified reviewers. `ask_again` rechecks those who lacked the role before."""
     sees_members = "members" in run.client.permissions
     changes = [batch[ref].pk for ref in pulls]
     with transaction.atomic():
@@ -79,7 +79,7 @@ def verify_everyone(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unre
 
 
 def verify_voters(run: Run, changes: QuerySet[Change], *, recheck: bool = False) -> None:
-    """Ask for the roles that votes are waiting on. `recheck` adds refusals, and some noes."""
+    """Check the roles that votes wait on. `recheck` retries refusals and some who lacked it."""
     voters = Reviewer.objects.filter(QUALIFIES, HAS_VOTED, change__in=changes, verified=False)
     due = Q(asked_at=None) | Q(asked_at__lt=run.state.started_at) if recheck else Q(asked_at=None)
     for repository, name, user in _people(voters.filter(due, role_unknown=True)):
@@ -150,7 +150,7 @@ def _verify(
     )
     with transaction.atomic():
         _lock(Change.objects.filter(pk__in=theirs.values("change")))
-        # A yes holds for all their reviews there. A no may be out of date by the time they vote.
+        # Having the role verifies all their reviews. Lacking it may change before they vote.
         rows = theirs if roles[user.id] else theirs.filter(pk__in=waiting.filter(user_id=user.id))
         count = rows.update(
             verified=bool(roles[user.id]),

@@ -107,7 +107,7 @@ def _url(request: HttpRequest, audit: Audit, item: AuditItem) -> str:
 
 
 def _link(item: AuditItem, text: FindingText) -> str | None:
-    """Only where the text cannot be shown, because GitHub's page names the bot."""
+    """A link to GitHub, only if the text cannot be shown here: GitHub's page names the bot."""
     if text.state != TextState.LINKED:
         return None
     url = pull_request_url(item.change.repository, item.change.number)

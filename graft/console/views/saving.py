@@ -21,7 +21,7 @@ Saved = SavedReport | SavedComparison
 
 
 class NoteForm(forms.Form):
-    """Refuses a save, once, if `facts` differ from those that were shown with the form."""
+    """The form for saving. If `facts` changed since it was shown, it asks to save again."""
 
     note = forms.CharField(
         label="What was decided",
