@@ -66,6 +66,8 @@ class BotForm(StaleCheck, forms.Form):
     seat_usd = forms.DecimalField(label="USD a seat a month", required=False)
     seats = forms.IntegerField(required=False)
     review_usd = forms.DecimalField(label="USD a pull request", required=False)
+    # Saving brings a removed bot back, so a removal must count as a change by someone else.
+    removal = forms.BooleanField(label="Its removal", required=False, widget=forms.HiddenInput)
 
     def __init__(self, team: Installation, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -74,6 +76,7 @@ class BotForm(StaleCheck, forms.Form):
 
     def record(self) -> BotRecord:
         keys = {key: value for key, value in self.cleaned_data.items() if value != ""}
+        del keys["removal"]
         keys["repositories"] = [repository.pk for repository in keys["repositories"]]
         try:
             return BotRecord(installation=self.team.pk, **keys)
@@ -107,6 +110,7 @@ def bot(request: HttpRequest, team: Installation) -> HttpResponse:
     initial = BotRecord.of(stored).model_dump(mode="json", exclude_none=True) if stored else {}
     if (key := request.GET.get("preset", "")) in presets:
         initial |= preset_keys(key, presets[key].login) | ({"name": stored.name} if stored else {})
+    initial["removal"] = bool(stored and stored.removed_at)
     form = BotForm(team, posted(request), initial=initial)
     if form.is_valid():
         with errors_on(form):

@@ -105,3 +105,16 @@ def test_a_save_asks_before_it_overwrites_another(coordinator, teams, make, mean
         assert getattr(model.objects.get(), field) == theirs
     coordinator.post(url, sent | hidden(page))
     assert getattr(model.objects.get(), field) == mine
+
+
+def test_an_open_form_asks_before_it_brings_back_a_bot_that_was_removed(coordinator):
+    audits.load_trial(1)
+    url = f"{TEAM}/bot/?name=sharp"
+    sent = hidden(coordinator.get(url)) | {"name": "sharp", "seat_usd": 30, "seats": 10}
+    coordinator.post(url, {"remove": ""})
+
+    page = coordinator.post(url, sent)
+    assert "someone changed this after you opened it" in page.text
+    assert Bot.objects.get(name="sharp").removed_at
+    coordinator.post(url, sent | hidden(page))
+    assert not Bot.objects.get(name="sharp").removed_at
