@@ -39,7 +39,7 @@ def discover(limits: Limits = PATIENT) -> int:
             if item.id not in purged:
                 _store_team(item)
         gone = Installation.objects.filter(pk__in=set(absent) - found.keys())
-        gone.filter(enrolled_at=None).delete()
+        gone.not_enrolled().delete()
         gone.update(state=InstallationState.DELETED)
     return len(found)
 
@@ -55,7 +55,7 @@ def enrol(installation_id: int, limits: Limits) -> Installation:
     if team.purge_started_at:
         raise Aborted(f"installation {team.pk} is being purged: finish the purge first")
     with transaction.atomic():
-        Installation.objects.filter(pk=team.pk, enrolled_at=None).update(enrolled_at=timezone.now())
+        Installation.objects.not_enrolled().filter(pk=team.pk).update(enrolled_at=timezone.now())
         if settings.GITHUB_APP_ID and Installation.objects.live().filter(pk=team.pk).exists():
             start_job("sync", team.pk)
     team.refresh_from_db()
