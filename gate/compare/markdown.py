@@ -22,8 +22,12 @@ def render_markdown(comparison: BotComparison) -> str:
     blocks = [f"**{escape(headline)}** {escape(detail)}".strip()]
     if comparison.bots or comparison.people.findings:
         blocks.append(_table(comparison))
-    if pairs := words.comparable_pairs(comparison):
-        blocks.append("\n".join(map(_pair_item, pairs)))
+    pairs = words.comparable_pairs(comparison)
+    if len(pairs) == 1:  # the answer has given its verdict
+        blocks.append(_gaps(pairs[0]))
+    elif pairs:
+        items = (f"- {escape(words.pair_clause(pair))}.\n  {_gaps(pair)}" for pair in pairs)
+        blocks.append("\n".join(items))
     if comparison.audit:
         blocks += figures_markdown(comparison.audit)
     if any(bot.cost for bot in comparison.bots):
@@ -63,11 +67,8 @@ def _cost(bot: BotFigures) -> str:
     return "–" if each is None else money(each)
 
 
-def _pair_item(pair: BotPair) -> str:
+def _gaps(pair: BotPair) -> str:
     gaps = [f"{words.gap_text(pair.yield_)} acted on per 100 PRs"]
     if pair.rate.difference is not None:
         gaps.append(f"{words.gap_text(pair.rate, 100)} points of share")
-    return (
-        f"- {escape(words.pair_clause(pair))}.\n"
-        f"  On {pair.prs:,} shared PRs, {escape(pair.a)} less {escape(pair.b)}: {', '.join(gaps)}."
-    )
+    return f"On {pair.prs:,} shared PRs, {escape(pair.a)} less {escape(pair.b)}: {', '.join(gaps)}."
