@@ -1,12 +1,22 @@
 """Gathers each benchmark's figures into the table that `make bench` prints."""
 
+import compileall
+
 import pytest
 from django.db import connection
 
 from pilots.lib.markdown import table
+from tests.support.processes import ROOT
 
 HEADER = ["What", "Size", "Database", "Seconds", "MB", "Queries", "Against its target"]
 _rows = []
+
+
+@pytest.fixture(scope="session", autouse=True)
+def bytecode():
+    """Compile as pip does, or PYTHONDONTWRITEBYTECODE would add that work to every command."""
+    for package in ROOT.glob("*/__init__.py"):
+        compileall.compile_dir(package.parent, quiet=1)
 
 
 @pytest.fixture

@@ -19,8 +19,15 @@ from tests.support.measure import cost_of_call, scaled
 MOST_SECONDS = 0.3
 MOST_MEGABYTES = 50
 OTHER_SECONDS = {"send_events": 1} | dict.fromkeys(
-    # These read all of a team's votes. The report's own benchmark holds it to a target.
-    ["get_report", "add_saved_report", "export_installation"]
+    # These read all of a team's votes or pull requests. The report and the comparison have
+    # benchmarks of their own, which hold them to a target.
+    [
+        "get_report",
+        "add_saved_report",
+        "get_comparison",
+        "add_saved_comparison",
+        "export_installation",
+    ]
 )
 
 

@@ -12,12 +12,13 @@ from tests.support.audit_simulation import (
     performance,
     plain_grades_for,
 )
-from tests.support.measure import cost_of_call, scaled
+from tests.support.measure import cost_of_call, same_on_any_database, scaled
 
 RUNS = max(scaled(10_000), 3000)
 GRADES = 100
 
 
+@same_on_any_database
 @pytest.mark.parametrize(
     ("proxy", "population", "least"),
     [("the public proxy", PUBLIC, 1.8), ("a proxy that says nothing", NO_SIGNAL, 1 / 1.25)],
@@ -36,6 +37,7 @@ def test_width_and_coverage(figures, proxy, population, least):
     assert min(held, early) >= 0.93
 
 
+@same_on_any_database
 def test_coverage_of_a_difference(figures):
     held = min(gap_coverage(PUBLIC, NO_SIGNAL, GRADES, RUNS, stop) for stop in (20, None))
     figures("Audit, gap between two bots", f"{RUNS:,} audits", note=f"{held:.1%}; at least 93%")
@@ -43,12 +45,13 @@ def test_coverage_of_a_difference(figures):
 
 
 @pytest.mark.django_db
-def test_the_next_finding(figures):
-    """From a key press to the next page, late in the largest audit. The text is made up."""
-    audits.load_trial(2 * MAX_SIZE)
+@pytest.mark.parametrize("size", [MAX_SIZE // 10, MAX_SIZE])
+def test_the_next_finding(figures, size):
+    """From a key press to the next page, late in an audit. The text is made up."""
+    audits.load_trial(2 * size)
     Installation.objects.update(made_up=True)
-    audit = audits.draw(size=MAX_SIZE)
-    audits.grade_all(audit, first=2 * MAX_SIZE - 10)
+    audit = audits.draw(size=size)
+    audits.grade_all(audit, first=2 * size - 10)
     client = console.client_of("grader")
     pages = [client.post(f"/admin/grading/{audit.pk}/", follow=True)]
 
@@ -56,6 +59,6 @@ def test_the_next_finding(figures):
         pages.append(client.post(pages[-1].request["PATH_INFO"], {"grade": "wrong"}, follow=True))
 
     cost = cost_of_call(grade)
-    figures("Grading, the next finding", f"{2 * MAX_SIZE:,} drawn", cost, "under 0.3 s")
-    assert pages[-1].context["item"].position == 2 * MAX_SIZE - 6
+    figures("Grading, the next finding", f"{2 * size:,} drawn", cost, "under 0.3 s")
+    assert pages[-1].context["item"].position == 2 * size - 6
     assert cost.seconds < 0.3

@@ -4,7 +4,8 @@ import pytest
 
 from graft.demo.replay import write_replay_demo
 from incidents.models import Incident
-from tests.support import bulk, rows
+from metrics.models import ReviewTimeRun
+from tests.support import bulk, review_times, rows
 from tests.support.measure import cost_of_command, scaled
 from tests.support.processes import ROOT
 
@@ -17,14 +18,18 @@ def test_each_command(processes, figures, tmp_path, votes):
     bulk.fill(votes)
     listed = range(1, votes // 50 + 2)
     rows.load(*(rows.incident(repository=1000, fix_pr=number) for number in listed))
+    rows.load(*review_times.run("baseline", review_times.approved(*listed), repository=1000))
     allow_file = tmp_path / "allow.txt"
     allow_file.write_text("".join(f"user{number}:{number}\n" for number in listed))
     team, days = ["--installation", 1], ["--from", bulk.WINDOW.since, "--to", bulk.WINDOW.until]
     commands = {
         "metrics rollup": [*team, *days],
         "incident add": ["--repo", "team1/service0", "--pr", 1],
+        "incident edit": ["--id", Incident.objects.first().pk, "--severity", 2],
         "incident list": team,
         "incident remove": ["--id", Incident.objects.first().pk],
+        "baseline list": team,
+        "baseline delete": ["--id", ReviewTimeRun.objects.get().pk],
         "pilot allow-list store": [allow_file, "--name", "leads", *team],
         "pilot allow-list resolve": [allow_file, *team],
         "pilot enrol": team,

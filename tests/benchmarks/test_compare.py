@@ -1,32 +1,30 @@
 """What comparing bots costs, and how often its intervals and verdicts are right."""
 
-import random
-import time
-import tracemalloc
+import os
 from datetime import timedelta
-from itertools import cycle, islice
 
 import pytest
 
-from gate.compare.build import compare
-from gate.compare.from_github import compare_with_token
+from gate.compare.document import BotComparison
 from tests.support.github.review_threads import start_thread
 from tests.support.github.server import PERSONAL_TOKEN
-from tests.support.measure import Cost, scaled
-from tests.support.trials import WINDOW, Habit, coverage, false_alarms, reports, trial
+from tests.support.measure import cost_of_command, same_on_any_database, scaled
+from tests.support.trials import WINDOW, Habit, coverage, false_alarms, reports
 
 RUNS = max(scaled(1000), 400)
 
+pytestmark = same_on_any_database
 
-def test_requests_and_points_of_the_token_form(github, settings, figures):
+
+@pytest.mark.parametrize("size", [200, max(scaled(2000), 400)])
+def test_the_token_form(github, figures, tmp_path, size):
     """Each pull request has five threads with a reply each, and three bots' cards."""
-    settings.GRAFT_BASELINE_GITHUB_TOKEN = PERSONAL_TOKEN
-    size, api = max(scaled(1000), 200), github.team().repository()
+    api = github.team().repository()
     rabbit, copilot, cursor = map(
         github.bot, ["coderabbitai", "copilot-pull-request-reviewer", "cursor"]
     )
     for n in range(size):
-        pull = api.pull(at=WINDOW.start + timedelta(hours=n))
+        pull = api.pull(at=WINDOW.start + timedelta(minutes=30 * n))
         summary = pull.comment(rabbit, "review in progress by coderabbit.ai", pull.created_at)
         summary.edit("summarize by coderabbit.ai", pull.created_at + timedelta(minutes=5))
         pull.review(copilot, "COMMENTED", pull.created_at, "## Pull request overview")
@@ -35,34 +33,17 @@ def test_requests_and_points_of_the_token_form(github, settings, figures):
             start_thread(pull, author, "BUGBOT_BUG_ID").reply(pull.author, "Done")
         pull.merge()
 
-    report = compare_with_token(["acme/api"], WINDOW)
+    flags = ["--repo", "acme/api", "--since", WINDOW.since, "--until", WINDOW.until]
+    env = os.environ | github.env | {"GRAFT_BASELINE_GITHUB_TOKEN": PERSONAL_TOKEN}
+    cost = cost_of_command("compare", "--auth", "token", *flags, "--out", tmp_path, env=env)
+    report = BotComparison.model_validate_json(next(tmp_path.glob("*.json")).read_text())
 
     requests, points = len(github.requests) / size, github.points / size
     note = f"{requests:.3f} requests and {points:.3f} points each; at most 0.15 and 0.4"
-    figures("graft compare --auth token", f"{size:,} pull requests", note=note)
+    figures("graft compare --auth token", f"{size:,} pull requests", cost, note)
     assert sum(bot.findings for bot in report.bots) + report.people.findings == 5 * size
     assert requests <= 0.15
     assert points <= 0.4
-
-
-@pytest.mark.parametrize("findings", [100_000, 1_000_000])
-def test_the_calculation_alone(figures, findings):
-    habits = {"a": Habit(2, 0.3), "b": Habit(1, 0.6), "c": Habit(1, 0.4), None: Habit(1, 0.5)}
-    sample = list(trial(random.Random(1), habits, 5000))
-
-    def run():
-        return compare(islice(cycle(sample), scaled(findings) // 5), WINDOW)
-
-    start = time.process_time()
-    run()
-    seconds = time.process_time() - start
-    tracemalloc.start()
-    run()
-    megabytes = tracemalloc.get_traced_memory()[1] / 2**20
-    tracemalloc.stop()
-    size = f"about {scaled(findings):,} findings"
-    figures("comparison, from rows in memory", size, Cost(seconds, megabytes), "at most 100 MB")
-    assert megabytes <= 100
 
 
 @pytest.mark.parametrize(

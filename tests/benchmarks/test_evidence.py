@@ -8,8 +8,10 @@ import pytest
 from incidents.replay.investigators.evidence.investigator import investigate
 from tests.benchmarks.test_replay_clone import long_history
 from tests.support.evidence import ALERT, STYLES, TRACEBACKS, deploys, log
-from tests.support.measure import cost_of_call, cost_of_command, scaled
+from tests.support.measure import cost_of_call, cost_of_command, same_on_any_database, scaled
 from tests.support.replay import add_incident, git, make_repository, write
+
+pytestmark = same_on_any_database
 
 MAX_SECONDS = 5
 MAX_GROWTH = 60

@@ -120,7 +120,7 @@ def test_a_large_comparison(processes, figures, findings):
 
     bare, compared = cost_of_call(read_findings), cost_of_call(finished_comparison)
     shown = cost_of_call(lambda: page(query))
-    listed = cost_of_call(lambda: page(f"findings/{query}&by=a&outcome=actedOn"))
+    listed = cost_of_call(lambda: page(f"findings/{query}&by=a&outcome=actedOn"), repeat=1)
     flags = ["--installation", 1, "--since", WINDOW.since, "--until", WINDOW.until]
     command = cost_of_command("graft_compare", *flags, env=processes.env)
 

@@ -4,7 +4,7 @@ import itertools
 import random
 
 from incidents.replay.repository import open_repository
-from tests.support.measure import cost_of_call, scaled
+from tests.support.measure import cost_of_call, same_on_any_database, scaled
 from tests.support.replay import git
 
 TARGET = 2 / 3
@@ -44,6 +44,7 @@ def clone_and_prune(source, commit, target):
     git(target, "gc", "--quiet", "--prune=now")
 
 
+@same_on_any_database
 def test_preparing_a_clone_beats_cloning_and_pruning(db, tmp_path, figures):
     commits = max(scaled(5000), 100)
     source = long_history(tmp_path / "source", commits)

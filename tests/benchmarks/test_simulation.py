@@ -11,13 +11,14 @@ import pytest
 
 from gate.confidence import clustered_interval, effective_sample_size
 from gate.rule import Coverage, Score, Totals, Verdict, decide
+from tests.support.measure import same_on_any_database
 
 RUNS = 4000
 VOTERS = 12
 CARDS_A_WEEK = 20
 WEEKS = 8
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, same_on_any_database]
 
 
 def votes_on_a_card(draw, accuracy):

@@ -127,11 +127,14 @@ def lists():
 
 
 def reports(window):
-    """The pages that work a report out, or total all its votes."""
+    """The pages that work out a report or a comparison, or total all the votes."""
     scope = f"?pilot={PILOT}&until={window.until}"
+    compared = f"?installation=1&since={window.since}"
     return {
         "Home": "/admin/",
-        "Compare": f"/admin/compare/?installation=1&since={window.since}",
+        "Compare": f"/admin/compare/{compared}",
+        "Comparison as HTML": f"/admin/compare/report.html{compared}",
+        "Save a comparison": f"/admin/compare/save/{compared}",
         "Gate": f"/admin/gate/{scope}",
         "Markdown": f"/admin/gate/report.md{scope}",
         "JSON": f"/admin/gate/report.json{scope}",
@@ -151,8 +154,6 @@ def other_pages(window):
         "Own password": "/admin/password_change/",
         "Votes behind a count": f"/admin/gate/votes/{scope}&standing=counted",
         "Findings behind a count": f"/admin/compare/findings/{compared}&outcome=open",
-        "Save a comparison": f"/admin/compare/save/{compared}",
-        "Comparison as HTML": f"/admin/compare/report.html{compared}",
         "Gaps in coverage": f"/admin/gate/coverage/{scope}",
         "Grading": "/admin/grading/",
         "Start an audit": f"/admin/gate/audit/draw/?installation=1&since={window.since}",

@@ -9,11 +9,16 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from django.db import connection
 
 from tests.support.processes import GRAFT
 
 SCALE = float(os.environ.get("GRAFT_BENCH_SCALE", "1"))
+
+same_on_any_database = pytest.mark.skipif(
+    connection.vendor != "sqlite", reason="it does not depend on the database; run it on SQLite"
+)
 
 # A child's peak memory starts at its parent's size, so a small process stands between the two.
 _GAUGE = """
