@@ -17,7 +17,10 @@ def parse_json(content: bytes) -> Any:
     content = content.removeprefix(BOM_UTF8)
     # Each parser catches what the other misses: NaN, lone surrogates and depth; repeated keys.
     value = from_json(content, allow_inf_nan=False)
-    _key_checker.decode(content.decode())
+    # A repeated key needs a comma besides those between an object's distinct keys. Most lines
+    # of an import have none to spare, and so are parsed once.
+    if not isinstance(value, dict) or content.count(b",") >= len(value):
+        _key_checker.decode(content.decode())
     return value
 
 
