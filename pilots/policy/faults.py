@@ -25,20 +25,19 @@ def policy_faults(team: Installation) -> PolicyFaults:
     """A verdict is set aside if a sync has seen a valid file on the default branch since."""
     verdicts = PolicyVerdict.objects.filter(change__repository=OuterRef("pk"))
     newest = verdicts.order_by("-evaluated_at", "worked_out", "-pk")[:1]
-    latest = team.repositories.active().values_list(
-        "pk",
-        "full_name",
-        "policy_valid_at",
-        Subquery(newest.values("verdict")),
-        Subquery(newest.values("evaluated_at")),
+    repositories = team.repositories.active().values_list(
+        "pk", "full_name", "policy_valid_at", Subquery(newest.values("pk"))
     )
+    latest = PolicyVerdict.objects.in_bulk([row[-1] for row in repositories if row[-1]])
     missing, invalid, valid = {}, {}, 0
-    for pk, name, valid_at, verdict, judged_at in latest:
-        is_mended = valid_at and judged_at and valid_at > judged_at
-        if verdict == PolicyOutcome.NO_POLICY and not is_mended:
+    for pk, name, valid_at, verdict_id in repositories:
+        if not (found := latest.get(verdict_id)):
+            continue
+        is_mended = valid_at and valid_at > found.evaluated_at
+        if found.verdict == PolicyOutcome.NO_POLICY and not is_mended:
             missing[name] = pk
-        elif verdict == PolicyOutcome.POLICY_INVALID and not is_mended:
+        elif found.verdict == PolicyOutcome.POLICY_INVALID and not is_mended:
             invalid[name] = pk
-        elif verdict:
+        else:
             valid += 1
     return PolicyFaults(missing, invalid, valid)
