@@ -25,18 +25,20 @@ def policy_faults(team: Installation) -> PolicyFaults:
     """A verdict is set aside if a sync has seen a valid file on the default branch since."""
     verdicts = PolicyVerdict.objects.filter(change__repository=OuterRef("pk"))
     newest = verdicts.order_by("-evaluated_at", "worked_out", "-pk")[:1]
-    repositories = team.repositories.active().values_list(
-        "pk", "full_name", "policy_valid_at", Subquery(newest.values("pk"))
+    ids = team.repositories.active().values(latest=Subquery(newest.values("pk")))
+    latest = PolicyVerdict.objects.filter(pk__in=ids).values_list(
+        "change__repository",
+        "change__repository__full_name",
+        "change__repository__policy_valid_at",
+        "verdict",
+        "evaluated_at",
     )
-    latest = PolicyVerdict.objects.in_bulk([row[-1] for row in repositories if row[-1]])
     missing, invalid, valid = {}, {}, 0
-    for pk, name, valid_at, verdict_id in repositories:
-        if not (found := latest.get(verdict_id)):
-            continue
-        is_mended = valid_at and valid_at > found.evaluated_at
-        if found.verdict == PolicyOutcome.NO_POLICY and not is_mended:
+    for pk, name, valid_at, verdict, judged_at in latest.order_by("change__repository"):
+        is_mended = valid_at and valid_at > judged_at
+        if verdict == PolicyOutcome.NO_POLICY and not is_mended:
             missing[name] = pk
-        elif found.verdict == PolicyOutcome.POLICY_INVALID and not is_mended:
+        elif verdict == PolicyOutcome.POLICY_INVALID and not is_mended:
             invalid[name] = pk
         else:
             valid += 1
