@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import Case, OuterRef, Subquery, Value, When
 
 from pilots.models import Installation, PolicyVerdict
 from pilots.models.cards import PolicyOutcome
@@ -25,21 +25,14 @@ def policy_faults(team: Installation) -> PolicyFaults:
     """A verdict is set aside if a sync has seen a valid file on the default branch since."""
     verdicts = PolicyVerdict.objects.filter(change__repository=OuterRef("pk"))
     newest = verdicts.order_by("-evaluated_at", "worked_out", "-pk")[:1]
-    ids = team.repositories.active().values(latest=Subquery(newest.values("pk")))
-    latest = PolicyVerdict.objects.filter(pk__in=ids).values_list(
-        "change__repository",
-        "change__repository__full_name",
-        "change__repository__policy_valid_at",
-        "verdict",
-        "evaluated_at",
-    )
+    mended = When(evaluated_at__lt=OuterRef("policy_valid_at"), then=Value("mended"))
+    outcome = Subquery(newest.values(outcome=Case(mended, default="verdict")))
     missing, invalid, valid = {}, {}, 0
-    for pk, name, valid_at, verdict, judged_at in latest.order_by("change__repository"):
-        is_mended = valid_at and valid_at > judged_at
-        if verdict == PolicyOutcome.NO_POLICY and not is_mended:
+    for pk, name, verdict in team.repositories.active().values_list("pk", "full_name", outcome):
+        if verdict == PolicyOutcome.NO_POLICY:
             missing[name] = pk
-        elif verdict == PolicyOutcome.POLICY_INVALID and not is_mended:
+        elif verdict == PolicyOutcome.POLICY_INVALID:
             invalid[name] = pk
-        else:
+        elif verdict:
             valid += 1
     return PolicyFaults(missing, invalid, valid)
