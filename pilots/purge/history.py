@@ -16,7 +16,7 @@ from pilots.purge.steps import purge_steps
 def entries_with_a_row() -> set[int]:
     """The history entries whose shared row exists. Take these before the purge's steps run."""
     found = set()
-    for model in _shared_models():
+    for model in _with_entries(_shared_models()):
         for batch in _entries(model):
             existing = _keys(model._base_manager.all(), batch)
             found |= {pk for pk, key, _ in batch if key in existing}
@@ -31,7 +31,7 @@ def delete_history(team: Installation, had_a_row: set[int]) -> int:
     """
     name = name_pattern(team)
     doomed = had_a_row - entries_with_a_row()
-    for model in dict.fromkeys([*owned_models(), *_shared_models()]):
+    for model in _with_entries([*owned_models(), *_shared_models()]):
         for batch in _entries(model):
             own, others = set(), set()
             if model in owned_models():
@@ -52,6 +52,12 @@ Entry = tuple[int, str | None, str]
 
 def _shared_models() -> list[type[Model]]:
     return [apps.get_model(label) for step in purge_steps() for label in step.covers]
+
+
+def _with_entries(models: Iterable[type[Model]]) -> set[type[Model]]:
+    kinds = LogEntry.objects.values_list("content_type__app_label", "content_type__model")
+    found = set(kinds.order_by().distinct())
+    return {model for model in models if (model._meta.app_label, model._meta.model_name) in found}
 
 
 def _entries(model: type[Model]) -> Iterator[list[Entry]]:
