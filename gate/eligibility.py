@@ -66,8 +66,12 @@ def _superseding(scope: Scope) -> QuerySet[Vote]:
     )
 
 
-def effective_votes(scope: Scope) -> QuerySet[Any]:
-    """Each user's one vote on a card, if it is in the window, annotated with `eligibility`."""
+def effective_votes(scope: Scope, *on_cards: Q) -> QuerySet[Any]:
+    """Each user's one vote on a card, if it is in the window, annotated with `eligibility`.
+
+    `on_cards` are filters on the card's id. They also narrow the search for superseding votes,
+    for which PostgreSQL would read every vote.
+    """
     # A join, because PostgreSQL would run a subquery inside CASE once for each vote.
     as_reviewer = FilteredRelation(
         "card__change__reviewers", condition=Q(card__change__reviewers__user_id=F("user_id"))
@@ -80,7 +84,8 @@ def effective_votes(scope: Scope) -> QuerySet[Any]:
     return (
         Vote.objects.filter(
             scope.window.holds("voted_at"),
-            ~Exists(_superseding(scope)),
+            *on_cards,
+            ~Exists(_superseding(scope).filter(*on_cards)),
             _in_its_repositories(scope, "card__change"),
             ~Q(card__bot__in=_other_bots(scope)),
         )

@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from datetime import timedelta
 from itertools import accumulate
 from typing import Any
 
 from django import forms
 from django.core.paginator import Page, Paginator
-from django.db.models import Count, F, Max, Q, QuerySet
+from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 
 from gate.document import DIMENSIONS, UNKNOWN
@@ -20,7 +21,7 @@ from graft.console.views.scope import ScopeForm
 from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.ids import MAX_ID, parse_id
 from pilots.lib.window import midnight
-from pilots.models import Installation, Repository, Vote
+from pilots.models import Card, Installation, Repository, Vote
 from pilots.models.cards import Thumb
 
 ROWS_PER_PAGE = 50
@@ -32,6 +33,9 @@ LOOKUPS = {
     "repository": "card__change__repository__full_name",
     "repository_id": "card__change__repository",
 } | {name: dimension.column for name, dimension in DIMENSIONS.items() if dimension.column}
+
+FindVotes = Callable[[Q], QuerySet[Any]]
+"""Gives the listed votes, on the cards that a filter leaves."""
 
 
 class VoteFilter(forms.Form):
@@ -101,8 +105,11 @@ def votes(request: HttpRequest) -> HttpResponse:
         counts[eligibility] += count
         if chosen in (None, eligibility):
             blocks[number] += count
-    if chosen is not None:
-        found = found.filter(eligibility=chosen)
+
+    def listed(*on_cards: Q) -> QuerySet[Any]:
+        rows = effective_votes(choices.scope, *on_cards).filter(narrowed.condition())
+        return rows if chosen is None else rows.filter(eligibility=chosen)
+
     by_voter = request.GET.get("by") == "voter"
     return page(
         request,
@@ -121,11 +128,11 @@ def votes(request: HttpRequest) -> HttpResponse:
         tabs=[(kind.name.lower(), kind, counts[kind]) for kind in Eligibility if kind in counts],
         standing=name,
         filters=narrowed.in_words(),
-        **(_voter_totals(request, found) if by_voter else _vote_rows(request, found, blocks)),
+        **(_voter_totals(request, listed()) if by_voter else _vote_rows(request, listed, blocks)),
     )
 
 
-def _vote_rows(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[int]) -> dict[str, Any]:
+def _vote_rows(request: HttpRequest, votes: FindVotes, blocks: Counter[int]) -> dict[str, Any]:
     listing = _page_of_votes(request, votes, blocks)
     codes = dict(listing)
     stored = Vote.objects.select_related("card__change__repository__installation").in_bulk(codes)
@@ -183,7 +190,7 @@ def page_of(request: HttpRequest, rows: "QuerySet[Any] | range") -> "Page[Any]":
     return found
 
 
-def _page_of_votes(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[int]) -> "Page[Any]":
+def _page_of_votes(request: HttpRequest, votes: FindVotes, blocks: Counter[int]) -> "Page[Any]":
     """Page the votes, newest pull request first, sorting only the id blocks that the page spans."""
     listing = page_of(request, range(blocks.total()))
     if not blocks:
@@ -192,9 +199,13 @@ def _page_of_votes(request: HttpRequest, votes: QuerySet[Any], blocks: Counter[i
     before = list(accumulate((blocks[number] for number in numbers), initial=0))
     start, end = listing.start_index() - 1, listing.end_index()
     first, last = bisect_right(before, start) - 1, bisect_left(before, end) - 1
-    near = votes.filter(
-        card__change__gte=numbers[last] * PULL_REQUESTS_PER_BLOCK,
-        card__change__lt=(numbers[first] + 1) * PULL_REQUESTS_PER_BLOCK,
+    changes = (
+        numbers[last] * PULL_REQUESTS_PER_BLOCK,
+        (numbers[first] + 1) * PULL_REQUESTS_PER_BLOCK - 1,
+    )
+    cards = Card.objects.filter(change__id__range=changes).aggregate(low=Min("pk"), high=Max("pk"))
+    near = votes(Q(card__gte=cards["low"], card__lte=cards["high"])).filter(
+        card__change__id__range=changes
     )
     rows = near.order_by("-card__change", "-voted_at", "-pk").values_list("pk", "eligibility")
     listing.object_list = list(rows[start - before[first] : end - before[first]])
