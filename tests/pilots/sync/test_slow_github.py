@@ -124,7 +124,7 @@ def test_repositories_that_always_time_out_spare_the_rest(github, run):
     )
     job = run()
 
-    assert (job.state, "and 2 more" in job.outcome) == ("failed", True)
+    assert (job.state, "could not read 3 repositories" in job.outcome) == ("failed", True)
     assert Change.objects.exclude(updated_at=None).count() == 17
 
 
