@@ -239,6 +239,14 @@ def test_only_a_repositorys_latest_policy_verdict_counts(verdict, hour, status):
     assert ("acme/api" in detail("policy")) == bool(status)
 
 
+@pytest.mark.parametrize(("hour", "status"), [(12, "WARN"), (14, None)])
+def test_a_policy_fault_ends_when_a_valid_file_is_seen_later(hour, status):
+    rows.load(rows.verdict(verdict="policy_invalid", evaluated_at="2026-11-10T13:00:00Z"))
+    Repository.objects.update(policy_valid_at=datetime(2026, 11, 10, hour, tzinfo=UTC))
+
+    assert troubles().get("policy") == status
+
+
 def test_a_team_with_no_policy_at_all_is_healthy():
     rows.load(rows.verdict(verdict="no_policy", evaluated_at="2026-11-10T13:00:00Z"))
 
