@@ -17,6 +17,7 @@ from pilots.github.errors import TooHeavy, Unreadable
 from pilots.github.paging import as_unreadable
 from pilots.github.pulls import PullRef, Reviewing, read_reviewing
 from pilots.github.values import Account
+from pilots.lib.database import renew_statistics
 from pilots.models import Change, Reviewer, Vote
 from pilots.models.changes import QUALIFIES
 from pilots.records.base import upsert
@@ -80,6 +81,9 @@ def verify_everyone(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unre
 
 def verify_voters(run: Run, changes: QuerySet[Change], *, recheck: bool = False) -> None:
     """Check the roles that votes wait on. `recheck` retries refusals and some who lacked it."""
+    if stored := run.counts.read + run.counts.votes:
+        # These joins take minutes if PostgreSQL still takes the tables just filled for empty.
+        renew_statistics(stored)
     voters = Reviewer.objects.filter(QUALIFIES, HAS_VOTED, change__in=changes, verified=False)
     due = Q(asked_at=None) | Q(asked_at__lt=run.state.started_at) if recheck else Q(asked_at=None)
     for repository, name, user in _people(voters.filter(due, role_unknown=True)):
