@@ -13,7 +13,7 @@ from pilots.lib.files import read_text
 from pilots.models import Installation
 
 MAX_USERS = 20_000
-"""In a file, and in each team's part. A file's ids are query parameters: SQLite allows 32,766."""
+"""The limit for a file or a team's part. A file's ids are SQL parameters: SQLite allows 32,766."""
 
 
 def parse_users(text: str, name: str) -> dict[int, str]:
@@ -65,7 +65,7 @@ def save_allow_list(
 ) -> AllowList:
     """Replace these teams' parts of the list with `logins` (by user id). Other parts stay.
 
-    The list's history gets who was added and removed, and that `by` did it.
+    The additions and removals are logged in the list's history, under the name `by`.
     """
     check_size(logins)
     with transaction.atomic():
@@ -90,7 +90,7 @@ def add_to_allow_list(
     """Add one person to these teams' parts of the list, which is made if there is none."""
     try:
         person = parse_users(f"{login}:{user_id}", name)
-    except UsageError:  # a bot can report any text as a login, and the list must stay readable
+    except UsageError:  # drop a login that would not parse: a bot can report any text
         person = {}
     allow_list = lock_allow_list(ensure_allow_list(name).pk)
     for team in teams:

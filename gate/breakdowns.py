@@ -1,4 +1,4 @@
-"""Turn a tally into accuracy overall, by team, and by each dimension. Pure but for one look-up."""
+"""Turn a tally into accuracy overall, by team and by dimension. Only `repositories_of` queries."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
@@ -93,7 +93,7 @@ def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
 
 
 def _column_label(cell: Cell) -> str:
-    """A slice's label. A literal "unknown" is merged with the blanks, which show as that."""
+    """A slice's label. A literal "unknown" is merged with the blanks, which get that label."""
     return "" if cell.value == UNKNOWN else str(cell.value)
 
 

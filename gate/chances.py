@@ -25,7 +25,7 @@ class Chances(Document):
 def chances(
     now: Score, effective_n: float, more: int, verdict_after: Callable[[Score], Verdict]
 ) -> Chances:
-    """`verdict_after` takes the new votes, and must not get worse as more of them are up."""
+    """Compute each verdict's chance. `verdict_after(new_votes)` must not worsen with more ups."""
 
     def rank(up: int) -> int:
         return _WORST_FIRST.index(verdict_after(Score(up, more - up)))
@@ -41,7 +41,7 @@ def chances(
 
 
 def _up_vote_weights(now: Score, effective_n: float, more: int) -> list[float]:
-    """In proportion to the chance that 0, 1, … `more` of the new votes are up."""
+    """The unnormalised chances that 0, 1, … `more` of the new votes are up."""
     strength = effective_n + 2 * PRIOR
     mean = (now.accuracy * effective_n + PRIOR) / strength
     # New votes will also agree within a pull request. Weaken the Beta to add that variance.

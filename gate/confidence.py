@@ -1,4 +1,4 @@
-"""How far the votes can be trusted. None of this changes the verdict."""
+"""Statistics on how far the votes can be trusted. None of them changes the verdict."""
 
 from collections.abc import Mapping
 

@@ -20,7 +20,7 @@ UNKNOWN = "unknown"
 
 REPORT_WORDING = SavedWording()
 
-# Saved reports hold these codes, so one that is no longer given stays in the list.
+# Keep retired codes in this list, because saved reports still hold them.
 WarningCode = Literal[
     "low_coverage",
     "empty_allow_list",

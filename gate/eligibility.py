@@ -37,9 +37,9 @@ class Eligibility(IntegerChoices):
 
 
 def _superseding(scope: Scope) -> QuerySet[Vote]:
-    """For a subquery: the same person's votes on the card that take the outer vote's place.
+    """A subquery for the votes that supersede the outer one: by the same person, on its card.
 
-    The latest vote wins, except that a button vote from the bot never beats a 👎 reaction,
+    The latest vote wins, except that a button vote reported by the bot never beats a 👎 reaction,
     whatever its time or verdict. Only a later vote of another kind can replace that 👎.
     """
     theirs = Vote.objects.filter(
@@ -60,17 +60,17 @@ def _superseding(scope: Scope) -> QuerySet[Vote]:
         theirs.filter(is_later, ~from_the_bot)
     )
     return theirs.filter(
-        # Most votes have no rival. This test finds that out from the index alone.
+        # Exclude the vote itself first. The index alone settles this, and most have no rival.
         ~Q(voted_at=OuterRef("voted_at"), source=OuterRef("source")),
         is_later & (~from_the_bot | ~outer_is_down_reaction) | outer_is_from_the_bot & stands,
     )
 
 
 def effective_votes(scope: Scope, *on_cards: Q) -> QuerySet[Any]:
-    """Each user's one vote on a card, if it is in the window, annotated with `eligibility`.
+    """Each user's effective vote on each card, if in the window, annotated with `eligibility`.
 
-    `on_cards` are filters on the card's id. They also narrow the search for superseding votes,
-    for which PostgreSQL would read every vote.
+    `on_cards` are filters on the card's id. They are repeated in the subquery for superseding
+    votes, or PostgreSQL would read every vote there.
     """
     # A join, because PostgreSQL would run a subquery inside CASE once for each vote.
     as_reviewer = FilteredRelation(
@@ -113,7 +113,7 @@ def _other_bots(scope: Scope) -> list[int]:
 def _is_allowed(scope: Scope) -> Q:
     if scope.allow_list is None:
         return Q(user_id__in=sorted(scope.allowed or ()))
-    # Only the part of the vote's own team: a token tied to another team can write the other parts.
+    # Use only the part for the vote's own team: another team's token can write the other parts.
     listed = scope.allow_list.entries.filter(
         installation=OuterRef("card__change__repository__installation"), user_id=OuterRef("user_id")
     )

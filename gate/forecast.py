@@ -1,4 +1,4 @@
-"""When a verdict will come: the rule, run on the totals carried forward at today's accuracy."""
+"""Forecast when a verdict will come, by running the rule on totals projected forward."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -67,7 +67,7 @@ _REMEDIES: dict[ObstacleCode, str] = {
 
 
 class Obstacle(Explained):
-    """Something that waiting will not remove."""
+    """A reason for no verdict that waiting will not remove."""
 
     code: ObstacleCode
 
@@ -104,7 +104,7 @@ class Pace:
 def forecast(
     totals: Totals, pace: Pace, *, effective_n: float | None, could_split: bool
 ) -> Forecast:
-    """`could_split` says that there would be more teams if each repository counted as one."""
+    """Build the forecast. `could_split` is whether counting by repository would add teams."""
     if rule.coverage_fails(totals.coverage):
         # Future coverage cannot be predicted, so it is left to the `low_coverage` warning.
         totals = replace(totals, coverage=_COVERED)
@@ -228,9 +228,9 @@ def _after(totals: Totals, pace: Pace, days: int) -> Totals:
 
 
 def _settled(later: Totals) -> Decision:
-    """The decision once `later`'s voters have cast the votes that its teams have gained.
+    """The projected decision, once the votes that `later`'s teams gained are shared among voters.
 
-    Today's accuracy seldom gives a whole number of them, so a verdict must hold either way.
+    The number of up votes is rounded both down and up, and a verdict must hold in both cases.
     """
     now = later.score
     more = sum(later.team_votes) - now.n
@@ -256,7 +256,7 @@ def with_more_votes(voters: Sequence[Score], more: Score) -> list[Score]:
 
 
 def _shared(count: int, weights: Sequence[int]) -> list[int]:
-    """Hamilton's method of largest remainders."""
+    """Apportion `count` by weight, with Hamilton's method of largest remainders."""
     total = sum(weights)
     quotas = [divmod(weight * count, total) for weight in weights]
     shares = [whole for whole, _ in quotas]

@@ -1,4 +1,4 @@
-"""What coordinators keep. Each spans teams, so `purge_steps` removes one team's part."""
+"""Allow-lists, pilots and saved results. Each spans teams, so `purge_steps` removes one's part."""
 
 from django.db import models
 from django.utils import timezone
@@ -28,7 +28,7 @@ class AllowList(models.Model):
 
 
 class AllowListEntry(models.Model):
-    """One person, listed for one team. A report uses the entries of all its teams together."""
+    """One person, listed for one team. It lets only their votes in that team count."""
 
     allow_list = models.ForeignKey(
         AllowList, models.CASCADE, related_name="entries", db_index=False
@@ -81,7 +81,7 @@ class TeamBy(Choice):
 
 
 class Pilot(models.Model):
-    """The standing choices of a gate report, under a name."""
+    """A named set of options for a gate report: its teams, window, bot and allow-list."""
 
     name = models.CharField(max_length=200)
     name_key = NameKey("name")

@@ -122,7 +122,7 @@ class RestsOnReported(Explained):
 
 
 class IncompleteData(Explained):
-    """The report's `missing` list says what is not collected."""
+    """Data is missing. The report's `missing` list says which."""
 
     code: Literal["collection_incomplete"] = "collection_incomplete"
 

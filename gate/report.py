@@ -68,9 +68,9 @@ def build_report(scope: Scope) -> Report:
 
 
 def judge_complete_days(scope: Scope) -> Gate:
-    """The verdict up to the scope's last complete day, and queue the jobs that fetch the rest.
+    """Judge the scope up to its last complete day, and queue the jobs that fetch the rest.
 
-    With no complete day, it is the provisional one for the whole window.
+    If no day is complete, return the provisional result for the whole window.
     """
     with snapshot():
         gaps, until = completeness_of(scope, repositories_of(scope).values())
@@ -208,7 +208,7 @@ def _unreported(tally: Tally, scope: Scope, repositories: Repositories) -> Unrep
         return None
     score = Score.total(cells.values())
     teams = sum(votes > 0 for votes in _team_votes(cells, scope, repositories))
-    # The voters cost a query, and matter only if these votes are under the target.
+    # Count the voters only if these votes are under the target, which saves a query.
     votes = effective_votes(scope).filter(eligibility=Eligibility.COUNTED, reported=False)
     voters = votes.values("user_id").distinct()[:MIN_VOTERS]
     return Unreported(score, voters.count() if score.n and not score.on_target else 0, teams)

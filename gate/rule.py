@@ -30,7 +30,7 @@ class Verdict(StrEnum):
 
 
 class Step(StrEnum):
-    """The rule's steps, in order. They are preceded by the check that the data is complete."""
+    """The rule's steps, in order. `COLLECTION` is checked by the caller, before `decide`."""
 
     COLLECTION = "collection"
     EARLY_FAIL = "early_fail"
@@ -95,7 +95,7 @@ class Unreported(NamedTuple):
 
 @dataclass(frozen=True)
 class Totals:
-    """The rule's input. `prs` have a vote, and `days` run from the first vote to the last."""
+    """The rule's input. `prs` counts those with a vote, and `days` spans the first to last vote."""
 
     voters: Sequence[Score]
     team_votes: Sequence[int]
@@ -117,7 +117,7 @@ class Decision(NamedTuple):
 
 
 INCOMPLETE = Decision(Verdict.INSUFFICIENT_DATA, Step.COLLECTION, [IncompleteData()])
-"""The decision while data is missing, which could turn a FAIL as well as a PASS."""
+"""The decision while data is missing, which could overturn a FAIL as well as a PASS."""
 
 
 def decide(totals: Totals) -> Decision:
@@ -192,7 +192,7 @@ def leading_voter(voters: Sequence[Score]) -> Score:
 
 
 def early_fail_lacks(votes: int, voters: int, teams_with_a_vote: int) -> str | None:
-    """What there is too little of for the early FAIL test. None if the test applies."""
+    """What the early FAIL test lacks: "votes", "voters" or "teams". None if it applies."""
     if votes < thresholds.EARLY_FAIL_VOTES:
         return "votes"
     if voters < thresholds.MIN_VOTERS:
@@ -207,9 +207,9 @@ def _clearly_bad(totals: Totals) -> bool:
 
 
 def rests_on_reported(totals: Totals) -> RestsOnReported | None:
-    """The reason, if accuracy is on target while the votes that the bot did not report fail.
+    """A reason to withhold a PASS, if the votes that the bot did not report fail on their own.
 
-    They must be as broad as an early FAIL needs, or one voter or team could block a PASS.
+    Those votes must meet the early FAIL test's minimums, or one voter or team could block a PASS.
     """
     if totals.unreported is None or not totals.score.on_target:
         return None

@@ -1,4 +1,4 @@
-"""Reports kept as the record of a decision."""
+"""Save and reopen reports, as the record of a decision."""
 
 import re
 from collections.abc import Iterable

@@ -31,7 +31,7 @@ class Scope:
     allow_list: AllowList | None = None
     """A stored list, in place of `allowed`. Each team's part applies to its own votes alone."""
     requested_until: date | None = None
-    """Set if it was in the future. The window then ends with today."""
+    """The requested `until`, if it was in the future. The window then ends with today."""
 
     def allowed_by_team(self) -> Mapping[int, Collection[int]] | None:
         """The user ids allowed in each team, or None if there is no allow-list."""

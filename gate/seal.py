@@ -1,4 +1,4 @@
-"""Who saved a result and why, and whether it was withdrawn. Each download of it says so."""
+"""A saved result's seal, shown on each download: who saved it and why, and any withdrawal."""
 
 import json
 from collections.abc import Callable
@@ -53,7 +53,7 @@ class Seal(Document):
         )
 
     def on_markdown(self, text: str) -> str:
-        """A withdrawal goes first, so that nobody reads the result without it."""
+        """Add the seal to Markdown. A withdrawal goes first, so that no reader misses it."""
         warning = f"> {escape(self.withdrawn_line)}\n\n" if self.withdrawal else ""
         return f"{warning}{text}\n{escape(self.saved_line)}\n"
 
@@ -72,7 +72,7 @@ def sealed_text(
 
 
 def withdraw_saved(saved: SavedDocument, *, by: str, reason: str) -> None:
-    """Mark it as withdrawn, once and for good. It stays in the record."""
+    """Mark a saved result as withdrawn. This cannot be undone, and the row is kept."""
     in_force = type(saved)._default_manager.filter(pk=saved.pk, withdrawn_at=None)
     if not in_force.update(withdrawn_at=timezone.now(), withdrawn_by=by, withdrawal_reason=reason):
         raise UsageError("it has been withdrawn already")

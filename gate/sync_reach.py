@@ -1,4 +1,4 @@
-"""A pilot is judged on its whole window, so its teams' syncs must reach back to its start."""
+"""Make each team's sync reach back to the start of its earliest pilot."""
 
 from django.db.models import Min
 

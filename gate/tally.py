@@ -38,7 +38,7 @@ class Cell(NamedTuple):
 
 @dataclass
 class Tally:
-    """Every figure but `dropped` is of counted votes."""
+    """A window's vote counts. Every field but `dropped` covers only the counted votes."""
 
     dropped: Counter[int] = field(default_factory=Counter)
     by: dict[str, dict[Cell, Score]] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class Tally:
     pull_requests: Mapping[Score, int] = field(default_factory=dict)
     cards: Mapping[Score, int] = field(default_factory=dict)
     new_cards_with_votes: int = 0
-    """Of the cards made in the window."""
+    """How many of the cards made in the window have a counted vote."""
 
     def scores(self, name: str) -> dict[Any, Score]:
         """The score of each value of a column, over all repositories."""

@@ -43,7 +43,7 @@ class Trial:
         return found
 
     def shared_repositories(self, window: Window) -> QuerySet[Repository]:
-        """Those in which another bot was also switched on during the window."""
+        """The trial's repositories in which another bot was also switched on during the window."""
         rivals = [bot for bot in self.rivals if not bot.removed_at or bot.removed_at > window.start]
         found = Q(pk__in=[])
         for bot in rivals:
@@ -74,7 +74,7 @@ def choose_trial(teams: Sequence[Installation], window: Window, name: str | None
 
 
 def bots_named(name: str, bots: Collection[Bot]) -> list[Bot]:
-    """Those with this name. If there is none, raise and list the names that there are."""
+    """The bots with this name. If there are none, raise an error that lists the known names."""
     if named := [bot for bot in bots if bot.name == name]:
         return named
     has = f"the bots are {_names(bots)}" if bots else "these teams have no bot"
@@ -82,10 +82,10 @@ def bots_named(name: str, bots: Collection[Bot]) -> list[Bot]:
 
 
 def _only_tool(bots: list[Bot], window: Window) -> list[Bot]:
-    """The rows of the one tool that has cards in the window. Raises if several tools have.
+    """The bot rows of the only tool with cards in the window. Raises if there are several.
 
-    Cards that came with no bot's name may be any tool's. They join the one named tool, as they
-    did before bots had names, unless their team also runs that tool under its name.
+    The `unnamed` bot's cards may be any tool's. They count as the one named tool's, unless their
+    team also runs that tool under its name.
     """
     if _are_one_tool(bots):
         return bots

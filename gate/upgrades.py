@@ -68,4 +68,4 @@ REPORT_UPGRADES: list[Upgrade] = [
 ]
 
 COMPARISON_UPGRADES: list[Upgrade] = []
-"""The same, for saved comparisons of bots."""
+"""The upgrades for saved comparisons, under the same rules as `REPORT_UPGRADES`."""

@@ -68,7 +68,7 @@ GRAFT_SETTING_WARNINGS = _env.check_spelling()
 
 # For the replay's sandbox to hide, even when the database is not opened.
 GRAFT_SQLITE_FILE = config.sqlite_file(_env.values.get("DATABASE_URL", "").strip())
-if _env.standalone:  # Both of these would create a file.
+if _env.standalone:  # The SQLite database and the generated key would each create a file.
     DATABASES, SECRET_KEY = {}, secrets.token_urlsafe()
 else:
     _sqlite = f"sqlite:///{quote(str(GRAFT_DATA_DIR))}/graft.sqlite3"
@@ -83,7 +83,7 @@ Q_CLUSTER = {
     "broker_class": "pilots.jobs.broker.Broker",
     "workers": GRAFT_JOB_WORKERS,
     "timeout": int(GRAFT_JOB_TIMEOUT.total_seconds()),
-    # A message is leased when it is prefetched, and may wait behind two others before it runs.
+    # Three time-outs: a message is leased when prefetched, and may wait behind two others.
     "retry": int(GRAFT_JOB_TIMEOUT.total_seconds()) * 3 + 60,
     "queue_limit": 1,
     "max_attempts": 3,
@@ -176,7 +176,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
-# By both: the name alone lets anyone lock a user out, and an office shares one address.
+# Lock out by name and address together: anyone can type a name, and an office shares an address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_CLIENT_IP_CALLABLE = "graft.server.address.client_address"
 AXES_HANDLER = "graft.server.lockout.LockoutHandler"

@@ -1,4 +1,4 @@
-"""Add or edit exactly the incident that someone means. Unlike `add_incident`, nothing is merged."""
+"""Add or edit one incident as given. Unlike `add_incident`, this never merges incidents."""
 
 from collections.abc import Collection, Sequence
 from copy import copy
@@ -68,7 +68,7 @@ def _similar(incident: Incident) -> list[Incident]:
     """The counted incidents that may be the same defect as this one."""
     culprit, fix = incident.culprit_pr, incident.fix_pr
     day = midnight(incident.occurred_at.date())
-    # With no number to compare, the day is all that there is to go on.
+    # If either incident has no pull request number, match on the day.
     alike = Q(occurred_at__gte=day, occurred_at__lt=day + timedelta(1))
     if culprit or fix:
         alike &= Q(culprit_pr=None, fix_pr=None)

@@ -14,7 +14,7 @@ _LINK = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-# A pull request template shows its example link in a comment or a code block.
+# Skip comments and code blocks, where a pull request template shows its example link.
 _EXAMPLE = re.compile(
     r"^[ \t]*(?:<!--.*?(?:-->|\Z)|(```|~~~)[^`\n]*$.*?(?:^[ \t]*\1|\Z))", re.MULTILINE | re.DOTALL
 )

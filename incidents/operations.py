@@ -85,7 +85,7 @@ def add_incident(
 
 @transaction.atomic
 def link_culprit(incident_id: UUID, culprit_pr: int) -> StoredIncident:
-    """Name the culprit of an incident that has none, merging one that has only that culprit."""
+    """Set an incident's missing culprit, and merge in any incident that has only that culprit."""
     incident, merged = _locked(incident_id), None
     _check_numbers(culprit_pr, incident.fix_pr)
     if incident.culprit_pr == culprit_pr:

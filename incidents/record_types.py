@@ -65,7 +65,7 @@ class IncidentRecord(RepositoryPart):
                 row.severity = report.severity or row.severity
                 row.removed_at = row.removed_at or report.removed_at
             touched.append(row)
-            # Not by culprit and time: that would merge distinct rows of one export.
+            # Index it by its own key only: culprit and time would merge distinct exported rows.
             related[_own_key(row)].append(row)
         upsert(touched, cls.unique, cls.replaced)
 

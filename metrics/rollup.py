@@ -54,7 +54,7 @@ def roll_up(teams: Sequence[Installation], window: Window) -> int:
             repositories = list(owned.values_list("pk", flat=True))
             csv.writer(spool).writerows(_rows(repositories, window, kept))
         spool.seek(0)
-        # These days get no empty row to overwrite an outdated one.
+        # Delete rows outside `kept`: quiet days there get no empty row to overwrite an old one.
         DailyCounts.objects.filter(
             Q(day__lt=kept.since) | Q(day__gte=kept.until),
             repository__in=repositories,
@@ -93,13 +93,13 @@ def _write(batch: Sequence[Sequence[str]]) -> int:
 
 
 def _yield_to_writers(seconds: float) -> None:
-    """SQLite's waiting writers poll for the lock, so back-to-back writes would starve them."""
+    """Pause on SQLite: waiting writers poll for the lock, so back-to-back writes starve them."""
     if connection.vendor == "sqlite":
         time.sleep(seconds)
 
 
 def nightly_window(since: date | None = None, until: date | None = None) -> Window:
-    """The days that a rollup covers, with the nightly job's for an end that is not given."""
+    """The window for a rollup. A missing end defaults to the nightly job's."""
     until = until or today()
     return Window(since or until - timedelta(NIGHTLY_DAYS), until)
 
@@ -138,7 +138,7 @@ def daily_counts(teams: Sequence[Installation], window: Window) -> list[DayCount
 def daily_counts_of_bot(
     rows: Collection[Bot], repositories: Collection[int], window: Window
 ) -> list[DayCounts]:
-    """One tool's counters for each active day. The stored ones add up all bots, so count afresh."""
+    """One bot's counters for each active day, from raw rows: the rollup sums over all bots."""
     by_day: dict[date, Counts] = defaultdict(Counts)
     with snapshot():
         for (_, day), counts in count_by_day(repositories, window, Q(bot__in=rows)):

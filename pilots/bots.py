@@ -67,7 +67,7 @@ def add_app_account(team: Installation, login: str, since: datetime) -> Bot:
 
 @transaction.atomic
 def leave_out(bot: Bot, repositories: Collection[int]) -> None:
-    """List the bot's repositories, less these."""
+    """Switch the bot off in these repositories, by listing all its others."""
     kept = {repository.pk for repository in bot.switched_on_in()}.difference(repositories)
     if not kept:  # an empty list would mean all the team's
         raise UsageError(f"that would leave {bot} with no repository")
@@ -109,7 +109,7 @@ def queue_backfill(team: Installation) -> None:
 
 
 def learn_account(bot: Bot, author: Account) -> None:
-    """Store the account id of a bot from one of its cards, and its new login after a rename."""
+    """Store a bot's account id from one of its comments, or its new login after a rename."""
     unedited = Bot.objects.filter(pk=bot.pk, login=bot.login)
     if not is_the_bot(bot, author):
         return

@@ -66,7 +66,7 @@ PRESETS = {
         "Copilot code review",
         "The body of its review, with the overview.",
         "copilot-pull-request-reviewer[bot]",
-        # The one word in its heading of 2025, its folded summary and `<!-- ccr-overview-v2 -->`.
+        # The only word common to its 2025 heading, folded summary and `<!-- ccr-overview-v2 -->`.
         "overview",
         (),
         (
@@ -152,7 +152,7 @@ def preset_keys(key: str, login: str = "") -> dict[str, Any]:
 
 
 def name_card_source(login: str, marker: str, named: Iterable[tuple[str, str, str]]) -> str:
-    """Name the bot of a card source, so that one tool gets one name and two tools get two.
+    """Name the bot for a card source, so that each tool gets one name and no two share it.
 
     `named` holds the name, login and marker of every team's bots so far.
     """

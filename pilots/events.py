@@ -1,4 +1,4 @@
-"""Validate and store the events that a bot reports. They are untrusted: it gains by a PASS."""
+"""Validate and store the events that a bot reports. They are untrusted, as it gains from a PASS."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,8 +1,8 @@
-"""Remove what would tell a grader whose comment this is, or what became of it. Pure functions.
+"""Blind a comment: remove signs of which bot wrote it, and of its outcome. Pure functions.
 
-The result is plain text, which a page must escape. HTML that is not known to be branding stays,
-as text, because it may be what the finding is about. Each repeat in a pattern is bounded, since
-anyone can write a comment.
+The result is plain text, which a page must escape. HTML other than known branding is kept as text,
+because the finding may be about it. Every regex repeat is bounded, to limit backtracking on a
+crafted comment.
 """
 
 import re
@@ -74,10 +74,10 @@ class TextBlock(NamedTuple):
 
 
 def blind(body: str, names: Collection[str], diff: str = "") -> list[TextBlock]:
-    """A comment's paragraphs and code. `names` are all the team's bots' names and logins.
+    """Split a comment into blinded paragraphs and code. `names` are the team's bots' names.
 
-    Every bot's name is masked in every comment, so that a mask gives nothing away. A team's name
-    for a bot is left alone where the diff has that word, since it is then the code's own.
+    They include logins, and all are masked in every comment, so that a mask gives nothing away. One
+    that also occurs in the diff is left alone, since it is then a word of the code.
     """
     own = {name.removesuffix("[bot]").lower() for name in names} - {"", "cursor"}
     words = [re.escape(name) for name in sorted(own, key=len, reverse=True)]

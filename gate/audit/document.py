@@ -1,4 +1,4 @@
-"""An audit's draw and report, as their JSON has them."""
+"""The JSON schemas of an audit's draw and report."""
 
 from datetime import date, datetime
 from typing import Self
@@ -62,7 +62,7 @@ class AuditedBot(Document):
 
 
 class AuditedGap(Document):
-    """Bot a less bot b. The interval is widened for the number of pairs."""
+    """Bot a's share minus bot b's. The interval is widened for the number of pairs."""
 
     difference: float | None
     lower: float

@@ -1,4 +1,4 @@
-"""Draw an audit's sample, and say beforehand what each size would give."""
+"""Draw an audit's sample, and forecast the margin of error for each sample size."""
 
 from array import array
 from collections import Counter, defaultdict

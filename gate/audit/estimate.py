@@ -27,7 +27,7 @@ class Share(NamedTuple):
 
 
 def stratified_share(strata: Iterable[StratumTally], alpha: float = ALPHA) -> Share:
-    """The share of all the strata's findings. A stratum with no grade could hold any share."""
+    """Estimate the share over all strata. An ungraded stratum widens the interval by its size."""
     strata = list(strata)
     sampled = [stratum for stratum in strata if stratum.graded]
     if not sampled:
@@ -57,13 +57,13 @@ def _hits_among(strata: list[StratumTally], alpha: float) -> tuple[float, float,
     quantile = t_quantile(alpha, grades - 1)
     size = smoothed * (1 - smoothed) * total**2 / variance * (Z / quantile) ** 2
     lower, upper = (total * limit for limit in wilson(min(expected / total, 1) * size, size))
-    # The truth is a whole number of findings, which matters when few are left ungraded.
+    # Widen the limits to the nearest whole finding, which matters when few are left ungraded.
     lower, upper = min(lower, round(lower)), max(upper, round(upper))
     return expected, max(lower, seen), min(upper, seen + total - grades)
 
 
 def share_difference(one: Share, other: Share) -> Share:
-    """One share less another from a separate sample, by Newcombe's method."""
+    """The difference of two shares from independent samples, by Newcombe's method."""
     if one.rate is None or other.rate is None:
         return Share(None, one.lower - other.upper, one.upper - other.lower)
     first, second = Estimate(one.rate, *one[1:]), Estimate(other.rate, *other[1:])

@@ -52,7 +52,7 @@ class BotSample:
             own.grades = finding.grades | own.grades
 
     def tally(self, acted_on: bool, grade: GradeValue) -> StratumTally:
-        """A finding counts once however many graded it, and its graders share that weight."""
+        """Count a stratum's findings with this grade. Graders of one finding split its weight."""
         decided = [each.decided for each in self.drawn.values() if each.acted_on == acted_on]
         shares = [grades.count(grade) / len(grades) for grades in decided if grades]
         return StratumTally(max(self.sizes[acted_on], len(shares)), len(shares), sum(shares))

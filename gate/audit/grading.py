@@ -1,7 +1,7 @@
 """Hand out an audit's findings in order, and store their grades.
 
-A grader holds one finding at a time, so that nobody else is given it. There is no way to skip a
-finding that can be shown: the graded ones stay a first part of the draw, and so a fair sample.
+A grader holds one finding at a time, so that nobody else is given it. A finding that can be shown
+cannot be skipped, so the graded ones are always a prefix of the draw: a fair sample.
 """
 
 from collections import Counter, defaultdict
@@ -37,7 +37,7 @@ class GradingProgress(NamedTuple):
 
 
 def grader_key(name: str) -> str:
-    """One spelling for a grader's name, so that "Ann" cannot agree with "ann"."""
+    """Normalise a grader's name, so that "Ann" and "ann" do not count as two graders."""
     return fold(name)[:200]
 
 
@@ -63,9 +63,9 @@ def progress_of(audits: Collection[Audit], grader: str) -> dict[Audit, GradingPr
 def take_next(
     audit: Audit, grader: str, *, second_opinion: bool = False, passing: AuditItem | None = None
 ) -> AuditItem | None:
-    """Hold the first finding that waits for this grader. None if there is none.
+    """Reserve and return the next finding for this grader, or None if there is none.
 
-    `passing` is one that could not be shown. It is let go, and comes round again.
+    `passing` is one that could not be shown. It is released, and offered again later.
     """
     _lock(audit)
     grader, now = grader_key(grader), timezone.now()
@@ -88,7 +88,7 @@ def open_to(audit: Audit, grader: str) -> QuerySet[AuditItem]:
 
 
 def graded_before(item: AuditItem, grader: str) -> AuditItem | None:
-    """The finding that this grader first graded just before this one."""
+    """The finding before `item`, in the order in which this grader first graded them."""
     own = Grade.objects.filter(item__stratum__audit=item.stratum.audit, grader=grader_key(grader))
     if current := own.filter(item=item).first():
         own = own.filter(pk__lt=current.pk)
@@ -139,5 +139,5 @@ def _release(items: QuerySet[AuditItem]) -> None:
 
 
 def _lock(audit: Audit) -> None:
-    """Make graders take turns, or two could be given the same finding."""
+    """Lock the audit's row, or two graders could be given the same finding."""
     list(Audit.objects.select_for_update(no_key=True).filter(pk=audit.pk))

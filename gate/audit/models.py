@@ -66,9 +66,9 @@ class Audit(models.Model):
 
 
 class AuditStratum(models.Model):
-    """How many findings of one kind a repository had at the draw.
+    """How many findings a bot had in one repository at the draw, either acted on or not.
 
-    The draw pools the repositories. Counting each apart keeps the rest usable after a purge.
+    The draw pools the repositories. They are counted apart so that the audit survives a purge.
     """
 
     audit = models.ForeignKey(Audit, models.CASCADE, related_name="strata", db_index=False)

@@ -34,10 +34,10 @@ def report_audit(audit: Audit) -> AuditReport:
 
 
 def audit_covering(scope: CompareScope, comparison: BotComparison) -> ComparedAudit | None:
-    """The grades that speak for a comparison's findings.
+    """Compute audit figures for a comparison, from the audits that cover its findings.
 
-    For each bot, the earliest audit that covers them decides. Later draws from the same strata
-    are pooled with it, so another draw can add grades but never replace them.
+    For each bot, the earliest such audit sets the strata. Later draws from the same strata are
+    pooled with it, so another draw can add grades but never replace them.
     """
     repositories = [repository.pk for repository in scope.repositories]
     graded = Grade.objects.filter(item__stratum__repository__in=repositories)
@@ -68,9 +68,9 @@ def audit_covering(scope: CompareScope, comparison: BotComparison) -> ComparedAu
 def _findings_left_out(
     sample: BotSample, audited_days: Mapping[date, int], window: Window, compared: int
 ) -> int | None:
-    """How many compared findings the draw could not reach. None if the sample does not cover them.
+    """Count the compared findings that the draw missed. None if the sample is unusable.
 
-    It must have a grade, and come from the compared findings alone, and from nearly all of them.
+    It is usable if it has a grade, was drawn only from compared findings, and missed few of them.
     """
     if not any(finding.decided for finding in sample.drawn.values()):
         return None
@@ -121,7 +121,7 @@ def _overlapping(audit: Audit, teams: Collection[int]) -> QuerySet[Audit]:
 def _samples(
     audits: Collection[Audit], repositories: Collection[int] | None = None
 ) -> Mapping[int, Mapping[str, BotSample]]:
-    """By the audit's id, and then by the bot's name."""
+    """Load the audits' samples, keyed by audit id and then by bot name."""
     where = Q() if repositories is None else Q(repository__in=repositories)
     strata = AuditStratum.objects.filter(where, audit__in=audits)
     samples: dict[int, defaultdict[str, BotSample]] = {a.pk: defaultdict(BotSample) for a in audits}

@@ -30,7 +30,7 @@ def allocate(acted_on: int, others: int, size: int) -> tuple[int, int]:
 
 
 def interleave(samples: Iterable[Sequence[T]], rng: Random) -> list[T]:
-    """Merge shuffled samples so that any first part holds each of them in proportion.
+    """Merge shuffled samples so that every prefix of the result holds them in proportion.
 
     Each item lands at random within its slot, so its position does not reveal its sample.
     """

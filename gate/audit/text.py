@@ -18,7 +18,7 @@ from pilots.models import Finding
 PATIENCE_SECONDS = 8.0
 LIMITS = Limits(max_requests=5, max_wait=timedelta())
 MAX_DIFF_LINES = 200
-"""The last ones, since a hunk ends at the line that the comment is about."""
+"""The diff's last lines are kept, since a hunk ends at the line that the comment is about."""
 
 
 class TextState(StrEnum):
@@ -64,7 +64,7 @@ def text_of(item: AuditItem) -> FindingText:
 
 
 def _fetch(team: int, full_name: str, comment_id: int) -> ReviewComment:
-    """Read in a thread: a socket's timeout is for each read, so it cannot bound the whole wait."""
+    """Fetch the comment in a thread, to bound the total wait. A socket timeout is only per read."""
 
     def read() -> ReviewComment:
         with installation_client(team, LIMITS) as client:

@@ -8,7 +8,7 @@ from pilots.lib.wording import counted
 
 
 def share_text(share: AuditedShare) -> str:
-    """Such as `31% (24% to 39%)`."""
+    """Format a share, such as `31% (24% to 39%)`."""
     if share.rate is None:
         return "too few grades"
     if share.lower == share.upper:

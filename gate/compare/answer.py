@@ -19,7 +19,7 @@ from pilots.lib.wording import counted
 
 MOST_PAIRS_NAMED = 2
 OUT_OF_REACH = 100_000
-"""A forecast of more pull requests than this only says that the gap is tiny."""
+"""Above this many more pull requests, say that the gap is tiny and give no forecast."""
 
 
 class ComparisonAnswer(NamedTuple):
@@ -29,7 +29,7 @@ class ComparisonAnswer(NamedTuple):
 
 def answer(comparison: BotComparison) -> ComparisonAnswer:
     """Say which bot is ahead, in one sentence or two."""
-    return ComparisonAnswer(*_answer(comparison))  # a saved one is a list
+    return ComparisonAnswer(*_answer(comparison))  # a saved answer comes back as a list
 
 
 @COMPARISON_WORDING.keep("answer")
@@ -68,7 +68,7 @@ def _ranking(comparison: BotComparison, pairs: Sequence[BotPair]) -> ComparisonA
     own = {name: [pair for pair in pairs if name in (pair.a, pair.b)] for name in names}
     beaten = {name: [_rival(p, name) for p in own[name] if p.ahead == name] for name in names}
     behind = {loser for losers in beaten.values() for loser in losers}
-    # The reader is choosing among the bots that nothing beats, so the answer is about those.
+    # Report only the unbeaten bots, since the reader is choosing among those.
     leaders = [name for name in names if beaten[name] and name not in behind]
     undecided = [pair for pair in pairs if not {pair.a, pair.b} & behind]
 
@@ -151,7 +151,7 @@ def _against_people(bot: OwnerFigures, people: OwnerFigures) -> str:
 
 
 def scope_line(comparison: BotComparison) -> str:
-    """What was compared."""
+    """A sentence that says which pull requests were compared."""
     repositories = comparison.repositories
     where = (
         _listed(repositories) if 0 < len(repositories) <= 3 else f"{len(repositories)} repositories"
@@ -163,7 +163,7 @@ def scope_line(comparison: BotComparison) -> str:
 
 @COMPARISON_WORDING.keep("caveats")
 def caveats(comparison: BotComparison) -> list[str]:
-    """What every report says about its data."""
+    """The notes on the data's limits that follow every report."""
     notes = [comparison.proxy]
     if comparison.skipped:
         notes.append(f"Skipped as unreadable: {counted(comparison.skipped, 'thread')}.")
@@ -189,11 +189,11 @@ def interval_text(owner: OwnerFigures) -> str:
 
 
 def gap_text(gap: PairDifference, scale: int = 1) -> str:
-    """Such as `+12 (+3 to +21)`. A `scale` of 100 turns a share into points."""
+    """Format a gap, such as `+12 (+3 to +21)`. A `scale` of 100 turns a share into points."""
 
     def signed(value: float | None) -> str:
         scaled = (value or 0) * scale
-        # A limit just clear of zero must not read as zero.
+        # Show a decimal below 1, so that an interval which excludes zero does not seem to touch it.
         return (
             f"{scaled:+,.{1 if 0 < abs(scaled) < 1 else 0}f}".replace("-", "−") if scaled else "0"
         )

@@ -1,4 +1,4 @@
-"""The one calculation behind every form of the comparison. Pure functions."""
+"""Compute a comparison, from either GitHub's rows or stored ones. Pure functions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -42,9 +42,9 @@ def compare(
 ) -> BotComparison:
     """Compare `bots`, or else every bot with a finding, in one pass over `pulls`.
 
-    `pulls` are all those opened in the window, less the excluded authors'. `incomplete` gives
-    the reasons why some are missing, each as a clause, and then no bot is ranked. It and `bots`
-    are read after the pass, so a reader may add to them as it goes.
+    `pulls` must be all those opened in the window, except by excluded authors. `incomplete` has a
+    clause for each reason why some are missing; if it has any, no bot is ranked. `incomplete` and
+    `bots` are read after the pass, so the generator of `pulls` may add to them.
     """
     tally = FindingsTally(pulls)
     if bots is None:

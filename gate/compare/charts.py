@@ -15,7 +15,7 @@ RATED_OUTCOMES = [
     FindingOutcome.REJECTED,
 ]
 NARROWEST_LABELLED = 12
-"""A narrower segment has no room for its percentage on a phone."""
+"""In percent. A narrower segment gets no label, which would not fit on a phone."""
 
 
 class Whisker(NamedTuple):
@@ -47,14 +47,14 @@ class WeekColumn(NamedTuple):
 
 
 def rate_whisker(rate: ActedOnRate) -> Whisker | None:
-    """On an axis from 0% to 100%."""
+    """Place a rate and its interval on an axis from 0% to 100%."""
     if rate.rate is None:
         return None
     return Whisker(*(_percent(value or 0) for value in (rate.rate, rate.lower, rate.upper)))
 
 
 def gap_whiskers(gaps: Sequence[PairDifference]) -> list[Whisker | None]:
-    """On one axis with zero in the middle."""
+    """Place the gaps and their intervals on one axis, with zero in the middle."""
     reach = 2.1 * max((abs(end or 0) for gap in gaps for end in (gap.lower, gap.upper)), default=0)
     return [
         Whisker(*(_percent(0.5 + (v or 0) / reach) for v in (gap.difference, gap.lower, gap.upper)))

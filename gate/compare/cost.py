@@ -1,4 +1,4 @@
-"""What a bot cost over its spans."""
+"""Compute what a bot cost while it was active."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
@@ -24,7 +24,7 @@ class Pricing(NamedTuple):
     spent_usd: Decimal | None = None
     """What it reported for the window's pull requests. None if any of that is unpriced."""
     spent_over: Sequence[BotSpan] = ()
-    """The pull requests with that spend. They reach beyond its spans where the bot was silent."""
+    """The period of that spend. It can exceed the bot's spans, if the bot ran but stayed silent."""
     repositories: Collection[str] | None = None
     """The team's. None means all."""
 
@@ -32,7 +32,7 @@ class Pricing(NamedTuple):
 def cost_of(
     plans: Sequence[Pricing], spans: Sequence[BotSpan], *, reviews: Mapping[str, int], acted_on: int
 ) -> BotCost | None:
-    """Add up what each team paid over its own spans. `reviews` counts them by repository.
+    """Add up what each team paid while the bot was active. `reviews` is a count by repository.
 
     None if a team's cost is unknown, or if only some teams have a plan.
     """
@@ -75,7 +75,7 @@ def _team_cost(
 
 
 def with_audit(comparison: BotComparison, audit: ComparedAudit) -> BotComparison:
-    """Add an audit that covers the compared findings, and the cost of each worth fixing."""
+    """Attach the audit, and work out each bot's cost per finding worth fixing."""
     shares = {bot.name: bot.worth_fixing for bot in audit.bots}
 
     def priced(bot: BotFigures) -> BotFigures:

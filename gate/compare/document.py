@@ -1,4 +1,4 @@
-"""The comparison as its JSON has it. The Markdown and the pages are drawn from this alone."""
+"""The comparison's JSON schema. The Markdown and the pages are rendered from it alone."""
 
 from collections.abc import Iterable
 from datetime import date, datetime
@@ -45,7 +45,7 @@ class ActedOnRate(Document):
 
 
 class FindingCounts(Document):
-    """On merged pull requests."""
+    """Counts of findings on merged pull requests."""
 
     findings: int
     acted_on: int
@@ -102,7 +102,7 @@ class BotFigures(OwnerFigures, NamedBot):
 
 
 class PairDifference(Document):
-    """Bot a less bot b. The interval is widened for the number of pairs."""
+    """Bot a's figure minus bot b's. The interval is widened for the number of pairs."""
 
     difference: float | None = None
     lower: float | None = None

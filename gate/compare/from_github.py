@@ -1,4 +1,4 @@
-"""The token form: compare bots straight from GitHub, with no App and no database."""
+"""Compare bots straight from GitHub with a personal token, with no App and no database."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
@@ -38,7 +38,7 @@ from pilots.sync.card_history import displays_of
 from pilots.sync.markers import is_the_bot, owner_of, status_of
 
 PULLS_AT_ONCE = 200
-"""Enough to fill the batches of threads, and few enough to keep their text in memory."""
+"""Large enough to fill each batch of thread queries, and small enough to hold in memory."""
 _OTHER_TASKS = {preset.marker for preset in PRESETS.values() if preset.marks_other_tasks}
 
 

@@ -46,10 +46,10 @@ def acted_on_rate(scores: Scores, alpha: float = ALPHA) -> Estimate | None:
 
 
 def _cautious_size(clusters: Scores, whole: Score) -> float:
-    """The effective sample size, pulled towards its value if findings always agreed (Kish).
+    """The effective sample size, shrunk towards Kish's, which assumes full correlation.
 
-    While the rarer outcome has few pull requests, the sample can miss those where it comes in
-    bulk. Without this, intervals near 10% or 90% held the truth 84% of the time in simulation.
+    If few pull requests have the rarer outcome, the sample can miss those that have it in bulk.
+    Without this, intervals near 10% or 90% covered the truth 84% of the time in simulation.
     """
     least = kish_size(clusters)
     rare = least * min(whole) / whole.n
@@ -58,7 +58,7 @@ def _cautious_size(clusters: Scores, whole: Score) -> float:
 
 
 def yield_difference(paired: PairedScores, alpha: float) -> Estimate | None:
-    """Acted-on findings for each 100 pull requests, first bot less second: a paired t interval."""
+    """A paired t interval for acted-on findings per 100 pull requests, first bot minus second."""
     gaps: Counter[int] = Counter()
     for (first, second), count in paired.items():
         gaps[first.up - second.up] += count
@@ -75,7 +75,7 @@ def yield_difference(paired: PairedScores, alpha: float) -> Estimate | None:
 
 
 def rate_difference(paired: PairedScores, alpha: float) -> Estimate | None:
-    """The share acted on, first bot less second: Newcombe's interval for paired data."""
+    """Newcombe's paired interval for the share acted on, first bot minus second."""
     firsts: Counter[Score] = Counter()
     seconds: Counter[Score] = Counter()
     for (first, second), count in paired.items():
@@ -88,7 +88,7 @@ def rate_difference(paired: PairedScores, alpha: float) -> Estimate | None:
 
 
 def _correlation(paired: PairedScores, first_rate: float, second_rate: float) -> float:
-    """How the two rates move together. A positive estimate from few pull requests is shrunk."""
+    """The correlation of the two rates. A positive estimate from few pull requests is shrunk."""
     xx = yy = xy = 0.0
     both = 0
     for (first, second), count in paired.items():

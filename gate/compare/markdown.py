@@ -23,7 +23,7 @@ def render_markdown(comparison: BotComparison) -> str:
     if comparison.bots or comparison.people.findings:
         blocks.append(_table(comparison))
     pairs = words.comparable_pairs(comparison)
-    if len(pairs) == 1:  # the answer has given its verdict
+    if len(pairs) == 1:  # the answer already states this pair's verdict
         blocks.append(_gaps(pairs[0]))
     elif pairs:
         items = (f"- {escape(words.pair_clause(pair))}.\n  {_gaps(pair)}" for pair in pairs)

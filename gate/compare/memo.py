@@ -26,7 +26,7 @@ def memo(comparison: BotComparison) -> list[list[str]]:
 
 @COMPARISON_WORDING.keep("audit")
 def audit_answer(comparison: BotComparison) -> str:
-    """What the audit adds to the answer. Above all, whether it disagrees."""
+    """A sentence on the audit's result. A conflict with the ranking takes precedence."""
     if (audit := comparison.audit) is None:
         return ""
     ahead = {frozenset((pair.a, pair.b)): pair.ahead for pair in comparison.pairs}
@@ -49,7 +49,7 @@ def audit_answer(comparison: BotComparison) -> str:
 
 
 def audit_view(figures: AuditFigures) -> dict[str, Any]:
-    """What `compare/audit.html` draws."""
+    """The context for `compare/audit.html`."""
     return {
         "progress": wording.progress_sentence(figures),
         "bots": [

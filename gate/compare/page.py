@@ -39,7 +39,7 @@ def render_page(comparison: BotComparison, seal: Seal | None = None) -> str:
 
 
 def page_view(comparison: BotComparison, link: FindingsLink | None = None) -> dict[str, Any]:
-    """The `view` that the templates in `compare/` draw. With `link`, counts become links."""
+    """The `view` context for the templates in `compare/`. With `link`, counts become links."""
     owners: list[OwnerFigures] = [*comparison.bots, comparison.people]
     mondays = sorted(week.week for owner in owners for week in owner.weeks) or [comparison.since]
     rows = [_owner_row(owner, link, mondays[0], mondays[-1]) for owner in owners]

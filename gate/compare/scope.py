@@ -1,4 +1,4 @@
-"""What a comparison of stored findings is about, and the rows that it selects."""
+"""Select the teams, repositories, window and bots for a comparison of stored findings."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class CompareScope:
     """The names that were asked for. Empty means every bot that was active."""
 
     def pull_requests(self) -> QuerySet[Change]:
-        """Those opened in the window, in any state, less the excluded authors'."""
+        """The pull requests opened in the window, in any state, except by excluded authors."""
         return Change.objects.filter(
             self.window.holds("opened_at"),
             by_counted_author(),
@@ -57,7 +57,7 @@ def resolve_compare_scope(
     bots: Collection[str] = (),
     repositories: Collection[str] = (),
 ) -> CompareScope:
-    """Validate a comparison's choices. With no `repositories`, it covers all the teams'."""
+    """Validate a comparison's options. `repositories` defaults to all that the teams have."""
     if not installations:
         raise UsageError("name at least one installation")
     window = Window(since, until or today())

@@ -1,4 +1,4 @@
-"""The stored form: compare bots from the findings that the console has collected or imported."""
+"""Compare bots from the findings that the console has collected or imported."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -43,7 +43,7 @@ def compare_stored(scope: CompareScope) -> BotComparison:
         ).gaps
         bots = list(Bot.objects.filter(installation__in=scope.teams).select_related("installation"))
         active = [bot for bot in bots if _was_active(bot, scope)]
-        # Such a bot would seem to have found nothing, and lose.
+        # Leave out bots whose findings cannot be read: they would seem to have found nothing.
         unread = {bot.name for bot in active if _cannot_be_read(bot)}
         reasons = [_clause(gap, several_teams=len(scope.teams) > 1) for gap in gaps]
         reasons += [
@@ -90,7 +90,7 @@ def _clause(gap: Gap, *, several_teams: bool) -> str:
 
 
 def _pull_rows(scope: CompareScope, bots: Collection[Bot]) -> Iterator[Any]:
-    """Yield each `PullRow` as a plain tuple, by merging three streams that are in one order."""
+    """Yield each `PullRow` as a plain tuple, by merging three streams sorted by pull request."""
     names: dict[int | None, str | None] = {bot.pk: bot.name for bot in bots}
     names[None] = None  # the people
     repositories = {repository.pk: repository.full_name for repository in scope.repositories}
@@ -137,7 +137,7 @@ def _grouped(rows: Iterable[tuple[Any, ...]]) -> Callable[[int], Sequence[tuple[
 
 
 def _prices(bots: Collection[Bot], scope: CompareScope) -> dict[str, list[Pricing]]:
-    """By the bot's name, its pricing on each team."""
+    """Map each bot's name to its pricing on each team."""
     names = {repository.pk: repository.full_name for repository in scope.repositories}
     calls = Spend.objects.filter(_in_scope(scope), bot__in=bots)
     totals = calls.values_list("bot", "change__repository").annotate(

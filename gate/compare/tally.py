@@ -21,7 +21,7 @@ _SILENT = Score()
 
 
 class FindingKind(NamedTuple):
-    """What decides a finding's outcome, and its severity."""
+    """A finding's severity, and the fields that decide its outcome."""
 
     state: str
     severity: str | None
@@ -36,7 +36,7 @@ class FindingKind(NamedTuple):
 
 @dataclass
 class OwnerTally:
-    """The counts of one bot, or of the people. A score is findings acted on, and the rest."""
+    """The counts of one bot, or of the people. A `Score` is (acted on, not acted on)."""
 
     kinds: Counter[FindingKind] = field(default_factory=Counter)
     scores_by_day: Counter[tuple[int, Score]] = field(default_factory=Counter)
@@ -188,7 +188,7 @@ class FindingsTally:
 
 
 def _count_alone(bot: str, acted: list[int | None], places: _Places) -> int:
-    """Count those at a place that no other bot flagged. An unknown place could be any place."""
+    """Count the `acted` places that no other bot flagged. An unknown place matches every place."""
     others: set[int | None] = set()
     for other in places:
         if other and other != bot:

@@ -41,7 +41,7 @@ def page(
     rows: QuerySet[Any] | Sequence[Any],
     present: Callable[[Any], T],
 ) -> Page[T]:
-    """`rows` must be in an order with no ties, or an item could be on two pages."""
+    """Build one page. `rows` must be in an order with no ties, or an item could be on two pages."""
     count = rows.count() if isinstance(rows, QuerySet) else len(rows)
     end = paging.offset + paging.limit
     following = request.GET.copy()

@@ -42,7 +42,7 @@ _IN_CONSOLE = {
 
 
 def job_obstacle(team: Installation, name: str) -> str:
-    """Why this kind of job cannot run for the team."""
+    """Why this kind of job cannot run for the team, or an empty string if it can."""
     kind = job_kinds()[name]
     if not kind.may_run_for(team.pk):
         if team.made_up and not team.purge_started_at:

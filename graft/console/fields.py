@@ -42,7 +42,7 @@ def _search(widget: type[_SearchOne], model: type[Model], link: str) -> _SearchO
 
 
 class OneRow(forms.ModelChoiceField):  # type: ignore[type-arg]
-    """Choose one row. The admin's autocomplete needs `like`: a model and its field to `rows`."""
+    """Choose one row by autocomplete. `like` is any model and field that links to `rows`."""
 
     def __init__(self, rows: QuerySet[Any], like: tuple[type[Model], str], **options: Any) -> None:
         super().__init__(rows, widget=_search(_SearchOne, *like), **options)

@@ -26,7 +26,7 @@ def site_url() -> str:
 
 
 def pull_request_url(repository: Repository, number: int) -> str | None:
-    """Link to a pull request. None for a made-up team, whose names a stranger may own."""
+    """Link to a pull request. None for a made-up team, whose name on GitHub may be a stranger's."""
     if repository.installation.made_up:
         return None
     return f"{site_url()}/{quote(repository.full_name)}/pull/{number}"

@@ -105,7 +105,7 @@ class ReportView(GateView):
     def _early_fail_lacks(self) -> str | None:
         votes = self.report.accuracy
         teams = sum(team.sample.n > 0 for team in self.teams.shown)
-        # A purge takes teams' rows from a saved report. Their votes remain in its total.
+        # Count purged teams too: a saved report loses their rows, but keeps their votes.
         teams += self.report.teams_purged * (votes.n > sum(t.sample.n for t in self.teams.shown))
         return rule.early_fail_lacks(votes.n, votes.voters, teams)
 

@@ -25,7 +25,7 @@ NOISY = DemoReviewer("example-noisy", 0.8, 7, 7, {"monthly_usd": "150"})
 ELSEWHERE = DemoReviewer("example-elsewhere", 0.55, 2, 5, {"review_usd": "0.75"})
 PEOPLE = DemoReviewer(None, 0.45, 1, 110, {})
 
-# By whether the fault is real: the chance that its lines change, and the weights of the rest.
+# Keyed by whether the fault is real. The first is a chance, and the others are weights.
 LINES_CHANGE = {True: 0.82, False: 0.08}
 SEVERITIES = {True: {"high": 3, "medium": 5, "low": 2}, False: {"high": 1, "medium": 6, "low": 13}}
 RESPONSES = {

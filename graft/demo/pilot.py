@@ -20,7 +20,7 @@ class DemoTeam(NamedTuple):
     """The user id of someone who votes without being a reviewer, and so is on the allow-list."""
 
     def bots_in(self, repository: int) -> list[DemoReviewer]:
-        """Two bots share the team's repositories, but for the last, where a third runs alone."""
+        """The bots in a repository: two in each of the team's, but a third alone in the last."""
         return [ELSEWHERE] if repository == max(self.repositories) else [PRECISE, NOISY]
 
 

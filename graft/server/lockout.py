@@ -13,7 +13,7 @@ MOST_FAILURES_FOR_A_NAME = 30
 
 
 class LockoutHandler(AxesDatabaseHandler):
-    """A visitor can choose their address if the proxy passes their `X-Forwarded-For` on.
+    """Locks a name out across addresses, since a proxy may let a visitor forge their address.
 
     An address that the user has signed in from is exempt, or anyone could lock them out.
     """

@@ -47,7 +47,7 @@ def add_incident(
     known = parse_known_cause(text)
 
     pack.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # A dot folder is no incident, so a run that starts meanwhile does not see half of one.
+    # Build it in a dot folder, which runs ignore, so that none sees half an incident.
     with tempfile.TemporaryDirectory(dir=pack, prefix=".adding-") as scratch:
         draft = PackIncident(Path(scratch, name))
         write_files({draft.folder / REVISION: f"{commit}\n", draft.folder / KNOWN_CAUSE: text})
@@ -79,7 +79,7 @@ def _faulty_files(repository: GitRepository, commit: str, fix: str) -> list[str]
     changed = repository.git("diff-tree", "-r", "-z", "--name-only", f"{fix}^", fix).split("\0")
     tracked = set(repository.git("ls-tree", "-r", "-z", "--name-only", commit).split("\0"))
     paths = [path for path in changed if path and path in tracked and is_source(path)]
-    # Beside a change to code, one to a manifest is most often a version bump.
+    # Prefer code files: a manifest that changes along with code is usually a version bump.
     paths = [path for path in paths if not is_configuration(path)] or paths
     if not paths:
         raise UsageError(f"--fix {fix[:12]} changes no source file that the revision has")

@@ -36,7 +36,7 @@ def matching_baselines(guesses: Guesses, known: KnownCause) -> list[str]:
 
 
 def commonest_answer_matches(causes: Mapping[str, KnownCause]) -> set[str]:
-    """The most incidents that one outcome and class can match, with no file named.
+    """The largest set of incidents that one fixed outcome and class would match, with no files.
 
     Patterns count as met, since a script can fill its report with every likely word.
     """

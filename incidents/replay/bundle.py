@@ -121,8 +121,8 @@ def _copy_masked(source: Path, target: Path, masker: Masker) -> None:
     with open_evidence(source) as reader, open_evidence(target, "wb") as writer:
         previous = b""
         for block in _whole_lines(reader):
-            # A secret's name may end one block and its value start the next, so each block
-            # is masked behind the line before it.
+            # Mask each block with the previous line in front: a secret's name may end one block,
+            # and its value start the next.
             text = masker.mask((previous + block).decode(errors="surrogateescape"))
             text = text.partition("\n")[2] if previous else text
             writer.write(text.encode(errors="surrogateescape"))

@@ -43,7 +43,7 @@ class BaselineScore(Document):
 
 
 def best_baseline(scores: Sequence[BaselineScore]) -> BaselineScore | None:
-    """The one with most matches. Of equals, the one whose difference is likeliest to be chance."""
+    """The baseline with most matches. A tie goes to the one with the higher p-value."""
     return max(scores, key=lambda score: (score.matched, score.p_value), default=None)
 
 

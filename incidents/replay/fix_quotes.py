@@ -18,7 +18,7 @@ _LAYOUT = re.compile(r"[\s\0\\\"']+")
 def refuse_quotes(
     bundle: Path, repository: GitRepository, *, revision: str, fix: str, paths: list[str]
 ) -> None:
-    """`paths` are the source files that the fix changed. Its tests may well quote the logs."""
+    """Raise if the bundle quotes the fix. `paths` leave out tests, which may quote the logs."""
     diff = repository.git("diff-tree", "-p", "-U0", f"{fix}^", fix, "--", *paths).split("\n")
     changed = [line for line in diff if re.match(r"[+-](?!\+\+ |-- )", line)]
     diff_lines = {line for line in map(_squeezed, changed) if re.search(r"\w\w", line)}
@@ -45,7 +45,7 @@ def refuse_quotes(
 
 
 def _absent_at(revision: str, lines: list[str], repository: GitRepository) -> list[str]:
-    """The lines that the revision does not have. A traceback may rightly show any that it has."""
+    """The lines that are not in the revision. Those that are may be in a genuine traceback."""
     wanted = {line.strip() for line in lines if len(_squeezed(line)) >= MIN_LENGTH}
     if not wanted:
         return []
@@ -55,7 +55,7 @@ def _absent_at(revision: str, lines: list[str], repository: GitRepository) -> li
 
 
 def _new_subject(repository: GitRepository, revision: str, fix: str) -> list[str]:
-    """The fix's subject, unless an earlier commit has it too, which a deploy log may show."""
+    """The fix's subject, unless an earlier commit shares it and so may be in a deploy log."""
     subject = repository.subject(fix)
     earlier = repository.git(
         "rev-list", "-1", "--fixed-strings", f"--grep={subject}", revision, "--"

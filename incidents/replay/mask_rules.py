@@ -10,7 +10,7 @@ _KEY = (
     r"(?:(?<=[a-z0-9][_.-])(?<!primary.)(?<!foreign.)(?<!cache.)(?<!sort.)key"
     r"|(?-i:(?<=[a-z])(?<!primary)(?<!foreign)(?<!cache)(?<!sort)Key|\bKEY))"
 )
-# `pass` alone is also a word of Python's and of test runners'.
+# Match `pass` only in a name: alone, it is also a Python keyword and a test result.
 _PASS = r"(?:_pass|(?<=[\"'.])pass|(?<=db)pass|\bpass(?==)|(?-i:(?<=[a-z])Pass))"
 # What may end a name: `password2`, or the `_PROD` of a variable, but not `_TTL` and its like.
 _SUFFIX = (

@@ -46,6 +46,6 @@ def _dated_times(bundle: Path, near: float) -> Iterator[float]:
     for file in list_bundle(bundle):
         for entry in read_entries(bundle / file):
             text = entry_text(entry)[:1000]
-            # A time of day with no date follows `near`, so it says nothing here.
+            # Skip times with no date. They move when `near` does, so they cannot date the evidence.
             if (time := find_time(text, near)) and time == find_time(text, near + 2 * DAY):
                 yield time

@@ -22,7 +22,7 @@ _PREFIX = "graft-replay-"
 
 @dataclass(frozen=True)
 class Workspace:
-    """All that an investigator is told. Nothing here names the incident, pack or repository."""
+    """All that an investigator is given. Nothing here names the incident, pack or repository."""
 
     clone: Path
     scratch: Path
@@ -60,7 +60,7 @@ def prepared_workspace(
     """Make a fresh clone with the evidence in it, and remove it however the block ends."""
     with ExitStack() as cleanups:
         folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
-        for _ in range(2):  # Ctrl-C may land in the first removal
+        for _ in range(2):  # twice, since Ctrl-C may interrupt the first removal
             cleanups.callback(_remove, folder)
         clone, scratch = folder / "clone", folder / "scratch"
         scratch.mkdir()

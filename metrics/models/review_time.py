@@ -79,7 +79,7 @@ class ReviewTimeRunQuerySet(models.QuerySet["ReviewTimeRun"]):
         return self.filter(finished_at__isnull=False)
 
     def usable(self) -> Self:
-        """Finished runs, less each empty one (say, imported) that would displace a real one."""
+        """Finished runs, except empty ones that would displace a run with pull requests."""
         has_prs = Q(aggregates__all__prs__gt=0)
         real = ReviewTimeRun.objects.filter(
             has_prs, repository=OuterRef("repository"), period=OuterRef("period")

@@ -85,7 +85,7 @@ def run_baseline_job(job: Job) -> str:
         if not run.finished_at:
             _step(job, run, plan)
     except RateLimited:
-        raise  # The job waits, and the run goes on after.
+        raise  # The job waits for the limit to end, then resumes the run.
     except GraftError as error:
         if isinstance(error, Unavailable) and (delay := _wait_after_outage(job, run)):
             raise Postponed(timezone.now() + delay, error) from None

@@ -136,7 +136,7 @@ def compare(baseline: TimingSample, shadow: TimingSample) -> PeriodComparison:
 
 
 def target_status(agents: PeriodComparison) -> TargetStatus:
-    """The target is met or missed only when the whole interval says so."""
+    """Judge the target. It is met or missed only if the whole interval is on one side of it."""
     shift = agents.minutes_to_first_approval
     if min(shift.baseline.n, shift.shadow.n) < MIN_CELL:
         return TargetStatus.NO_DATA

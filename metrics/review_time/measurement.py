@@ -44,7 +44,7 @@ class Measurement(Document):
 
 
 def of_stored_run(run: ReviewTimeRun) -> Measurement:
-    """The run must be finished."""
+    """Build the document of a stored run, which must be finished."""
     return Measurement.from_row(
         run,
         run=run.pk,

@@ -20,7 +20,7 @@ class TimedState(Choice):
 
 
 class Timing(NamedTuple):
-    """Minutes are None until the approval or merge. Working minutes also need a schedule."""
+    """One pull request's timings. A duration is None until its approval or merge happens."""
 
     number: int
     author_kind: str

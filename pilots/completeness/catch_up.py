@@ -1,4 +1,4 @@
-"""Queue the jobs that close gaps. Anyone who can see a report causes this, so it is bounded."""
+"""Queue the jobs that close gaps. Viewing a report triggers this, so it is rate-limited."""
 
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -13,7 +13,7 @@ from pilots.models import Job
 MOST_JOBS, IN_PERIOD = 3, timedelta(minutes=10)
 """How often one kind of job is tried for a team, when it fails to close a gap."""
 FURTHEST_BACK = timedelta(days=366)
-"""A mistyped year must not have a team's whole history read. A pilot's start has no such limit."""
+"""The limit on catching up, lest a mistyped year read all history. A pilot's start is exempt."""
 
 
 def is_automatic(job: str | None, since: date | None) -> bool:

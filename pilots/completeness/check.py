@@ -1,4 +1,4 @@
-"""Whether all the data for some teams and days is stored. A verdict needs it to be."""
+"""Check that all data for some teams and days is stored, as a verdict requires."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date, timedelta

@@ -1,4 +1,4 @@
-"""The values of a completeness check: what is asked, what is missing, and what mends it."""
+"""The types of a completeness check: the data needed, each gap, and the job that closes it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass

@@ -28,13 +28,13 @@ def is_collected(team: Installation) -> bool:
     """Whether the team's data comes from GitHub, and not only from imports."""
     if team.made_up:
         return False
-    # Only GitHub gives permissions. A bot that sends events may have reactions on its cards.
+    # Permissions or a sync prove access to GitHub. Events count too: their cards may get thumbs.
     seen = team.permissions is not None or team.synced_at is not None
     return seen or bool(team.first_event_at and _is_readable(team))
 
 
 def short_reach(needed: Needed) -> Iterator[Gap]:
-    """The window starts before the oldest change that the sync has asked for."""
+    """Find teams whose sync does not reach back to the window's start."""
     repositories = (needed.repositories[pk] for pk in _collected(needed))
     short = ((each.pk, each.synced_from) for each in repositories)
     late = ((pk, reach) for pk, reach in short if reach and reach > needed.start)
@@ -46,7 +46,7 @@ def short_reach(needed: Needed) -> Iterator[Gap]:
 
 
 def unlisted_repositories(needed: Needed) -> Iterator[Gap]:
-    """No sync has run to its end since the window's end."""
+    """Find teams with no complete sync since the window's end."""
     untils = (
         (repository.pk, (listed_until(repository) or needed.start, repository.full_name))
         for repository in (needed.repositories[pk] for pk in _collected(needed))
@@ -54,8 +54,8 @@ def unlisted_repositories(needed: Needed) -> Iterator[Gap]:
     by_team = dict(_by_team(needed, untils))
     for team in filter(is_collected, needed.teams.values()):
         behind = [(until, name) for until, name in by_team.get(team, ()) if until < needed.end]
-        # Only the team's time shows that what was listed was also read, and that no repository
-        # has been added since.
+        # Check the team's `synced_at` too. Only it shows that the listed pull requests were also
+        # read, and that no repository has been added since.
         begins = min([team.synced_at or needed.start, *(until for until, _ in behind)])
         if begins < needed.end or not team.synced_at:
             where = f" in {listed([name for _, name in behind])}" if behind else ""
@@ -64,9 +64,9 @@ def unlisted_repositories(needed: Needed) -> Iterator[Gap]:
 
 
 def unread_pull_requests(needed: Needed) -> Iterator[Gap]:
-    """Pull requests that were never read whole, or whose read has been due since before the end.
+    """Find pull requests that were never fully read, or were due a read before the window's end.
 
-    A read that a later webhook asked for is no gap, or the verdict would flap at each push.
+    A read queued after the end is not a gap, or the verdict would flap at each push.
     """
     changes = Change.objects.filter(NEEDS_READ, ~NOT_ON_GITHUB, repository__in=_collected(needed))
     never = changes.filter(updated_at=None).annotate(begins=OPENED)
@@ -85,7 +85,7 @@ def unread_pull_requests(needed: Needed) -> Iterator[Gap]:
 
 
 def unpolled_reactions(needed: Needed) -> Iterator[Gap]:
-    """A reaction can come at any time, on a pull request of any age, and sends no webhook."""
+    """Find pull requests of any age not polled since the window's end. Thumbs send no webhook."""
     changes = Change.objects.filter(repository__in=_collected(needed)).exclude(author_id=None)
     for team, found in _by_team(needed, _unpolled(changes, needed.end)):
         begins, count = min(found)[0], sum(count for _, count in found)
@@ -97,9 +97,9 @@ def unpolled_reactions(needed: Needed) -> Iterator[Gap]:
 
 
 def removed_unpolled(needed: Needed) -> Iterator[Gap]:
-    """A repository that left the App with its reactions over a day behind.
+    """Find repositories that left the App when their reactions were over a day out of date.
 
-    Votes after it left are no part of the pilot, and the daily sweep cannot do better than a day.
+    Later votes are not part of the pilot. One day's lag is allowed, because the sweep is daily.
     """
     due = {
         pk: min(needed.end, midnight(repository.removed_at.date()) - timedelta(days=1))
@@ -167,7 +167,7 @@ def _is_readable(team: Installation) -> bool:
 def mended_by(
     job: str, code: str, team: Installation, begins: datetime, fact: str, since: date | None = None
 ) -> Gap:
-    """A gap that a job closes, provided that the App can read the team."""
+    """Build a gap that `job` closes. If the App cannot read the team, the remedy says so."""
     if _is_readable(team):
         return Gap(code, team, begins, fact, "Run {}.", job, since)
     restore = "Restore the App on GitHub" if has_github_app() else "Set the App's credentials"
@@ -195,7 +195,7 @@ def _by_team(
 
 
 def _unpolled(changes: QuerySet[Change], end: datetime) -> list[tuple[int, tuple[datetime, int]]]:
-    """For each repository, its oldest poll before `end`, and how many pull requests have one."""
+    """For each repository: the oldest poll time and the count of those last polled before `end`."""
     stale = changes.alias(polled=POLLED).filter(polled__lt=end).filter(can_have_reactions())
     rows = stale.values_list("repository").annotate(first=Min(POLLED), count=Count("*"))
     return [(pk, (first, count)) for pk, first, count in rows.order_by("repository_id")]

@@ -13,7 +13,7 @@ from pilots.models import Installation
 
 
 class CheckStatus(StrEnum):
-    """From best to worst."""
+    """A check's result. The members are ordered from best to worst."""
 
     OK = "OK"
     WARN = "WARN"
@@ -33,7 +33,7 @@ class Action(NamedTuple):
 
 
 class LeaveOut(NamedTuple):
-    """An offer to take these repositories out of a bot's. A page shows it as a button."""
+    """An offer to switch a bot off in these repositories. A page shows it as a button."""
 
     bot: str
     repositories: list[int]
@@ -62,7 +62,7 @@ fail = partial(Remark, CheckStatus.FAIL)
 
 @dataclass(frozen=True)
 class DoctorCheck:
-    """`run` judges a team at a given time, from the database alone, and lists every fault."""
+    """A check. `run` lists a team's faults at a given time, from the database alone."""
 
     position: int
     id: str

@@ -12,7 +12,7 @@ from pilots.models import Installation
 
 
 class Check(Document):
-    """Unless the status is OK, the detail ends with what to do next."""
+    """One check's result. Unless the status is OK, `detail` ends with what to do next."""
 
     id: str
     status: CheckStatus

@@ -102,7 +102,7 @@ def check_jobs(team: Installation, now: datetime) -> list[Remark]:
     fact = f"{counted(total, 'job')} failed in 24 hours: {names}."
     remedy = f"The latest is {latest}: {latest.outcome.rstrip('.')}."
     remedy += f" {cause_named(latest.cause).remedy}"
-    # One unreadable pull request leaves every sync incomplete, while the rest is collected.
+    # Incomplete jobs only warn: one unreadable pull request makes every sync incomplete.
     is_failing = failed.exclude(cause=INCOMPLETE.code).count() > MOST_FAILED_JOBS
     return [(fail if is_failing else warn)(fact, remedy, job=latest.pk)]
 

@@ -67,7 +67,7 @@ def check_live(team: Installation, repository_name: str = "") -> LiveReport:
 
 
 def run_live_job(job: Job) -> str:
-    """The job's result is the report, whether or not a query failed."""
+    """Run the live test as a job. The report is stored as its result even if a query failed."""
     assert job.installation is not None
     report = check_live(job.installation)
     job.result = report.model_dump(mode="json")
@@ -102,12 +102,12 @@ def _send(query: LiveQuery, sample: LiveTarget, client: _MeteredClient) -> tuple
     except NothingToAsk as kind:
         status, detail = "SKIP", f"found no {kind} to ask about"
     except GraftError as error:
-        # Messages quote nothing from GitHub, but some name its host.
+        # Remove the host, so that the report is safe to share. Messages quote nothing else.
         host = urlsplit(settings.GITHUB_API_URL).netloc
         status, detail = "FAIL", str(error).replace(host, "GitHub")
         stops_all = isinstance(error, _STOPS_ALL)
     except Exception as error:
-        # An answer of an unforeseen shape. The message is left out, since it may quote it.
+        # The answer had an unexpected shape. Leave out the message, which may quote it.
         status, detail = "FAIL", f"unexpected {type(error).__name__}"
     result = QueryResult(
         id=query.id,

@@ -76,7 +76,7 @@ def _some(items: list[T], kind: str) -> list[T]:
 
 
 def _whole(answers: Iterable[T | Unreadable]) -> list[T]:
-    """Raise the first refusal, which a sync would count and skip."""
+    """Return the answers, or raise the first refusal, which a sync would only count and skip."""
     found = []
     for answer in answers:
         if isinstance(answer, Unreadable):

@@ -59,7 +59,7 @@ class Classified(NamedTuple):
 def classify(
     threads: Sequence[Thread], pull_author: Account | None, participants: Participants
 ) -> Classified:
-    """The findings among a pull request's threads. Those of its own author are not findings."""
+    """The findings among a pull request's threads. Threads that its author started are left out."""
     owned: list[tuple[Thread, str | None]] = []
     skipped = 0
     for thread in threads:

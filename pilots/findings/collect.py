@@ -40,11 +40,11 @@ def collect_findings(
     fingerprints: Mapping[PullRef, str] | None = None,
     shared_accounts: bool = False,
 ) -> dict[PullRef, PullFindings | Unreadable]:
-    """Read the findings of a few hundred pull requests.
+    """Read the findings of up to a few hundred pull requests.
 
-    One whose fingerprint is unchanged is left out of the result, which saves the second step.
-    New thumbs do not change a fingerprint, and nor do the team's bots: omit it to pick those up.
-    Set `shared_accounts` if two bots post from one account, so that reviews' markers are read.
+    A pull request whose fingerprint is unchanged is left out, and its comments are not fetched. A
+    fingerprint does not cover thumbs or the team's bots, so omit it when those have changed. Set
+    `shared_accounts` if two bots post from one account, so that reviews' markers are read.
     """
     found: dict[PullRef, PullFindings | Unreadable] = {}
     changed: dict[PullRef, ThreadListing] = {}

@@ -43,7 +43,7 @@ class FindingOutcome(TextChoices):
 
 
 class FindingRow(NamedTuple):
-    """A finding, less its key. It holds no text, path or person."""
+    """A finding without its key. It holds no text, path or person."""
 
     bot: str | None
     """The bot's name, or None for a person's finding."""

@@ -1,4 +1,4 @@
-"""Which of a team's bots own review threads, and whether stored threads were read with them."""
+"""Select the bots that can own review threads, and find threads last read with other bots."""
 
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -14,25 +14,25 @@ READ_SINCE_POLL = Q(thread_poll__polled_at__lt=F("read_at"))
 
 
 def thread_owners(team: Installation) -> list[Bot]:
-    """The team's bots that have an account. With none, its threads are not read.
+    """The team's bots that have an account. A team with none does not have its threads read.
 
-    A removed bot is among them, so that its findings keep their owner and their outcomes are
-    followed. It gives way to a later bot with the same account and marker.
+    Removed bots are included, so that their findings keep their owner and stay up to date. A
+    current bot replaces a removed one that has the same account and marker.
     """
     bots = sorted(team.bots.exclude(login=""), key=lambda bot: (not bot.removed_at, bot.pk))
     return list({(app_login(bot.login), bot.marker.casefold()): bot for bot in bots}.values())
 
 
 def digest_of(owners: Iterable[Bot]) -> str:
-    """A digest of all that decides whose a thread is. A bot's name and price are no part of it."""
+    """A digest of the settings that decide who owns a thread. Names and prices are left out."""
     bots = sorted((bot.pk, bot.login.lower(), bot.marker) for bot in owners)
     return sha256(repr((bots, sorted(settings.GRAFT_AGENT_LOGINS))).encode()).hexdigest()[:32]
 
 
 def threads_unread(owners: Sequence[Bot]) -> Q:
-    """Matches pull requests whose threads were not read with these bots, or not since a merge.
+    """Match pull requests whose threads were not read with these bots, or are stale and merged.
 
-    An open one that has only changed does not match: its findings are in no rate.
+    An open one with stale threads does not match, because its findings count in no rate.
     """
     is_behind = READ_SINCE_POLL & Q(merged_at__isnull=False)
     return ~Q(thread_poll__bots_digest=digest_of(owners)) | is_behind

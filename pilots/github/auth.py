@@ -86,7 +86,7 @@ class InstallationAuth:
             except Missing:
                 raise InstallationGone("the App is not installed on GitHub now") from None
             except Forbidden:
-                # Not `Forbidden`, which callers take for the refusal of one item.
+                # Do not raise `Forbidden`, which callers treat as the refusal of a single item.
                 raise GitHubError("GitHub would not give the App a token (HTTP 403)") from None
             self._spread_by, self._waits = time.monotonic() + sum(SPREAD_WAITS), list(SPREAD_WAITS)
         return self._grant

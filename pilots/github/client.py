@@ -101,7 +101,7 @@ class _Reply:
 
 
 def graphql_url(api_url: str) -> str:
-    """Enterprise Server has REST at `/api/v3` and GraphQL at `/api/graphql`."""
+    """Derive the GraphQL URL. On Enterprise Server, `/api/v3` becomes `/api/graphql`."""
     return f"{api_url.removesuffix('/v3')}/graphql"
 
 
@@ -158,7 +158,7 @@ class Client:
         payload = {"query": query, "variables": variables or {}}
         reply = self._send(graphql_url(self.api_url), self.auth, payload, can_shrink=can_shrink)
         for problem in reply.problems:
-            # Deeper in the answer, it is about another organisation's item, and not the whole team.
+            # Check top-level errors only. A deeper one is about another organisation's item.
             if len(problem.get("path") or ()) <= 1 and names_allow_list(str(problem)):
                 raise errors.AddressBlocked
         problems = [

@@ -53,7 +53,7 @@ class Comment(Value):
         # Edits in the same second keep GitHub's order (newest first), so sort, then reverse.
         history = sorted(self.edits, key=lambda edit: edit.edited_at, reverse=True)[::-1]
         latest_at = self.last_edited_at or shown_at
-        # The original revision can be stamped just after its comment. Count the two as one.
+        # GitHub can stamp the original revision just after its comment. Use the comment's time.
         if len(history) > 1 and history[0].edited_at <= shown_at + TIMESTAMP_SKEW:
             history[0] = history[0].model_copy(update={"edited_at": shown_at})
         if history and history[-1].text == self.body:
@@ -135,7 +135,7 @@ def read_conversations(
                 comments[index] = _in_full(client, comments[index], node)
             except (TooHeavy, Unreadable) as error:
                 cause = as_unreadable(client, error)
-                # Not `Missing`, which would say that the pull request itself has gone.
+                # Convert `Missing`, which callers would take to mean that the pull request is gone.
                 found[ref] = Unreadable(str(cause)) if isinstance(cause, Missing) else cause
     return found
 

@@ -221,9 +221,9 @@ def _read_page(client: Client, page: NodePage, window: Window) -> Batch:
     skipped, reached = 0, window.end
     for index, node in enumerate(page.nodes):
         if node is None:
-            skipped += 1  # It has no date, so only its neighbours can rule it out.
+            skipped += 1  # A null has no date, so count it unless a later entry rules it out.
         elif (opened_at := _opened_at(node)) >= window.end:
-            skipped = 0  # Any nulls so far were newer still.
+            skipped = 0  # The nulls so far were newer than this, so also outside the window.
         elif (reached := opened_at) < window.start:
             return Batch(pulls, reached, None, skipped)
         elif index in incomplete:

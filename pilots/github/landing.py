@@ -1,4 +1,4 @@
-"""When a pull request was merged, including by a queue such as bors.
+"""Find when a pull request was merged, including by a merge queue such as bors.
 
 A queue pushes its own commit and the pull request is then closed, so GitHub gives no merge time.
 """

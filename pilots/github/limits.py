@@ -41,12 +41,12 @@ IMPATIENT = Limits(max_wait=timedelta(seconds=5))
 
 
 def page_limits() -> Limits:
-    """For all the requests that one page or route makes while its caller waits."""
+    """Limits for a page or route whose caller is waiting: one cut-off for all its requests."""
     return Limits(max_wait=timedelta(0), cut_off=timezone.now() + PAGE_WAIT)
 
 
 def batch_limits() -> Limits:
-    """For a route that must finish all of many requests: it goes on only while GitHub answers."""
+    """Limits for a route that makes many requests: no cut-off, but no retry or long wait."""
     return Limits(max_wait=timedelta(0), may_retry=False, timeout=PAGE_WAIT.total_seconds())
 
 

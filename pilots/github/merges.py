@@ -97,7 +97,7 @@ def read_file_at(
 
 
 def files_by_rest(client: Client, full_name: str, number: int) -> Iterator[_File]:
-    """Only REST gives the name that a renamed file had before."""
+    """List a pull request's files by REST, the only API that gives a renamed file's old name."""
     return map(_File.parse, client.pages(f"/repos/{quote(full_name)}/pulls/{number:d}/files"))
 
 

@@ -113,7 +113,7 @@ def in_batches(
         return
     most = _size_of(client, ask(items[:1])[0], size)
     start, follows_time_out = 0, False
-    # After an item that timed out, try the next alone: if all do, halving would repeat for each.
+    # After a single item times out, send the next alone too, or each would repeat the halving.
     while batch := items[start : start + (1 if follows_time_out else most.now)]:
         try:
             answer = _ask_batch(client, *ask(batch), is_single=len(batch) == 1)
@@ -178,7 +178,7 @@ def as_unreadable(client: Client, error: TooHeavy | Unreadable) -> Unreadable:
 
 
 def _ask_batch(client: Client, query: str, variables: Variables, *, is_single: bool) -> Answer:
-    """A batch that times out is the caller's to halve. A single item gets one more try."""
+    """Send a batch. On a time-out, retry a single item once, and leave a batch to the caller."""
     if is_single:
         with suppress(TooHeavy):
             return client.query(query, variables, can_shrink=True)

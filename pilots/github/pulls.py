@@ -194,7 +194,7 @@ def opened_pulls(
                 return
             if pull.created_at in window:
                 failed = {error.path[1] for error in page.errors if error.path[0] == index}
-                # A token that cannot read commits is refused the closer. If merged, none is needed.
+                # If merged, ignore an error in `closings`: a token needs commit access to read it.
                 yield None if failed - ({"closings"} if node["mergedAt"] else set()) else pull
 
 
@@ -227,7 +227,7 @@ def first_pages(client: Client, names: Mapping[int, str], size: int) -> dict[int
     with suppress(Unreadable):
         for pk, node in in_batches(client, list(names), ask, len(names)):
             if isinstance(node, TimedOut):
-                break  # Finding another such repository could take the rest of a job's step.
+                break  # Stop, or bisecting for more slow repositories could use up a job's step.
             if isinstance(node, dict) and node["databaseId"] == pk:
                 listed = node["pullRequests"]
                 found[pk] = ListedPage.of(listed["nodes"] or [], next_cursor(listed))

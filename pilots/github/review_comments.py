@@ -17,12 +17,12 @@ class ReviewComment(Value):
 
 
 def read_review_comment(client: Client, full_name: str, comment_id: int) -> ReviewComment:
-    """Raises `Missing` only if the comment was deleted."""
+    """Read one inline comment. Raises `Missing` only if the comment was deleted."""
     repository = f"/repos/{quote(full_name)}"
     try:
         return ReviewComment.parse(client.get(f"{repository}/pulls/comments/{comment_id:d}"))
     except Missing:
-        # GitHub also answers 404 for all that is in a repository which the App may not see.
+        # Check the repository too: GitHub also answers 404 if the App cannot see that.
         try:
             client.get(repository)
         except Missing:

@@ -112,7 +112,7 @@ _COMMENTS = Connection(
 def list_threads(
     client: Client, refs: Sequence[PullRef]
 ) -> dict[PullRef, ThreadListing | Unreadable]:
-    """The first step. A thread that GitHub fails to list is counted in `skipped`."""
+    """List each pull request's threads. One that GitHub fails to list is counted in `skipped`."""
 
     def build(node: Node) -> ThreadListing:
         return ThreadListing.parse(node | {"threads": _THREADS.read(client, node)})
@@ -145,7 +145,7 @@ def list_threads_alone(client: Client, ref: PullRef) -> ThreadListing:
 def read_threads(
     client: Client, listed: Sequence[ListedThread], *, with_review_body: bool = False
 ) -> Mapping[str, Thread | Unreadable]:
-    """The second step, keyed by thread id. A review's body can be long, so it is optional."""
+    """Read the threads' comments, keyed by thread id. Reviews' bodies are long, so are optional."""
     fields = "pullRequestReview { body }" if with_review_body else ""
     try:
         return _read_threads(client, listed, f"{fields} copilotCodeReviewSeverity")

@@ -19,7 +19,7 @@ class _Learnt(NamedTuple):
 class BatchSize:
     """The size of one kind of page or batch. It halves on a time-out, and later grows back.
 
-    A time-out costs ten seconds and rate-limit points, so each one doubles the wait to grow.
+    A time-out costs ten seconds and rate-limit points, so each doubles the delay before growing.
     """
 
     def __init__(self, sizes: Sizes, kind: str, largest: int) -> None:

@@ -13,7 +13,7 @@ from pilots.models.work import JobState
 _REDONE_BY = {"read": "sync", "reviewers": "sync"}
 """For a kind with no schedule, the scheduled kind that also does its work."""
 _APART = ["baseline", "live"]
-"""The kinds whose requests no sync sends, so that a good sync says nothing about them."""
+"""Kinds that send requests which a sync does not, so a good sync does not clear their failure."""
 
 
 class Advice(NamedTuple):
@@ -24,7 +24,7 @@ class Advice(NamedTuple):
 
 
 def advice_on(job: Job) -> Advice | None:
-    """None for a job that is going well, or has ended well."""
+    """Advice for a delayed or failed job. None if the job is healthy."""
     if not job.cause and job.state != JobState.FAILED:
         return None
     cause, kind = cause_named(job.cause), job_kinds().get(job.kind)
@@ -44,9 +44,9 @@ def advice_on(job: Job) -> Advice | None:
 
 
 def unmended(failed: QuerySet[Job], team: Installation | None) -> QuerySet[Job]:
-    """Leave out the jobs whose fault has since gone: later work of the same kind succeeded.
+    """Leave out the failed jobs that later work of the same kind has made good.
 
-    The team's own times count too, since a sync or sweep from the command line is no job.
+    The team's `synced_at` and `swept_at` count too, since a run from the command line has no job.
     """
     succeeded = Job.objects.filter(
         Q(installation=OuterRef("installation")) | Q(installation=None, key=OuterRef("key")),
@@ -72,5 +72,5 @@ def _is_superseded(job: Job) -> bool:
 
 
 def _is_for_chosen_days(job: Job) -> bool:
-    """Other jobs of its kind, such as the scheduled ones, may not cover those days."""
+    """Whether the job is for specific days, which other jobs of its kind may not cover."""
     return job.kind == "baseline" or "since" in job.arguments

@@ -38,8 +38,8 @@ class Broker(ORM):  # type: ignore[misc]
     def dequeue(self) -> list[Message]:
         """The next messages, with a tick in front every few seconds.
 
-        A tick sent through the shared queue would wait behind any backlog, and might always go
-        to the same cluster. This one shows that the workers of this cluster are taking work.
+        The tick is made here so that it proves that this cluster's workers are alive. Sent through
+        the shared queue, it would wait behind any backlog, and might always go to the same cluster.
         """
         messages: list[Message] = super().dequeue() or []
         if time.monotonic() < self.next_tick:

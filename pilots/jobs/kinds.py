@@ -16,7 +16,7 @@ from pilots.models.teams import InstallationQuerySet
 
 @dataclass(frozen=True)
 class JobKind:
-    """`run` does one step and returns the outcome in a line.
+    """A kind of job. `run` does one step, and returns the outcome as one line.
 
     It must be idempotent and safe to interrupt. It may fill `job.result` and `job.checkpoint`,
     which are saved when it returns or raises `Postponed`. A `GraftError` fails the job with its

@@ -1,4 +1,4 @@
-"""Queue background work. A job is a row of ours, and its message carries only the id."""
+"""Queue background work. A job is a `Job` row, and its django-q2 message holds only the id."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ def start_job(
     # Lock the queued job, so that no worker starts it before the caller commits.
     queued = Job.objects.select_for_update().filter(key=key, state=JobState.QUEUED)
     with transaction.atomic():
-        # `get_or_create` would fail if another caller's job were both queued and started meanwhile.
+        # Retry, unlike `get_or_create`: a rival's job may block our insert and then start running.
         while (job := queued.first()) is None:
             job = Job(key=key, kind=kind, installation_id=installation_id, arguments=arguments)
             if _insert(job):

@@ -92,7 +92,7 @@ def _claim(job_id: int) -> Job | None:
             )
             return job.get() if claimed else None
     except IntegrityError:
-        return None  # A job with this key is running, and will dispatch this one after.
+        return None  # A job with this key is running. It dispatches this one when it ends.
 
 
 def _finish(job: Job, state: JobState, outcome: str, *fields: str) -> None:

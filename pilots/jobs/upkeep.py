@@ -34,7 +34,7 @@ def tick() -> None:
 
 
 def _why_abandoned(job: Job, now: datetime) -> tuple[str, Cause]:
-    """django-q2 kills a worker whose step overruns, so tell that from a crash by the step's age."""
+    """Tell a time-out from a crash by the step's age: django-q2 kills a worker that overruns."""
     beat_at = last_heartbeat()
     limit: timedelta = settings.GRAFT_JOB_TIMEOUT
     # With no recent heartbeat the server was down, and the step's age says nothing.
@@ -57,7 +57,7 @@ def due_jobs(by: datetime) -> QuerySet[Job]:
 
 
 def _dispatch_forgotten(by: datetime) -> None:
-    # Resend only when the queue is empty: otherwise their messages may still be in it.
+    # Resend lost messages, but only when the queue is empty: until then they may still be in it.
     if Broker().queue_size() == 0 and (forgotten := list(due_jobs(by)[:ROWS_A_TICK])):
         with transaction.atomic():
             for job in forgotten:

@@ -141,7 +141,7 @@ def plan_for_full_scans() -> None:
 
 
 def renew_statistics(rows_added: int) -> None:
-    """Have PostgreSQL measure again each table that so many rows may have grown by a tenth.
+    """Run ANALYZE on each PostgreSQL table that `rows_added` rows could have grown by a tenth.
 
     Autovacuum can take minutes to do so, and until then queries are planned for the old size.
     """

@@ -41,7 +41,7 @@ class NameKey(models.TextField):  # type: ignore[type-arg]
 
 
 def require_unused_name(row: models.Model, source: str, message: str) -> None:
-    """For `clean()`: a form does not check a constraint on a field that it does not show."""
+    """Check in `clean()` that a name is free: forms skip constraints on fields that they hide."""
     others = type(row)._default_manager.exclude(pk=row.pk)
     if others.filter(name_key=getattr(row, source)).exists():
         raise ValidationError({source: message})

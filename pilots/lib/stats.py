@@ -40,7 +40,7 @@ def newcombe(successes: int, n: int, other_successes: int, other_n: int) -> Inte
 
 
 def difference(one: Estimate, two: Estimate, correlation: float = 0) -> Estimate:
-    """One estimate less another, with limits combined from theirs by Newcombe's method."""
+    """One estimate minus another, with limits combined by Newcombe's method."""
 
     def combined(x: float, y: float) -> float:
         return sqrt(x**2 + y**2 - 2 * correlation * x * y) if correlation else hypot(x, y)

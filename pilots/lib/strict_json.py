@@ -15,10 +15,10 @@ class RepeatedKey(ValueError):
 def parse_json(content: bytes) -> Any:
     """Parse UTF-8, with or without a BOM, or raise `ValueError`."""
     content = content.removeprefix(BOM_UTF8)
-    # Each parser catches what the other misses: NaN, lone surrogates and depth; repeated keys.
+    # Parse twice: pydantic refuses NaN, lone surrogates and deep nesting, and `json` repeated keys.
     value = from_json(content, allow_inf_nan=False)
-    # A repeated key needs a comma besides those between an object's distinct keys. Most lines
-    # of an import have none to spare, and so are parsed once.
+    # Skip the second parse if there are too few commas for a repeated key, as on most lines of an
+    # import.
     if not isinstance(value, dict) or content.count(b",") >= len(value):
         _key_checker.decode(content.decode())
     return value

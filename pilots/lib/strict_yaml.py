@@ -52,7 +52,7 @@ class _Reader:
         except yaml.reader.ReaderError as error:
             line = self.text.count("\n", 0, error.position) + 1
             raise InvalidFile(self.name, [Problem(line, f"not YAML: {error.reason}")]) from None
-        except (ValueError, OverflowError) as error:  # PyYAML lets `"\UFFFFFFFF"` escape as these
+        except (ValueError, OverflowError) as error:  # PyYAML raises these for `"\UFFFFFFFF"`
             raise InvalidFile(self.name, [Problem(1, f"not YAML: {error}")]) from None
         return documents[0] if documents else {}
 

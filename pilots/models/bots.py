@@ -1,4 +1,4 @@
-"""The tools under trial, and the App accounts that could be."""
+"""Models of the bots under trial, and of the other App accounts seen on pull requests."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a bot said about a pull request, and what reviewers made of it."""
+"""Models of a bot's cards, their displays and votes, and policy verdicts."""
 
 from django.db import models
 from django.db.models.functions import Coalesce

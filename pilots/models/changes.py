@@ -18,7 +18,7 @@ NEEDS_READ = Q(author_id__isnull=True) | Q(read_due_at__isnull=False)
 POLLED = Coalesce("polled_at", "opened_at", "seen_at")
 """The time up to which a pull request's reactions are known."""
 QUALIFIES = Q(role_unknown=True) | Q(asked_at__isnull=False)
-"""Matches the reviewers for whom only the role is in question."""
+"""Matches the reviewers whose votes count if they have the triage role or higher."""
 
 
 def by_counted_author(login_field: str = "author_login") -> Q:
@@ -28,9 +28,9 @@ def by_counted_author(login_field: str = "author_login") -> Q:
 
 
 def in_repositories(change_field: str, repositories: Collection[int] | QuerySet[Any]) -> Q:
-    """The filter for rows whose pull request is in one of these. It raises outside a `snapshot`.
+    """Filter for rows whose pull request is in these repositories. Raises outside a `snapshot`.
 
-    If there is no other repository it matches every row, which is safe only while none is added.
+    If no other repository exists the filter is dropped, which is safe only within a snapshot.
     """
     guard = Q(SnapshotOnly())
     if not Repository.objects.exclude(pk__in=repositories).exists():

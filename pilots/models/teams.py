@@ -1,4 +1,4 @@
-"""Who takes part in a pilot. GitHub's ids are the keys, because names change."""
+"""Models of teams and their repositories. GitHub's ids are the keys, because names change."""
 
 from datetime import datetime
 from typing import Self
@@ -10,7 +10,7 @@ from pilots.lib.database import Choice, one_of
 from pilots.lib.errors import NotFound, UsageError
 
 ENROLLED_AND_REAL_SQL = "enrolled_at IS NOT NULL AND purge_started_at IS NULL AND NOT made_up"
-"""`enrolled()`, less the made-up teams, for a raw query."""
+"""The SQL for `enrolled()` without the made-up teams, for a raw query."""
 
 
 class InstallationState(Choice):

@@ -22,7 +22,7 @@ class PolicyFaults(NamedTuple):
 
 
 def policy_faults(team: Installation) -> PolicyFaults:
-    """A verdict is set aside if a sync has seen a valid file on the default branch since."""
+    """Sort repositories by their latest verdict, unless a sync has since seen a valid file."""
     verdicts = PolicyVerdict.objects.filter(change__repository=OuterRef("pk"))
     newest = verdicts.order_by("-evaluated_at", "worked_out", "-pk")[:1]
     mended = When(evaluated_at__lt=OuterRef("policy_valid_at"), then=Value("mended"))

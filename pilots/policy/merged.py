@@ -34,9 +34,9 @@ def without_verdict(changes: QuerySet[Change]) -> QuerySet[Change]:
 
 
 def work_out_verdicts(client: InstallationClient, changes: Mapping[PullRef, Change]) -> None:
-    """Judge each by the policy as it stood before its merge. An unreadable one gets no verdict.
+    """Store each merge's verdict under the policy that preceded it. Skip unreadable ones.
 
-    Each 50 cost three requests, plus one for each pull request that renames a file.
+    It costs three requests for each 50 pull requests, plus one for each that renames a file.
     """
     client.require("pull_requests", "contents")
     merges = _readable(read_merges(client, list(changes)))
@@ -78,9 +78,9 @@ def work_out_verdicts(client: InstallationClient, changes: Mapping[PullRef, Chan
 
 
 def notice_mended_policies(client: InstallationClient, team: Installation) -> None:
-    """Read the policy file of each repository that the doctor warns of, on its default branch.
+    """Reread the policy file of each repository that the doctor warns of, on its default branch.
 
-    Verdicts come only with merges, so without this a warning would outlive its remedy.
+    Verdicts come only with merges, so the warning would otherwise last until the next merge.
     """
     faults = policy_faults(team)
     if faults.is_unused:

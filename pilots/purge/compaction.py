@@ -23,7 +23,7 @@ def compact() -> None:
 
 
 def _rewrite() -> bool:
-    """False if a reader kept the log from being emptied."""
+    """Vacuum, and truncate the write-ahead log. False if a reader blocked the truncation."""
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")
         deadline = time.monotonic() + PATIENCE.total_seconds()

@@ -14,7 +14,7 @@ from pilots.purge.steps import purge_steps
 
 
 def entries_with_a_row() -> set[int]:
-    """The history entries whose shared row exists. Take these before the purge's steps run."""
+    """The ids of history entries whose shared row exists. Call it before the purge's steps."""
     found = set()
     for model in _with_entries(_shared_models()):
         for batch in _entries(model):

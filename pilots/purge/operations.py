@@ -34,7 +34,7 @@ class Purge(Document):
     trimmed: dict[str, int] = {}
     """Shared rows that stay without the team's part, and the notes cleared on them."""
     notes: list[SharedNote] = []
-    """They may name the team, so no receipt or job stores them."""
+    """The notes on shared rows. They may name the team, so no receipt or job stores them."""
     purged_at: datetime | None = None
 
     @classmethod
@@ -55,7 +55,7 @@ def preview_purge(team: Installation, *, clear_all_notes: bool = False) -> Purge
     if unfinished := UnfinishedPurge.objects.filter(installation=team).first():
         return Purge.of(team.pk, unfinished.counts)
     counts, notes = _count_owned(team), shared_notes(team, clear_all=clear_all_notes)
-    # Which history goes depends on what the steps delete, so they are run and then undone.
+    # Run the steps and roll back, since the history to delete depends on what they delete.
     with transaction.atomic():
         counts |= _clear_shared(team, clear_all_notes)
         transaction.set_rollback(True)
@@ -75,7 +75,7 @@ def needs_override(team: Installation) -> bool:
 
 
 def begin_purge(team: Installation, confirm: str, *, even_if_active: bool = False) -> None:
-    """Close the team to all new data. There is no way back."""
+    """Mark the team as being purged, so that it takes no new data. This cannot be undone."""
     check_confirmation(team, confirm)
     if needs_override(team) and not even_if_active:
         raise Aborted(

@@ -33,7 +33,7 @@ _COLUMNS = (*_WATCHED_BY, "monthly_usd", "seat_usd", "seats", "review_usd")
 
 
 class BotSettings(BaseModel):
-    """All that can be set of a bot, but for its team and name."""
+    """A bot's settings, apart from its team and name."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
@@ -70,7 +70,7 @@ class BotRecord(BotSettings, _BotKey):
 
     @classmethod
     def find(cls, keys: Collection[Key]) -> Mapping[Key, int]:
-        """A key is a repository's id and a bot's name, since that is all that a card gives."""
+        """Look up bots by (repository id, name), since a card's record does not name its team."""
         bots = Bot.objects.filter(installation__repositories__in={key[0] for key in keys})
         rows = bots.order_by().values_list("installation__repositories", "name", "pk")
         return {(repository, name): pk for repository, name, pk in rows}

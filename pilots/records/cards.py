@@ -39,7 +39,7 @@ class CardRecord(BotPart):
 
     @classmethod
     def find(cls, keys: Collection[Key]) -> Mapping[Key, int]:
-        # In two steps: PostgreSQL may loop over a join of tables that it last saw empty.
+        # Query in two steps: PostgreSQL may join tables that it last saw empty by a nested loop.
         changes = {pk: change for change, pk in ChangeRecord.find(keys).items()}
         return {
             (*changes[change], bot, key): pk

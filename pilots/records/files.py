@@ -64,7 +64,7 @@ def import_records(
                 marks.mark_new_teams()
             _queue_backfills(batch)
             stored += len(batch)
-            # The import's own look-ups need them too, as the tables grow.
+            # Refresh the planner's statistics as the tables grow, for the import's own look-ups.
             if stored >= max(4 * measured, BATCH_SIZE):
                 renew_statistics(measured := stored)
             progress(stored, counts.total())
@@ -173,7 +173,7 @@ def _unknown_row(batch: Sequence[tuple[int, Record]], seen: _Defined) -> Problem
 def _clashing_name(
     batch: Sequence[tuple[int, Record]], spellings: dict[tuple[str, str], str]
 ) -> Problem | None:
-    """Refuse "Équipe" beside "équipe": version 0.1.0 could export them as two, not to be merged."""
+    """Refuse "Équipe" beside "équipe". Version 0.1.0 kept them apart, so do not merge them."""
     for line, record in batch:
         for kind, name in record.names().items():
             first = name and spellings.setdefault((kind, fold(name)), name)

@@ -14,7 +14,7 @@ from pilots.records.teams import InstallationRecord, RepositoryRecord
 
 
 class ImportMarks:
-    """Marks teams whose import is unfinished. Only importing the same file clears a mark."""
+    """Marks teams during an import. Finishing the same file, or `supersede`, clears a mark."""
 
     def __init__(self) -> None:
         self._digest = hashlib.sha256()
@@ -49,7 +49,7 @@ class ImportMarks:
             self.mark_new_teams()
 
     def mark_new_teams(self) -> None:
-        """Call it in each batch's transaction, so that no team is ever stored without its mark."""
+        """Mark newly stored teams. Call it in each batch's transaction, so that none is missed."""
         stored = Installation.objects.filter(pk__in=self._unmarked).values_list("pk", flat=True)
         sha256 = self._digest.hexdigest()
         marks = [UnfinishedImport(installation_id=team, sha256=sha256) for team in stored]

@@ -10,8 +10,8 @@ from pilots.purge.graph import links_to
 def move_bot_data(repository: Repository, new_team: int) -> None:
     """Give each bot's rows in the repository to the new team's bot of the same name.
 
-    If there is none, a removed one is made. Left with the old team's bot, the rows would be
-    missing from the new team's reports, and a purge of the old team would delete them.
+    If there is none, it is created as a removed bot. Left with the old team's bot, the rows would
+    be missing from the new team's reports, and a purge of the old team would delete them.
     """
     changes = Change.objects.filter(repository=repository)
     within = {link.model: Q(change__in=changes) for link in links_to(Change)}
@@ -29,7 +29,7 @@ def move_bot_data(repository: Repository, new_team: int) -> None:
                 rows.update(bot=heir)
         if bot.repositories.contains(repository):
             bot.repositories.remove(repository)
-            if not bot.repositories.exists():  # which would switch it on everywhere
+            if not bot.repositories.exists():  # an empty list would switch it on everywhere
                 Bot.objects.current().filter(pk=bot.pk).update(removed_at=timezone.now())
 
 

@@ -36,11 +36,11 @@ def _from_edits(comment: Comment, bot: Bot, stored: Sequence[Shown]) -> list[Sho
         text = revision.text if revision else None
         before, status = status, None if text is None else status_of(bot, text)
         if known and status is None and (text is None or known.card):
-            displays.append(known)  # its text was erased, or the marker has been reworded since
+            displays.append(known)  # its text was erased, or the marker has since been reworded
         elif revision and _is_by_the_bot(revision, comment, known):
             displays += _started(comment, at, status, displays)
         elif revision and not (displays and _changes_nothing(text, status, before, displays[-1])):
-            # GitHub need not name an editor, and the marker is then all there is to go by.
+            # If GitHub names no editor, go by the marker alone.
             displays += _started(
                 comment, at, None if revision.editor or known else status, displays
             )
@@ -61,7 +61,7 @@ def _is_by_the_bot(revision: Revision, comment: Comment, known: Shown | None) ->
 def _started(
     comment: Comment, at: datetime, status: DisplayStatus | None, earlier: Sequence[Shown]
 ) -> list[Shown]:
-    """The display that a revision starts. With no marker, it only ends an earlier display."""
+    """The display that a revision starts, if any. With no marker, it only ends an earlier one."""
     if status is None or status == DisplayStatus.PENDING:
         return [Shown(at, DisplayStatus.PENDING, None, watched=True)] if status or earlier else []
     return [Shown(at, status, f"github-{comment.database_id}-{at:%Y%m%dT%H%M%SZ}", watched=True)]

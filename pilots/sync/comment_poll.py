@@ -94,18 +94,18 @@ def poll_comments(run: Run, batch: Batch, *, reread_edits: bool = True) -> Poll:
 
 
 def _to_read(change: Change, bots: Iterable[Bot]) -> list[Bot]:
-    """The current bots, and any removed since the last poll, which may have unread votes."""
+    """The bots to poll for. One removed since the last poll counts: it may have unread votes."""
     polled_at = change.polled_at or change.opened_at or change.seen_at
     return [bot for bot in bots if not bot.removed_at or bot.removed_at > polled_at]
 
 
 def _owner(comment: Comment, bots: Sequence[Bot], shown: Container[int]) -> Bot | None:
-    """The comment's bot. None if it has displays and its edits are unread: those then stand."""
+    """The comment's bot. None if its edits were not read and it has displays, which are kept."""
     return None if comment.lacks_edits and comment.database_id in shown else owner_of(comment, bots)
 
 
 def _claim(changes: Iterable[int], began_at: datetime) -> list[int]:
-    """Lock the pull requests and return them, except those that a later poll has stored."""
+    """Lock the pull requests and mark them polled. Skip those that a later poll has stored."""
     later = Q(polled_at__gt=began_at, polled_at__lte=timezone.now())
     rows = locked(Change.objects.filter(~later, pk__in=changes))
     current = list(rows.values_list("pk", flat=True))
@@ -206,7 +206,7 @@ class _Edits:
         stored: Mapping[ReactionVote, int],
         unconfirmed: Container[str | None],
     ) -> None:
-        """A vote on an `unconfirmed` card is marked reported: only the bot says it is its own."""
+        """Diff the votes. Those on `unconfirmed` cards are marked as reported by the bot."""
         due = reaction_votes(comments, stored)
         kept = {vote[:3] for vote in due}
         known = {vote[:4] for vote in stored}
@@ -238,7 +238,7 @@ class _Edits:
                 model.objects.filter(pk__in=pks).delete()
         for place, key in self.stale_cards:
             card = Card.objects.filter(change=place.change, bot=place.bot, key=key, watched=True)
-            # A card with votes is only marked unavailable: GitHub may no longer have the votes.
+            # Delete a stale card, or mark it unavailable if it has votes: GitHub may lack them.
             card.update(status=CardStatus.UNAVAILABLE)
             card.filter(votes=None).delete()
         if self.records:
@@ -254,9 +254,9 @@ class _Edits:
 
 
 def _is_lost(comment: Comment, bot: Bot, owner: Bot | None, stored: Iterable[Shown]) -> bool:
-    """Whether a comment on a shared account has turned out to be another bot's.
+    """Whether a comment stored as this bot's belongs to another bot on the same account.
 
-    A notice may become that bot's card, and a bot that is added late may have the closer marker.
+    A notice may be edited into the other bot's card, or a bot added later may match it better.
     """
     if owner is None or owner == bot:
         return False
@@ -279,7 +279,7 @@ def _stored_displays(changes: Iterable[Change | int]) -> Mapping[tuple[int, int]
     ):
         status, card = row["status"], row["card__key"]
         if status != DisplayStatus.OK and row["card__status"] == CardStatus.OK:
-            card = None  # A notice may name the ok card that it replaced, which no longer shows.
+            card = None  # A notice may name the ok card that it replaced. That card is not showing.
         elif row["card__status"] == CardStatus.UNAVAILABLE and not row["watched"]:
             status = DisplayStatus.UNAVAILABLE if status == DisplayStatus.OK else status
         shown = Shown(row["shown_at"], status, card, row["watched"], row["reported_at"])

@@ -9,7 +9,7 @@ from pilots.sync.showing import Shown
 
 
 def is_up_to_date(change: Change, comment: Comment, stored: Collection[Shown]) -> bool:
-    """Whether the comment's edit history could not change the displays that are stored for it."""
+    """Whether the stored displays are current, so that the edit history need not be read."""
     if not comment.last_edited_at:
         return True
     # The history can overrule the displays that a bot reported, if they hide a card with a 👎.
@@ -26,13 +26,13 @@ def fingerprints(comments: Iterable[Comment]) -> str:
 
 
 def _has_last_edit(comment: Comment) -> bool:
-    """False for a history that lags behind the comment's text, and must be read again."""
+    """Whether the edit history is current. GitHub's can lag behind the comment's text."""
     if (last := comment.last_edited_at) is None or comment.lacks_edits:
         return comment.lacks_edits
     return any(edit.edited_at >= last - TIMESTAMP_SKEW for edit in comment.edits)
 
 
 def _fingerprint(comment: Comment) -> str:
-    # The body tells apart two edits in the same second.
+    # Include the body, to tell apart two edits in the same second.
     state = ascii((comment.database_id, str(comment.last_edited_at), comment.body))
     return hashlib.sha256(state.encode()).hexdigest()[:16]

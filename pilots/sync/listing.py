@@ -22,7 +22,7 @@ from pilots.sync.withheld import PULL_REQUEST, REPOSITORY
 
 FIRST_SYNC_REACH = timedelta(days=90)
 SAME_MOMENT = timedelta(seconds=2)
-"""GitHub's times are whole seconds, so a read this soon after a change may have missed another."""
+"""A read this soon after a change is repeated: GitHub's whole seconds may hide a second change."""
 ROUTINE, BACKLOG = (50, 10), (25, 50)
 """Repositories in one request, and pull requests of each: for a routine listing, and a long one."""
 

@@ -23,14 +23,14 @@ _PROSE = re.compile(r"[^\W_]|[\"'\u2018\u201c|]|^\s*[-*+] ")
 
 
 def is_the_bot(bot: Bot, account: Account | None) -> bool:
-    """Match by id once that is known, since a login can change and pass to someone else."""
+    """Whether the account is the bot's. Its id wins once known, as a login can change hands."""
     if account is None:
         return False
     return account.id == bot.account_id if bot.account_id else has_login(bot, account)
 
 
 def has_login(bot: Bot, account: Account) -> bool:
-    """`name[bot]` matches only an App. A bare name matches an App or a user."""
+    """Whether the account has the bot's login. `name[bot]` matches only an App, `name` either."""
     typed = bot.login.strip().removeprefix("@").lower()
     return bool(typed) and account.login.lower() in (typed, app_login(typed))
 
@@ -51,9 +51,9 @@ def status_of(bot: Bot, text: str) -> DisplayStatus | None:
 
 
 def _states(text: str, notice: str) -> bool:
-    """Whether a text that also holds the card marker gives the notice, rather than quotes it.
+    """Whether a text that also has the card marker states the notice, and does not just quote it.
 
-    It does if the notice is in an HTML comment, opens a line, or is most of what the text says.
+    It does if the notice is in an HTML comment, opens a line, or is most of the visible text.
     """
     if not _QUOTED.search(notice):
         text = _QUOTED.sub(lambda match: match["alert"] or "quoted", text)
@@ -87,7 +87,7 @@ def owner_of(comment: Comment, bots: Sequence[Bot]) -> Bot | None:
 
 
 def was_never_its_card(comment: Comment, bot: Bot, owner: Bot) -> bool:
-    """Whether the owner's longer marker is in every version of the text that has the bot's."""
+    """Whether every revision with the bot's marker also has the owner's longer marker."""
     texts = [revision.text.casefold() for revision in comment.revisions if revision.text]
     held = [owner.marker.casefold() in text for text in texts if bot.marker.casefold() in text]
     return len(owner.marker) > len(bot.marker) and bool(held) and all(held)

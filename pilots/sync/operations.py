@@ -100,9 +100,9 @@ def read_queued(run: Run) -> None:
 
 
 def sweep(run: Run, *, full: bool = True) -> None:
-    """Poll what has no webhook, or may lack one: every pull request's reactions, then threads.
+    """Poll reactions and then review threads, whose changes may send no webhook.
 
-    Without `full`, one that closed long ago is polled only if it has not been yet today. So the
+    Without `full`, a pull request that closed long ago is skipped if it was polled today. So the
     first scheduled sweep of each day covers them all.
     """
     team = run.team
@@ -114,7 +114,7 @@ def sweep(run: Run, *, full: bool = True) -> None:
         run.client.require("pull_requests", "issues")
         conversations, new_voters = poll_comments(run, batch, reread_edits=False)
         _settle_missing(run, batch, skip_unreadable(run, conversations))
-        # A queued read is retried until it succeeds, however long ago the pull request closed.
+        # Queue a read where the stored state is stale. It is retried even for a long-closed one.
         if behind := [ref for ref in conversations if _is_stale(batch[ref], conversations[ref])]:
             request_reads(team.pk, [(ref.repository_id, ref.number) for ref in behind])
         known = known_reviewers(batch) if new_voters else set()
@@ -140,9 +140,9 @@ def sync_reviewers(run: Run, since: datetime) -> None:
 
 
 def _settle_missing(run: Run, batch: Batch, failed: Mapping[PullRef, Unreadable]) -> None:
-    """Count a pull request that GitHub no longer has as polled, or it would be a gap for ever."""
+    """Mark pull requests that GitHub no longer has as polled, or they would be gaps for ever."""
     if missing := [batch[ref].pk for ref, error in failed.items() if isinstance(error, Missing)]:
-        # GitHub gives the same answer when the App has lost the whole repository.
+        # Refresh the repositories: GitHub gives the same answer if the App lost a whole one.
         refresh_repositories(run.team, run.client)
         run.changes.filter(pk__in=missing).update(polled_at=timezone.now())
 
@@ -161,9 +161,9 @@ def _has_unqualified_voter() -> Exists:
 
 def _is_stale(change: Change, found: Conversation | Unreadable) -> bool:
     if isinstance(found, Unreadable):
-        # One that is queued already is left to the sync: each try may cost a time-out.
+        # Leave an already queued pull request to the sync, since each try may cost a time-out.
         return not (isinstance(found, Missing) or change.read_due_at)
-    # One that a queue landed is stored as merged, while GitHub shows it only as closed.
+    # Compare merges one way only: GitHub may show one that a merge queue landed as just closed.
     newly_merged = bool(found.merged_at) and not change.merged_at
     return newly_merged or bool(change.closed_at) != bool(found.closed_at)
 

@@ -35,7 +35,7 @@ def read_batch(run: Run, batch: Batch) -> list[Change]:
     began_at = timezone.now()
     answers = read_pulls(run.client, list(batch))
     pulls = {ref: pull for ref, pull in answers.items() if isinstance(pull, PullRequest)}
-    # Reviewers first: once the author is stored, a vote with no reviewer's row is not counted.
+    # Store reviewers first: once the author is known, a vote with no reviewer row is not counted.
     store_reviewers(run, batch, pulls)
     stored = _store(batch, pulls)
     for ref, change in stored.items():
@@ -123,7 +123,7 @@ def _finish(batch: Batch, failed: Collection[PullRef], began_at: datetime) -> No
     changes.update(read_at=began_at)
     done = changes.exclude(pk__in=[batch[ref].pk for ref in failed])
     if failed:
-        changes.exclude(pk__in=done).update(updated_at=None)  # which makes each a gap
+        changes.exclude(pk__in=done).update(updated_at=None)  # marks each as a gap
     done.filter(timed_out=True).update(timed_out=False)
     # One that was queued again during the read stays queued: the read may have missed a change.
     done.filter(read_due_at__lte=began_at).update(read_due_at=None)

@@ -1,4 +1,4 @@
-"""What a sync must cover, and how far it has got. Pages import this: keep the client out."""
+"""How far back a sync must go, and how far it has got. Pages import this: keep the client out."""
 
 from collections.abc import Callable
 from datetime import date, datetime, timedelta
@@ -18,7 +18,7 @@ register = _needs.append
 
 
 def required_reach(team: Installation) -> datetime | None:
-    """The start of the earliest day that an app needs. Each registers its need in `sync_reach`."""
+    """The earliest time that any app needs synced. Apps register this in a `sync_reach` module."""
     autodiscover_modules("sync_reach")
     return min((midnight(day) for need in _needs if (day := need(team))), default=None)
 

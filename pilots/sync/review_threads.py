@@ -37,7 +37,7 @@ _MAY_CHANGE_UNSEEN = Q(closed_at=None, merged_at=None) | Q(
     Q(Exists(Finding.objects.filter(change=OuterRef("pk")))) | Q(thread_poll__skipped__gt=0),
     merged_at__isnull=False,
 )
-"""Open, or merged with a thread. On any other, no thumb or resolution can change an outcome."""
+"""Where a thumb or a resolution can change an outcome: open, or merged with threads."""
 
 
 def read_changed_threads(run: Run, changes: QuerySet[Change]) -> None:
@@ -80,7 +80,7 @@ def _poll(run: Run, batch: Batch) -> None:
     failed = skip_unreadable(run, answers)
     missing = [batch[ref].pk for ref, error in failed.items() if isinstance(error, Missing)]
     if missing:
-        # GitHub gives the same answer when the App has lost the whole repository.
+        # Refresh the repositories: GitHub gives the same answer if the App lost a whole one.
         refresh_repositories(run.team, run.client)
     read = {
         batch[ref].pk: found for ref, found in answers.items() if isinstance(found, PullFindings)
@@ -104,7 +104,7 @@ def _poll(run: Run, batch: Batch) -> None:
 
 
 def _still_valid(run: Run, batch: Batch, bots_digest: str) -> dict[PullRef, str]:
-    """The stored fingerprints, less those of pull requests whose findings' thumbs have changed."""
+    """The stored fingerprints that still hold. A changed thumb on a finding invalidates one."""
     polls = ThreadPoll.objects.filter(
         change__in=Change.objects.filter(pk__in=[change.pk for change in batch.values()]).exclude(
             READ_SINCE_POLL
@@ -156,11 +156,11 @@ def _store_findings(read: Mapping[int, PullFindings], bots: Sequence[Bot]) -> No
                 watched=True,
             )
             before = gone.pop(key, None)
-            if before and key in found.orphans:  # or a deleted App's would become a person's
+            if before and key in found.orphans:  # keep the bot when its App is deleted
                 row.bot_id, row.severity = before.bot_id, before.severity
             if not before or _values(before) != _values(row):
                 rows.append(row)
-        if found.fingerprint:  # every thread was read, so an absent one is no finding
+        if found.fingerprint:  # every thread was read, so an absent finding was deleted
             deleted += [row.pk for row in gone.values() if row.watched]
     upsert(rows, FindingRecord.unique, FindingRecord.replaced)
     Finding.objects.filter(pk__in=deleted).delete()

@@ -67,7 +67,7 @@ def store_reviewers(
 
 
 def verify_everyone(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unreadable]:
-    """As `read_reviewers`, and ask for the role of each, whether or not they have voted."""
+    """Read the reviewers, and check the role of each, even of those who have not voted."""
     answers = read_reviewers(run, batch)
     unverified = Reviewer.objects.filter(QUALIFIES, change__in=batch.values(), verified=False)
     waiting = set(unverified.values_list("change__repository", "user_id"))
@@ -80,9 +80,9 @@ def verify_everyone(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unre
 
 
 def verify_voters(run: Run, changes: QuerySet[Change], *, recheck: bool = False) -> None:
-    """Check the roles that votes wait on. `recheck` retries refusals and some who lacked it."""
+    """Check unverified voters' roles. `recheck` also retries refusals and some past denials."""
     if stored := run.counts.read + run.counts.votes:
-        # These joins take minutes if PostgreSQL still takes the tables just filled for empty.
+        # Update the planner's statistics. On newly filled tables these joins can take minutes.
         renew_statistics(stored)
     voters = Reviewer.objects.filter(QUALIFIES, HAS_VOTED, change__in=changes, verified=False)
     due = Q(asked_at=None) | Q(asked_at__lt=run.state.started_at) if recheck else Q(asked_at=None)
@@ -102,7 +102,7 @@ def known_reviewers(batch: Batch) -> set[tuple[int, int]]:
 
 
 def _pairs(reviewers: QuerySet[Reviewer]) -> set[tuple[int, int]]:
-    """Each as a pull request's primary key and a user id."""
+    """The reviewers as (pull request's primary key, user id)."""
     return set(reviewers.values_list("change", "user_id"))
 
 
@@ -131,9 +131,9 @@ def _candidates(pull: Reviewing, sees_members: bool) -> Iterator[tuple[Account, 
 
 
 def _people(voters: QuerySet[Reviewer]) -> Iterator[tuple[int, str, Account]]:
-    """Each voter once for each repository, with its id and name. The longest unasked are first.
+    """Yield (repository id, its name, voter) for each distinct pair, least recently checked first.
 
-    The login is a vote's, and may be stale or false. `can_triage` goes by the id.
+    The login comes from a vote, and may be stale or false. `can_triage` goes by the id.
     """
     people = voters.values_list("change__repository", "change__repository__full_name", "user_id")
     login = Max(Subquery(_THEIR_VOTES.values("user_login")[:1]))
@@ -154,7 +154,7 @@ def _verify(
     )
     with transaction.atomic():
         _lock(Change.objects.filter(pk__in=theirs.values("change")))
-        # Having the role verifies all their reviews. Lacking it may change before they vote.
+        # A yes verifies all their reviews. A no applies only to `waiting`, as the role may change.
         rows = theirs if roles[user.id] else theirs.filter(pk__in=waiting.filter(user_id=user.id))
         count = rows.update(
             verified=bool(roles[user.id]),

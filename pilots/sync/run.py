@@ -27,7 +27,7 @@ Batch = dict[PullRef, Change]
 class SyncCounts(BaseModel):
     repositories: int = 0
     read: int = 0
-    """This, `polled` and `skipped` count pull requests."""
+    """`read`, `polled` and `skipped` are counts of pull requests."""
     polled: int = 0
     skipped: int = 0
     votes: int = 0
@@ -94,7 +94,7 @@ class Run:
                 Installation.objects.filter(pk=self.team.pk).update(batch_sizes=self.client.sizes)
 
     def pause_if_due(self) -> None:
-        """Call it after storing some work, so that each step gets further than the last."""
+        """Postpone the job if time is up. Call it after storing work, so each step advances."""
         self._has_advanced = True
         if self.deadline and timezone.now() >= self.deadline:
             raise Postponed
@@ -111,7 +111,7 @@ class Run:
 
         done, total, size = 0, remaining().count(), self._size_of(stage)
         while total and (rows := list(remaining()[: size.now])):
-            # One that timed out goes alone, which saves finding it again by halving.
+            # Read one that timed out before in a batch of its own, to save bisecting for it again.
             batch = list(takewhile(lambda change: not change.timed_out, rows)) or rows[:1]
             self._in_hand = stage, batch
             yield {
@@ -128,7 +128,7 @@ class Run:
         return BatchSize(self.client.sizes, stage, BATCH_SIZE)
 
     def _give_up_batch(self, stage: str, batch: list[Change]) -> None:
-        """Have the next step try half of a batch that outlasted this one, or skip a single item."""
+        """Handle a batch that ran out of time: retry half of it, or skip it if it is one item."""
         changes = Change.objects.filter(pk__in=[change.pk for change in batch])
         if len(batch) > 1:
             self._size_of(stage).failed_at(len(batch))

@@ -1,4 +1,4 @@
-"""Which display a comment was showing at a moment. Events import this, so keep it light."""
+"""Find the display that a comment showed at a given time. Events import this: keep it light."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -21,7 +21,7 @@ def showing_at(displays: Iterable[Shown], moment: datetime | None = None) -> Sho
 
     Of two with the same time, a pending one came first, and otherwise the one stored first.
     """
-    # A reaction's time is in whole seconds, and a bot may report finer ones.
+    # Compare whole seconds: GitHub's reaction times have no fraction, but a bot's may.
     begun = [d for d in displays if moment is None or d.at.replace(microsecond=0) <= moment]
     return max(begun[::-1], key=lambda d: (d.at, d.status != DisplayStatus.PENDING), default=None)
 

@@ -63,7 +63,7 @@ def enrol(installation_id: int, limits: Limits) -> Installation:
 
 
 def store_grant(team: Installation, client: InstallationClient) -> None:
-    """Store what the team's token shows. GitHub gives none while the App is suspended."""
+    """Store the token's permissions, and mark the team active: a suspended App gets no token."""
     grant = client.auth.grant(client)
     values: dict[str, object] = {
         "state": InstallationState.ACTIVE,

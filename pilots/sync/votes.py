@@ -64,7 +64,7 @@ def reaction_votes(
         for thumb in each.thumbs:
             verdict = THUMBS[thumb.content].value
             if (user := thumb.user) and (card := each.card_voted_on(verdict, thumb.created_at)):
-                # GraphQL calls every reactor a user, and a bot may have an ordinary login.
+                # Treat the comment's author as a bot: GraphQL types every reactor as a user.
                 is_bot = user.is_bot or (author is not None and user.id == author.id)
                 found.append(
                     ReactionVote(card, user.id, thumb.created_at, verdict, user.login, is_bot)
@@ -83,7 +83,7 @@ def _kept_vote(vote: ReactionVote, comments: Sequence[CardComment]) -> ReactionV
     # The vote moves to another card if an earlier display has been found since it was stored.
     card = source.card_voted_on(vote.verdict, vote.at)
     if card is None and all(shown.watched for shown in source.displays):
-        return vote  # the markers have been edited, and the edit may be undone
+        return vote  # a marker setting changed, and may be changed back
     if any((vote.user_id, vote.at) in each.cast for each in sources):
         return None
     withdrawn = (vote.verdict, vote.at) not in source.cast_by_deleted_users

@@ -1,4 +1,4 @@
-"""What GitHub withheld during one operation, so that its job can say so."""
+"""Collect what GitHub refused or failed to return during an operation, for its job's outcome."""
 
 from pydantic import BaseModel
 

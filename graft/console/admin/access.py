@@ -26,7 +26,7 @@ class RolesField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
 
 
 class UnusedUsername(forms.BaseForm):
-    """Django compares names only when a user is added, and on SQLite only their ASCII letters."""
+    """Refuse case-only duplicates. Django checks only new users, and on SQLite only ASCII."""
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]

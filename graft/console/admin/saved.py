@@ -71,7 +71,7 @@ class SavedReportAdmin(SavedAdmin):
         return tags.badge(tags.tone(saved.verdict), tags.words(saved.verdict))
 
     def pilot(self, saved: Any) -> str | None:
-        # SQLite spells out JSON's null.
+        # SQLite returns JSON's null as the text "null".
         return None if saved.pilot == "null" else saved.pilot
 
     def show(self, request: HttpRequest, row: SavedReport) -> HttpResponse:

@@ -33,7 +33,7 @@ class FindingFilter(forms.Form):
     alone = forms.BooleanField(required=False)
 
     def condition(self) -> Q:
-        """All but the outcome, which the tabs choose."""
+        """The chosen filters as a `Q`, except the outcome, which the tabs apply."""
         chosen, condition = self.cleaned_data, Q()
         if chosen["people"]:
             condition &= Q(bot=None)
@@ -98,7 +98,7 @@ def _tabs(found: QuerySet[Finding]) -> list[tuple[str | None, str, int]]:
 
 
 def _is_alone() -> Q:
-    """No other bot flagged the same place. As in the tally, an unknown place could be any."""
+    """Match findings at a place that no other bot flagged. An unknown place matches any."""
     rivals = Finding.objects.filter(change=OuterRef("change"), bot__isnull=False).exclude(
         bot=OuterRef("bot")
     )

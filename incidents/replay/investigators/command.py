@@ -44,7 +44,7 @@ class CommandInvestigator:
         unnamed: Sequence[Path],
         sandbox: Sandbox | None,
     ) -> None:
-        """`passed` names the variables to pass on. None may name one of the `unnamed` folders."""
+        """`passed` names the variables to pass on. No value may reveal a folder in `unnamed`."""
         self.command, self.program = _located(command.strip())
         self.scripts = _scripts_in(self.command)
         self.sandbox = sandbox
@@ -185,7 +185,7 @@ def _output_lines(process: subprocess.Popen[bytes], deadline: Deadline) -> Itera
 
 
 def _in_shells_place(command: str) -> str:
-    """Exec a lone program, since only the first process in the sandbox can read /proc/self."""
+    """Prefix a simple command with `exec`: only the sandbox's first process can read /proc/self."""
     is_lone_program = shutil.which(command.split()[0]) and not re.search(r"[;&|\n]", command)
     return f"exec {command}" if is_lone_program else command
 

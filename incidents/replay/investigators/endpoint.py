@@ -45,7 +45,7 @@ class Endpoint:
 
 
 def parse_endpoint(model: str, base_url: str, api_key: str) -> Endpoint:
-    """`model` is `openai:NAME`, `anthropic:NAME`, or a name on an OpenAI-compatible server."""
+    """Parse `model`: `openai:NAME`, `anthropic:NAME`, or a name on an OpenAI-style server."""
     protocol, _, name = model.strip().partition(":")
     protocol = protocol.lower()
     if protocol not in VENDOR_URLS:

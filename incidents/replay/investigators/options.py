@@ -23,7 +23,7 @@ _OWNERS = {
 
 @dataclass(frozen=True)
 class InvestigatorOptions:
-    """With no `name`, a `model` or `command` selects that investigator; else `evidence` runs."""
+    """The command-line options. `name` defaults from `model` or `command`, else to `evidence`."""
 
     name: str | None = None
     model: str = ""
@@ -40,7 +40,7 @@ class InvestigatorOptions:
 
     @property
     def writable(self) -> list[Path]:
-        """The command's own folders, beyond its clone. An agent refreshes its login in `HOME`."""
+        """Folders that the command may write to besides its clone. Agents keep logins in `HOME`."""
         passed = (os.environ.get(name) for name in ("HOME", "TMPDIR") if name in self.command_env)
         return [*self.command_write, *(Path(folder) for folder in passed if folder)]
 
@@ -48,7 +48,7 @@ class InvestigatorOptions:
 def choose_investigator(
     choice: InvestigatorOptions, *, api_key: str, unnamed: Sequence[Path], hidden: Iterable[Path]
 ) -> Investigator:
-    """A command is not told the paths in `unnamed`, and its sandbox cannot read `hidden`."""
+    """Build the investigator. A command is never told `unnamed`, and cannot read `hidden`."""
     name = choice.name or ("model" if choice.model else "command" if choice.command else "evidence")
     for option, owner in _OWNERS.items():
         if getattr(choice, option) and owner != name:

@@ -62,7 +62,7 @@ class Sandbox:
         return links
 
     def _hidden_from(self, workspace: Workspace) -> list[Path]:
-        # Another replay's clone may be at a later revision, which holds this incident's fix.
+        # Hide other replays' clones too: one at a later revision would hold this incident's fix.
         return [*self._hidden, *workspace.all_on_machine()]
 
     @contextmanager
@@ -104,7 +104,7 @@ def subtrees_without(top: Path, excluded: Sequence[Path]) -> Iterator[Path]:
         if path not in holders:
             yield path
             continue
-        # A folder such as /home may refuse a listing and still lead on to the user's own.
+        # Add the known subfolders by name: a folder such as /home may allow entry but no listing.
         entries = {holder for holder in holders if holder.parent == path != holder}
         with suppress(OSError):
             entries.update(path.iterdir())

@@ -61,7 +61,7 @@ _LEVEL = re.compile(
     r"(?i:\b(?:level|lvl|severity|levelname|loglevel)\"?[=:] ?\"?)([A-Za-z]+|[1-6]0)(?![\w-])"
     r"|\[ ?(?:\w+:)?([A-Za-z]{3,}) *\]"
     r"|\b(TRACE|DEBUG|INFO?|NOTICE|WARN(?:ING)?|WRN|ERR(?:OR)?|SEVERE|FATAL|CRIT(?:ICAL)?)\b"
-    # One letter is a level only where glog, Tornado and the like put it: an id may begin with it.
+    # Match a one-letter level only where glog or Tornado puts it, or an id could pass for one.
     r"|^([IWEF])\d{4} |\[([IWEF])(?:\]| \d)"
 )
 _LEVELS = {
@@ -207,7 +207,7 @@ def _role(name: str, path: Path) -> Role:
 
 
 def _logs_errors(passages: list[Passage], name: str, role: Role) -> bool:
-    """Whether a file of another role is also a log. An alert is one only if it has a traceback."""
+    """Whether to read this file as a log too. An alert file needs a traceback to count."""
     texts = [passage.text for passage in passages if passage.file == name]
     if role is not Role.ALERT and any(re.search(r"\bERROR\b|level=error", t) for t in texts):
         return True

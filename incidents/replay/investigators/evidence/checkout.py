@@ -63,7 +63,7 @@ class Checkout:
         """Those of `frames` that are in the repository, under their tracked paths."""
         found = ((self._index.resolve(frame.path, self._packages), frame) for frame in frames)
         return [
-            # A compiled file's line numbers are not its source's.
+            # Drop a compiled file's line number, which does not match its source's.
             Frame(path, None if is_compiled(frame.path, path) else frame.line, frame.function)
             for path, frame in found
             if path

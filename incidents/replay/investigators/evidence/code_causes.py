@@ -34,7 +34,7 @@ def _code(facts: Facts) -> Iterator[Hypothesis]:
     lead = facts.symptoms[0] if facts.symptoms else None
     points = 0.0
     if top.changed:
-        # Some file of a large deploy always shares words with the evidence, so they count little.
+        # Cap the points for shared words: in a large deploy, some file always matches by chance.
         points = w.DEPLOY * fresh + w.DEPLOY_WORDING * min(top.wording, w.MAX_DEPLOY_WORDING)
         per_trace_point = w.DEPLOY_TRACE + w.DEPLOY_TRACE_IF_CLOSE * fresh
         points += per_trace_point * min(top.trace, w.MAX_DEPLOY_TRACE)
@@ -52,7 +52,7 @@ def _code(facts: Facts) -> Iterator[Hypothesis]:
         points += w.PROGRAMMING_ERROR
     elif not facts.follows_deploy:
         points = min(points, w.CIRCUMSTANTIAL_CAP)
-    # A full disk or a dead resolver fails whichever code uses it, changed or not.
+    # Cap the points under a fault such as a full disk, which breaks even unchanged code.
     if lead and any(
         fault.certain and fault.pattern.search(lead.message) for fault in phrases.FAULTS
     ):
@@ -129,13 +129,13 @@ def _hypothesis(facts: Facts, points: float, suspects: list[Suspect]) -> Hypothe
 
 
 def _is_rival(suspect: Suspect, top: Suspect) -> bool:
-    """Whether the file is a real alternative to the first, with the same kind of support."""
+    """Whether the file scores close to the top suspect, on the same kinds of evidence."""
     supported = (suspect.changed or not top.changed) and (suspect.trace > 0 or not top.trace)
     return supported and suspect.score > max(top.score - w.RIVAL_GAP, top.score * w.RIVAL_SHARE)
 
 
 def _known_unchanged(facts: Facts, path: str) -> bool:
-    """Whether the deploy's diff could be seen, and lacks the file."""
+    """Whether the deploy's diff is known, and does not touch the file."""
     rollout = facts.rollout
     if rollout.guessed or not rollout.base:
         return False

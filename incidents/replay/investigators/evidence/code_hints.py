@@ -15,7 +15,7 @@ from incidents.replay.investigators.evidence.text_search import names, words
 
 MAX_FRAMES = 40
 
-# A name in quotes, before a bracket, after a dot, or written as only code is.
+# An identifier: quoted, called, next to a dot, or in camelCase or snake_case.
 _IDENTIFIER = re.compile(
     r"""(?<=['"`.#:>$])[A-Za-z_]\w{2,}|\b[A-Za-z_]\w{2,}(?=\(|\.\w)|\b\w*(?:[a-z][A-Z]|[a-z]_)\w+"""
 )
@@ -82,7 +82,7 @@ def _add_frame_code(checkout: Checkout, hints: Hints) -> None:
             here = source.code(range(line, line + 1))
             for word in words(f"{frame.function} {here}"):
                 _keep_max(hints.words, word, weight * w.FRAME_LINE_WORD)
-            # The lines below a frame's have not run yet, unless in an earlier turn of a loop.
+            # Discount calls below the frame's line: except in a loop, they have not run yet.
             function = source.function_at(line)[1]
             for name in names(source.code(function[:150])):
                 _keep_max(hints.calls, name, weight * (w.CALLED_LATER if frame.line else 1))

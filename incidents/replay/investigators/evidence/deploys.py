@@ -136,12 +136,12 @@ def _named_commits(
                 if by_prefix.get(sha[:7], "").startswith(sha)
             ]
             commits = {by_prefix[sha[:7]] for sha in shas}
-            # Any program's version can look like one of our tags.
+            # Match versions only in lines about deploys: another program's may equal our tag.
             if not commits and (role is Role.DEPLOYS or _DEPLOY.search(text)):
                 commits = {tags[name] for name in _TOKEN.findall(text) if name in tags}
                 commits |= {versions[name] for name in _VERSION.findall(text) if name in versions}
             if commits := {c for c in commits if by_prefix.get(c[:7]) == c}:
-                # A note's or an alert's time is when it was written, not when the deploy was.
+                # Drop a note's or an alert's time, which is not the time of the deploy.
                 dated = role not in (Role.ALERT, Role.NOTES)
                 named.append((passage if dated else passage._replace(time=None), commits))
     return named

@@ -139,7 +139,7 @@ def _echoes(change: str, messages: str) -> bool:
     values = [
         v for v in values if not re.fullmatch(r"(?i)\d\d|true|false|on|off|debug|info|the", v)
     ]
-    # A number after a colon may be a port, but not part of a time.
+    # Match whole tokens. A number after a colon may be a port, but skip one inside a time.
     edges = r"(?<![\w.-])(?<!\b\d\d:){}(?![\w-])"
     return any(re.search(edges.format(re.escape(one)), messages) for one in keys + values)
 
@@ -147,7 +147,7 @@ def _echoes(change: str, messages: str) -> bool:
 def _data(facts: Facts) -> Iterator[Hypothesis]:
     symptom = facts.symptom_with(phrases.BAD_DATA)
     told = list(facts.stated(phrases.DATA_CHANGE, Role.NOTES, Role.CHANGES, Role.DEPLOYS))
-    # Count notes of corruption only beside a data error: alone, they may describe our output.
+    # Count notes of corruption only if the logs have a data error, or they may be about our output.
     for phrase in (phrases.BAD_DATA, phrases.ONE_SOURCE) if symptom else ():
         told += facts.stated(phrase, Role.NOTES)
     told = [p for p in told if p.time is None or facts.is_current(p) or facts.closeness(p.time)]

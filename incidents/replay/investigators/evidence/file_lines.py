@@ -94,7 +94,7 @@ def _lines(path: Path, unread: Unread) -> Iterator[str]:
                     unread.first_undecoded = unread.first_undecoded or number
                 yield "" if binary else line.rstrip()
     except _DAMAGED:
-        # A log copied while it was being compressed still has a readable start.
+        # Keep what was read: a log that was copied during compression has a readable start.
         unread.damaged_after = number
 
 

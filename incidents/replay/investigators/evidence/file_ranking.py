@@ -69,7 +69,7 @@ def rank_suspects(checkout: Checkout, hints: Hints, rollout: Rollout) -> list[Su
 
 
 def _defer_to_traceback(suspects: list[Suspect]) -> None:
-    """Cap the points for words and for size: a large file has most words, and most changes."""
+    """Cap the points for words and for size, so that a large file cannot outrank the traceback."""
     for weights, cap in ((w.FILE_WORDS, w.TRACED_WORDS_CAP), (w.CHANGE_SIZE, w.TRACED_SIZE_CAP)):
         share = cap / max(cap, *(suspect.points(weights) for suspect in suspects))
         for suspect in suspects:
@@ -141,12 +141,12 @@ def _touched_names(edits: list[Edit]) -> set[str]:
 
 
 def _best_name(found: set[str], weights: dict[str, float], files: Counter[str]) -> float:
-    """The highest weight among the names, each shared between the files that have it."""
+    """The best of the names' weights, each divided by the number of files that touch the name."""
     return max((weights[name] / files[name] for name in found & weights.keys()), default=0)
 
 
 def _edit_signals(edit: Edit, hints: Hints, namesakes: int) -> dict[str, float]:
-    """How a changed function relates to the frames. `namesakes` functions have its name."""
+    """How a changed function relates to the frames. `namesakes` counts functions of its name."""
     frames = [(f, weight) for f, weight in hints.frames.items() if f.path == edit.source.path]
     ran = [
         (frame, weight)
@@ -162,7 +162,7 @@ def _edit_signals(edit: Edit, hints: Hints, namesakes: int) -> dict[str, float]:
 
 
 def _suspect(edits: list[Edit], signals: list[dict[str, float]], hints: Hints) -> Suspect:
-    """A changed file, judged by the one of its changed functions that fits best."""
+    """Build a changed file's `Suspect` from its best-scoring changed function."""
     options = [
         Suspect(edit.source.path, edit.line, [], shown)
         for edit, shown in zip(edits, signals, strict=True)

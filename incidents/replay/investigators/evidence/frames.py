@@ -56,9 +56,9 @@ def find_frames(text: str) -> list[Frame]:
     for line in text.splitlines():
         goroutines += bool(_GOROUTINE.search(line))
         if goroutines > 1 and chain:
-            break  # The other goroutines of a dump are bystanders.
+            break  # Only the first goroutine of a dump is the one that failed.
         form, found = match_frame(line) or (None, None)
-        # Ruby prints a cause as one more error, unless it is printing from the outside in.
+        # In Ruby, a further error line is a cause, unless the trace is printed outermost first.
         ruby_error = form is formats.RUBY_ERROR
         ruby_last = ruby_error and bool(formats.RUBY_NUMBERED.pattern.search(previous))
         if _CAUSE.search(line) or _MEMBER.search(line) or (ruby_error and not ruby_last):
@@ -82,7 +82,7 @@ def _below_panic(frames: list[Frame]) -> list[Frame]:
 
 
 def _without_repeats(frames: list[Frame]) -> list[Frame]:
-    """Drop a heading's bare location where the first frame repeats it with a function."""
+    """Drop the location in an error's heading if a later frame repeats it."""
     for n, frame in enumerate(frames[1:], 1):
         first = frames[0]
         if not first.function and frame.line == first.line and frame.path.endswith(first.path):
@@ -181,6 +181,6 @@ def _shared_folders(one: PurePosixPath, other: PurePosixPath) -> int:
 
 
 def _folders(path: PurePosixPath) -> list[str]:
-    """The path's folders, innermost first. In C#, the folder `Shop.Api` is two of a namespace."""
+    """The path's folders, innermost first. In C#, `Shop.Api` counts as two, as in a namespace."""
     folders = re.split(r"[/.]", str(path.parent)) if path.suffix == ".cs" else path.parts[:-1]
     return [folder for folder in reversed(folders) if folder]

@@ -42,7 +42,7 @@ def record_text(record: dict[str, Any]) -> str:
         fields.sort(key=lambda field: (not isinstance(field[2], _Traceback), field[0]))
         del fields[MAX_EVENT_FIELDS:]
     pairs = [f"{key}={value}".rstrip() for _, key, value in fields]
-    # A line break keeps a second value from running on from the first one's last frame.
+    # Join multi-line values with line breaks, or one would run on from another's last frame.
     short, long = ([pair for pair in pairs if ("\n" in pair) == spans] for spans in (False, True))
     return _encodable(" ".join([*short, "\n".join(long)]).strip())
 
@@ -54,7 +54,7 @@ def record_message(record: dict[str, Any]) -> str | None:
         return None
     message = _first(texts, _MESSAGE)
     if message is None:
-        # Under an unknown key, the line is the value that reads least like a label or a time.
+        # With no known key, take the value that looks most like prose and has no timestamp.
         others = [text for text in texts.values() if not find_stamp(text[:40])]
         message = max(
             others, key=lambda text: (bool(re.search(r"[\s(]", text)), len(text)), default=None
@@ -163,7 +163,7 @@ def _fields(
 
 
 def _is_dated(record: dict[str, Any]) -> bool:
-    """Whether the record has a time of its own, as an event has and an exception has not."""
+    """Whether the record has a timestamp, which tells a log event from an exception."""
     scalars = (
         f"{key}={value}" for key, value in record.items() if isinstance(value, str | int | float)
     )

@@ -51,7 +51,7 @@ class LogEntry(NamedTuple):
 
 
 class _State(NamedTuple):
-    """What the lines so far say about the next one."""
+    """The parser's state between two lines."""
 
     prefix: Prefix | None = None
     stamped: bool = False
@@ -74,7 +74,7 @@ def read_entries(
     path: Path, *, prose: bool = False, unread: Unread | None = None
 ) -> Iterator[LogEntry]:
     """The entries of a file, in bounded memory. In `prose`, a time does not mark an entry."""
-    # Lines of one shape are placed alike, so a large log costs a few regexes per shape.
+    # Cache `_place` by line shape, so that its regexes run once per shape, not once per line.
     placings: dict[tuple[int, _State], _Placing] = {}
     entry: list[str] = []
     start = shape = 0
@@ -138,7 +138,7 @@ def _place(line: str, state: _State, prose: bool) -> _Placing:
     elif prose and not line:
         continues = state.awaits_error
     elif "Traceback (most" in body and prefix != state.prefix:
-        # The heading follows either a collector's prefix or the entry's own message.
+        # Text before the heading is either a collector's prefix or the entry's own message.
         continues = None if prefix else True
     elif (indented and (in_traceback or wrapped or not has_stamp)) or _TRACE_PART.match(body):
         continues = True

@@ -1,7 +1,7 @@
 """Strip the prefix that a log collector puts before each of a program's lines.
 
-Collectors are not listed. A traceback's lines begin in known ways, so whatever stands before
-such a beginning is a prefix, and the lines around it have the same one.
+The prefix is inferred, so any collector works: whatever precedes a recognisable traceback line is a
+prefix, and is then stripped from the neighbouring lines too.
 """
 
 import re
@@ -30,7 +30,7 @@ def find_prefix(line: str, current: Prefix | None) -> Prefix | None:
     kept = current.match(line) if current else None
     heading = _HEADING.search(line, 0, MAX_PREFIX)
     form, frame = match_frame(line[:2000]) or (None, None)
-    # These two formats match in the middle of the program's line.
+    # Skip PHP errors and Rust panics: the text before their match is the program's own.
     start = heading or (None if form is PHP_ERROR or form is RUST_PANIC else frame)
     if start is None or not re.search(r"\w", line[kept.end() if kept else 0 : start.start()]):
         return current if kept else None
@@ -43,7 +43,7 @@ def find_prefix(line: str, current: Prefix | None) -> Prefix | None:
 
 
 def strip_prefix(line: str, prefix: Prefix | None) -> str:
-    """The line as the program wrote it. Until a prefix is known, it is taken to end at a time."""
+    """Remove the collector's prefix. If none is known, remove a leading name and timestamp."""
     if prefix and (found := prefix.match(line)):
         return line[found.end() :]
     if named := _NAMED.match(line):

@@ -112,7 +112,7 @@ class SourceFile:
         return next((one.first for one in self.definitions if one.name == name), None)
 
     def recovers_at(self, line: int) -> bool:
-        """Whether `line` is in a Go function that catches panics, which others have caused."""
+        """Whether `line` is in a Go function that calls `recover()`, so is not a panic's cause."""
         return self.path.endswith(".go") and "recover()" in self.code(self.function_at(line)[1])
 
     def code(self, numbers: range) -> str:

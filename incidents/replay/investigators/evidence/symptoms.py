@@ -131,7 +131,7 @@ def _logs_of(pattern: Pattern) -> set[str]:
 
 
 def _ubiquitous(patterns: list[Pattern]) -> set[str]:
-    """Words in most kinds of entry, such as the service's name."""
+    """The words that occur in most patterns, such as the service's name."""
     sample = [words(pattern.first.text[:300]) for pattern in patterns[:200]]
     if len(sample) < w.UBIQUITOUS_MIN_PATTERNS:
         return set()
@@ -166,7 +166,7 @@ def _weigh(
     if began is None or ended is None:
         return Symptom(pattern, weight, None, new=False)
     length = max(span[1] - span[0], 1)
-    # An occasional error that well predates the alert is background, even if nothing else is.
+    # Treat a rare error that began well before the alert as noise, even if it is the only one.
     occasional = 1 < pattern.count < length / MINUTE and not (shared or traced)
     early = alerted and alerted - min(pattern.times) > w.ALERT_LAG
     if occasional and early and surprise < w.SURPRISING_IF_OCCASIONAL:
@@ -196,7 +196,7 @@ def _burst(pattern: Pattern, start: float, end: float) -> tuple[float, float | N
     total, last = sum(pattern.times.values()), times[-1][0]
     best, began, inside = 0.0, times[0][0], total
     for time, count in times:
-        # One mean gap is added, or any two close entries would be a burst.
+        # Widen the period by one mean gap, or any two close entries would count as a burst.
         width = (last - time) * (inside + 1) / max(inside - 1, 1) + pattern.grain
         share = min(max(width / max(end - start, 1), w.BURST_MIN_SHARE), 1)
         if inside > 1 and inside / total > share:

@@ -108,7 +108,7 @@ def _possible_days(parts: dict[str, str], near: float) -> Iterator[datetime]:
     name = parts["month"].lower()
     month = int(name) if name.isdigit() else _MONTHS.index(name) + 1
     years = [int(parts["year"])] if "year" in parts else range(today.year - 1, today.year + 2)
-    # Alertmanager writes the year 1 for "not yet".
+    # Skip implausible years. Alertmanager writes the year 1 for an alert that has not ended.
     for year in (year for year in years if 1990 < year < 2200):
         with suppress(ValueError):
             yield datetime(year, month, int(parts["day"]), tzinfo=UTC)

@@ -139,7 +139,7 @@ CIRCUMSTANTIAL_CAP = 3.25
 CERTAIN_FAULT_CAP = 3.5
 LATER_SETTING_FACTOR = 0.55
 ADDED_ADDRESS = 5.5
-# The wording that a file needs when there is no traceback.
+# The least score for matching words that a file needs when there is no traceback.
 WORDING_ALONE = 1.5
 WORDING_IF_DESCRIBED = 0.6
 WORDING_IF_LOST = 2.5
