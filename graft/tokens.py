@@ -6,11 +6,13 @@ from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from graft.models import Token, TokenScope
 from pilots.bots import find_bot
+from pilots.events import lock_team
 from pilots.lib.errors import UsageError
 from pilots.models import Bot, Installation
 from pilots.models.bots import UNNAMED
@@ -55,11 +57,12 @@ def create_token(
     return NewToken(token, secret)
 
 
+@transaction.atomic
 def bot_of(token: Token) -> Bot:
     """The bot of an ingest token. One made before its team had a bot is tied to it now."""
     if token.bot is None:
-        team = token.installation
-        assert team, "the database holds every ingest token to a team"
+        assert token.installation_id, "the database holds every ingest token to a team"
+        team = lock_team(token.installation_id)
         if not team.bots.exists():
             Bot.objects.get_or_create(installation=team, name=UNNAMED)
         token.bot = find_bot(team, None)

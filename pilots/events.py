@@ -101,17 +101,22 @@ class Rewrite(BadEvent):
     """An event that contradicts a stored row, or an earlier event in its batch."""
 
 
+def lock_team(installation_id: int) -> Installation:
+    """Lock an enrolled team against another batch or a purge, until the transaction ends."""
+    enrolled = Installation.objects.enrolled().select_for_update(no_key=True)
+    if (team := enrolled.filter(pk=installation_id).first()) is None:
+        raise Aborted(f"installation {installation_id} is not enrolled, or is being purged")
+    return team
+
+
 @transaction.atomic
 def take_events(bot: Bot, events: Sequence[Event]) -> int:
     """Store the batch atomically. Return how many of its pull requests are still unread."""
-    # Lock the team, so that another batch or a purge cannot invalidate the checks.
-    enrolled = Installation.objects.enrolled().select_for_update(no_key=True)
-    if (team := enrolled.filter(pk=bot.installation_id).first()) is None:
-        raise Aborted(f"installation {bot.installation_id} is not enrolled, or is being purged")
+    team = lock_team(bot.installation_id)
     _check_repositories(team, events)
     _check_bot(team, bot, events)
     if not team.first_event_at:
-        enrolled.filter(pk=team.pk).update(first_event_at=timezone.now())
+        Installation.objects.filter(pk=team.pk).update(first_event_at=timezone.now())
 
     pulls = {event.change for event in events}
     stored = {pk: ref.key for ref, pk in find_rows(pulls).items()}

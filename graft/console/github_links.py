@@ -5,6 +5,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from django.conf import settings
 
+from gate.audit.models import AuditItem
 from pilots.github.permissions import READ_PERMISSIONS
 from pilots.models import Finding, Repository
 
@@ -32,7 +33,7 @@ def pull_request_url(repository: Repository, number: int) -> str | None:
     return f"{site_url()}/{quote(repository.full_name)}/pull/{number}"
 
 
-def thread_url(finding: Finding) -> str | None:
+def thread_url(finding: Finding | AuditItem) -> str | None:
     """Link to a finding's thread, or to its pull request if the key is no comment's id."""
     url = pull_request_url(finding.change.repository, finding.change.number)
     return f"{url}#discussion_r{finding.key}" if url and finding.key.isdecimal() else url

@@ -8,6 +8,7 @@ from django.db import connection
 
 from gate.report import judge
 from gate.scope import resolve_scope
+from graft.tokens import recognise_token
 from pilots.events import MAX_EVENTS
 from pilots.lib.window import today
 from pilots.models import Card, Change, Display, Installation, Job, ModelPrice, Spend, Vote
@@ -186,6 +187,16 @@ def test_a_button_cannot_answer_a_thumbs_down_that_a_display_has_moved(send, com
     moved = rows.display(card="b", comment_id=comment, shown_at="2026-11-10T13:00:00Z")
     assert send(rows.card(key="b"), moved, button(card="b", voted_at=LATER)).status_code == 200
     assert (poll(), report().accuracy.up) == (1, 0)
+
+
+def test_a_team_purged_just_after_its_token_was_checked_is_refused(send, monkeypatch):
+    def recognise_then_purge(secret):
+        token = recognise_token(secret)
+        Installation.objects.filter(pk=1).delete()
+        return token
+
+    monkeypatch.setattr("graft.api.access.recognise_token", recognise_then_purge)
+    assert error(send(rows.card())) == (409, "installation 1 is not enrolled, or is being purged")
 
 
 def test_a_display_cannot_merge_a_thumbs_down_with_a_later_vote(send):

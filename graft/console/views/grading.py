@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from gate.audit import grading
 from gate.audit.models import Audit, AuditItem, GradeValue
 from gate.audit.text import FindingText, TextState, text_of
-from graft.console.github_links import pull_request_url
+from graft.console.github_links import thread_url
 from graft.console.pages import errors_as_messages, page, require, sentence
 
 PERMISSION = "gate.add_grade"
@@ -108,8 +108,4 @@ def _url(request: HttpRequest, audit: Audit, item: AuditItem) -> str:
 
 def _link(item: AuditItem, text: FindingText) -> str | None:
     """A link to GitHub, only if the text cannot be shown here: GitHub's page names the bot."""
-    if text.state != TextState.LINKED:
-        return None
-    url = pull_request_url(item.change.repository, item.change.number)
-    is_comment_id = item.key.isascii() and item.key.isdecimal()
-    return f"{url}#discussion_r{item.key}" if is_comment_id else url
+    return thread_url(item) if text.state == TextState.LINKED else None
