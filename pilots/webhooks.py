@@ -21,8 +21,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Id, Number, explain
-from pilots.models import Installation
-from pilots.models.teams import ENROLLED_AND_REAL_SQL
+from pilots.models import Installation, Repository
 from pilots.sync.read_queue import request_reads
 
 MAX_BYTES = 25 * 1024 * 1024
@@ -31,13 +30,7 @@ FORM = "application/x-www-form-urlencoded"
 TEAM_EVENTS = {"installation", "installation_target"}
 REPOSITORY_EVENTS = {"installation_repositories", "repository"}
 
-# Raw SQL: with the ORM a delivery takes four times the CPU, too much for the intake target.
-_FIND_TEAM = f"""
-    SELECT repository.id FROM pilots_installation AS team
-    LEFT JOIN pilots_repository AS repository
-        ON repository.id = %s AND installation_id = team.id AND removed_at IS NULL
-    WHERE team.id = %s AND {ENROLLED_AND_REAL_SQL}
-"""
+# Raw SQL: with the ORM here and in `request_reads`, intake on SQLite misses its target.
 _STORE = """
     INSERT INTO pilots_delivery (guid, installation_id, event, repository_id, number, received_at)
     VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (guid) DO NOTHING
@@ -96,17 +89,15 @@ def receive(guid: str, event: str, ids: PayloadIds) -> bool:
     """Store the delivery and queue its work in one transaction. False if it is ignored."""
     if (team := ids.installation) is None:
         return False
-    with connection.cursor() as cursor:
-        cursor.execute(_FIND_TEAM, [ids.repository, team])
-        found = cursor.fetchone()
-    if found is None:
+    if not Installation.objects.enrolled().real().filter(pk=team).exists():
         # Anyone can install the App, so a team that is not enrolled is only listed.
         if event in TEAM_EVENTS:
             start_job("discover", None)
         return event in TEAM_EVENTS
 
+    known = Repository.objects.active().filter(pk=ids.repository, installation=team).exists()
     try:
-        return _store(guid, event, ids, team, found[0])
+        return _store(guid, event, ids, team, ids.repository if known else None)
     except IntegrityError:
         if Installation.objects.enrolled().filter(pk=team).exists():
             raise

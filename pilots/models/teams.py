@@ -9,9 +9,6 @@ from django.utils import timezone
 from pilots.lib.database import Choice, one_of
 from pilots.lib.errors import NotFound, UsageError
 
-ENROLLED_AND_REAL_SQL = "enrolled_at IS NOT NULL AND purge_started_at IS NULL AND NOT made_up"
-"""The SQL for `enrolled()` without the made-up teams, for a raw query."""
-
 
 class InstallationState(Choice):
     ACTIVE = "active"
@@ -25,6 +22,10 @@ class RepositorySelection(Choice):
 
 
 class InstallationQuerySet(models.QuerySet["Installation"]):
+    def real(self) -> Self:
+        """All but the made-up teams of the demo."""
+        return self.filter(made_up=False)
+
     def enrolled(self) -> Self:
         """The teams whose data may be stored."""
         return self.filter(enrolled_at__isnull=False, purge_started_at__isnull=True)
@@ -38,7 +39,7 @@ class InstallationQuerySet(models.QuerySet["Installation"]):
         return self.exclude(enrolled_at=None)
 
     def live_or_suspended(self) -> Self:
-        return self.enrolled().filter(made_up=False).exclude(state=InstallationState.DELETED)
+        return self.enrolled().real().exclude(state=InstallationState.DELETED)
 
     def live(self) -> Self:
         """The teams that may be read from GitHub."""
