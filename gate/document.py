@@ -257,5 +257,6 @@ class Report(SideMetrics, Gate):
     shared_repositories: list[NamedRepository]
     """Another bot also ran in these, so review time and defects cannot be credited to this one."""
 
-    def file_name(self, extension: str) -> str:
-        return f"gate-{self.requested_until or self.until}.{extension}"
+    def file_name(self, extension: str, *, with_bot: bool = False) -> str:
+        bot = f"-{self.bot}" if with_bot else ""
+        return f"gate-{self.requested_until or self.until}{bot}.{extension}"

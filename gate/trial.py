@@ -30,6 +30,8 @@ class Trial:
     teams: tuple[Installation, ...]
     rivals: tuple[Bot, ...] = ()
     """The teams' other bots."""
+    was_chosen: bool = False
+    """Whether it was asked for by name, on teams that have other bots too."""
 
     def repositories(self) -> QuerySet[Repository]:
         return Repository.objects.filter(_switched_on(self.teams, self.bots))
@@ -55,6 +57,7 @@ def choose_trial(teams: Sequence[Installation], window: Window, name: str | None
     """The trial of the bot with this name, or else of the only one that has cards in the window."""
     stored = Bot.objects.filter(installation__in=teams).select_related("installation")
     bots = list(stored.prefetch_related("repositories"))
+    is_named = name is not None
     if name is None:
         chosen = _only_tool(bots, window)
         name = min((bot.name for bot in chosen), key=lambda each: each == UNNAMED, default=None)
@@ -65,11 +68,13 @@ def choose_trial(teams: Sequence[Installation], window: Window, name: str | None
         chosen = bots_named(name, bots)
         others = {team.pk for team in teams}
     left_out = others - {bot.installation_id for bot in chosen}
+    rivals = tuple(bot for bot in bots if chosen and bot not in chosen)
     return Trial(
         name,
         tuple(chosen),
         tuple(team for team in teams if team.pk not in left_out),
-        tuple(bot for bot in bots if chosen and bot not in chosen),
+        rivals,
+        was_chosen=is_named and bool(rivals),
     )
 
 

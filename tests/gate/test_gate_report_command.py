@@ -34,6 +34,23 @@ def test_out_writes_both_files_for_their_owner_alone(graft, tmp_path):
     assert printed.json()["schemaVersion"] == 1
 
 
+def test_out_keeps_the_reports_of_two_bots_apart(graft, tmp_path):
+    def write(folder, *flags):
+        graft("graft_gate_report", *FLAGS, *flags, "--out", tmp_path / folder)
+        files = (tmp_path / folder).glob("*.json")
+        return {path.stem: json.loads(path.read_text())["bot"] for path in files}
+
+    rows.load(*pilot.TWO_TEAMS, rows.bot("lint"), rows.change(), rows.card())
+    assert write("alone", "--bot", "lint") == {"gate-2026-11-29": "lint"}
+    rows.load(rows.bot("rival"))
+    assert write("not chosen") == {"gate-2026-11-29": "lint"}
+    write("both", "--bot", "lint")
+    assert write("both", "--bot", "rival") == {
+        "gate-2026-11-29-lint": "lint",
+        "gate-2026-11-29-rival": "rival",
+    }
+
+
 def test_until_defaults_to_today(graft):
     load_pilot(1)
     since = today() - timedelta(1)

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,10 @@ class Command(GraftCommand):
             help="what counts as a team (installation)",
         )
         parser.add_argument(
-            "--out", type=Path, metavar="DIR", help="also write gate-<until>.md and .json here"
+            "--out",
+            type=Path,
+            metavar="DIR",
+            help="also write gate-<until>.md and .json here; gate-<until>-<bot> for one of several",
         )
         parser.add_argument("--json", action="store_true", help="print JSON in place of Markdown")
         parser.add_argument(
@@ -63,7 +67,8 @@ class Command(GraftCommand):
         report = build_report(scope)
         texts = {"md": render(report), "json": report.as_json()}
         if out:
-            write_files({out / report.file_name(kind): text for kind, text in texts.items()})
+            name = partial(report.file_name, with_bot=scope.trial.was_chosen)
+            write_files({out / name(kind): text for kind, text in texts.items()})
         self.stdout.write(texts["json" if options["json"] else "md"])
         if options["check"] and report.verdict != Verdict.PASS:
             failure = CheckFailed if report.verdict == Verdict.FAIL else InsufficientData
