@@ -11,7 +11,7 @@ from gate.compare.document import (
     OwnerFigures,
 )
 from pilots.findings.outcomes import FindingOutcome
-from pilots.lib.markdown import escape, table
+from pilots.lib.markdown import escape, escape_around_commands, table
 from pilots.lib.wording import money
 
 
@@ -19,7 +19,7 @@ from pilots.lib.wording import money
 def render_markdown(comparison: BotComparison) -> str:
     headline, detail = words.answer(comparison)
     detail = f"{detail} {memo.audit_answer(comparison)}".strip()
-    blocks = [f"**{escape(headline)}** {escape(detail)}".strip()]
+    blocks = [f"**{escape(headline)}** {escape_around_commands(detail)}".strip()]
     if comparison.bots or comparison.people.findings:
         blocks.append(_table(comparison))
     pairs = words.comparable_pairs(comparison)

@@ -5,13 +5,22 @@ from collections.abc import Iterable, Sequence
 
 from pilots.lib.terminal import one_line
 
-# An underscore inside a word is no emphasis, and is left readable.
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&#@$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
+# Inside a word, as in `snake_case` or `acme/api#11`, `_` and `#` are no markup, and stay readable.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&@$]|(?<![^\W_])[_#]|[_#](?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
+_COMMAND = re.compile(r"(`graft [a-z0-9 -]+`)")
 
 
 def escape(text: str) -> str:
-    """Put outside text on one line, with nothing in it read as markup, a link or a mention."""
+    """Put outside text on one line, with nothing in it read as markup, a URL or a mention."""
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+
+def escape_around_commands(text: str) -> str:
+    """Like `escape`, but a `graft` command in backticks stays code, so that it can be copied."""
+    return "".join(
+        part if _COMMAND.fullmatch(part) else _MARKUP.sub(r"\\\g<0>", part)
+        for part in _COMMAND.split(one_line(text))
+    )
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

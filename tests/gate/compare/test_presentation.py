@@ -96,3 +96,10 @@ def test_the_page_loads_nothing_fits_a_phone_and_prints_on_two_sheets(tmp_path):
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         for paper in ("A4", "Letter"):
             assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) <= 2
+
+
+def test_what_is_missing_reads_plainly_in_a_terminal():
+    reason = "acme/api#11 is unread (run `graft pilot sync --installation 1`)"
+    text = render_markdown(report({"a": WEAK}, 1, incomplete=[reason, "so is `<b>`"]))
+    assert reason[1:] in text
+    assert r"\`\<b\>\`" in text
