@@ -62,6 +62,8 @@ def reported_votes(report: Gate) -> str:
     text = f"The bot reported {count:,} of the {counted(votes.n, 'eligible vote')} itself."
     if count and (rest := votes.n - count) >= MIN_CELL:
         text += f" Without them, accuracy is {percent((votes.up - reported.up) / rest)}."
+    if report.votes_by_source.button > count:
+        text += " Imported button votes are not in that count, though a bot may have recorded them."
     return text
 
 

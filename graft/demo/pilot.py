@@ -148,13 +148,16 @@ def _card(
     yield _spend(model, shown, draw)
     for user, chance in chances.items():
         if draw.random() < chance:
+            is_up = accurate == (draw.random() < 0.985)
+            source = draw.choice(["reaction", "reaction", "button"])
             yield {
                 "type": "vote",
                 "card": "first",
                 "user_id": user,
                 "user_login": team.people.get(user, f"{team.account}-lead"),
-                "verdict": "up" if accurate == (draw.random() < 0.985) else "down",
-                "source": draw.choice(["reaction", "reaction", "button"]),
+                "verdict": "up" if is_up else "down",
+                "source": source,
+                "reported": source == "button",
                 "voted_at": shown + timedelta(minutes=draw.randrange(10, 280)),
             }
 

@@ -66,6 +66,13 @@ class TestVotesThatTheBotReports:
         assert (found.score, found.json["votesReported"]) == (FAILED, {"up": 0, "down": 0})
         assert found.says("The bot reported 0 of the 240 eligible votes itself.")
 
+    def test_imported_button_votes_are_not_passed_off_as_independent(self, report, complaints):
+        caveat = "Imported button votes are not in that count"
+        Vote.objects.update(source="reaction")
+        assert not report().says(caveat)
+        rows.load(*answers(complaints))
+        assert report().says(f"The bot reported 0 of the 240 eligible votes itself. {caveat}")
+
     def test_a_second_one_does_not_either(self, report, complaints):
         send([*answers(complaints, verdict="down"), *answers(complaints, timedelta(hours=2))])
         assert report().score == FAILED
