@@ -9,7 +9,7 @@ from gate.audit.draw import MAX_SIZE
 from gate.audit.grading import grader_key
 from gate.audit.models import Audit, AuditItem, AuditStratum, Grade, GradeValue
 from pilots.lib.names import fold
-from pilots.lib.validation import Count, Day, Name, Number, Time
+from pilots.lib.validation import Count, Day, Name, Number, OwnId, Time
 from pilots.models import Installation
 from pilots.records.base import Ids, Key, Record, Ref, register
 from pilots.records.bots import BotName, BotRecord
@@ -104,7 +104,7 @@ class AuditStratumRecord(RepositoryPart):
 
 class _AboutAnItem(ChangePart):
     audit: Name
-    finding: Name
+    finding: OwnId
 
     @property
     def item(self) -> Ref:
@@ -171,7 +171,7 @@ class GradeRecord(_AboutAnItem):
     replaced = ["grade", "graded_at"]
 
     type: Literal["grade"] = "grade"
-    grader: Name
+    grader: OwnId
     grade: GradeValue
     graded_at: Time
 

@@ -16,7 +16,7 @@ from metrics.review_time.runs import finish_run
 from metrics.review_time.schedule import parse_schedule
 from metrics.review_time.timing import StartBasis, TimedState
 from pilots.lib.errors import UsageError
-from pilots.lib.validation import Count, Day, Id, Name, Number, Time
+from pilots.lib.validation import Count, Day, Id, Name, Number, OwnId, Time
 from pilots.models import Installation
 from pilots.models.changes import AuthorKind
 from pilots.records.base import Ids, Key, Record, Ref, register
@@ -65,7 +65,7 @@ class RunRecord(RepositoryPart):
     unique = ["repository_id", "key"]
 
     type: Literal["review_time_run"] = "review_time_run"
-    key: Name
+    key: OwnId
     period: Period
     since: Day
     until: Day
@@ -103,7 +103,7 @@ class RunRecord(RepositoryPart):
 
 class RunPart(Record):
     repository: Id
-    run: Name
+    run: OwnId
 
     @property
     def of_run(self) -> Ref:

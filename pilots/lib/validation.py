@@ -19,6 +19,12 @@ def _exact(value: object) -> object:
     return value
 
 
+def _digits(value: object) -> object:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    return str(value) if type(value) is int else value
+
+
 def _day(value: object) -> date:
     try:
         return parse_day(str(value))
@@ -46,6 +52,8 @@ _PRINTABLE = r"^[^\x00-\x1f\x7f]*$"
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=_PRINTABLE)
 ]
+OwnId = Annotated[Name, BeforeValidator(_digits)]
+"""An id that the sender chose, such as a finding's key. The number 7 means the text "7"."""
 
 
 class Document(BaseModel):

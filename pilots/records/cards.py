@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, Self
 
 from pilots.lib.database import batched
-from pilots.lib.validation import Id, Name, Time
+from pilots.lib.validation import Id, Name, OwnId, Time
 from pilots.models import Card, Display, Installation, PolicyVerdict, Vote
 from pilots.models.cards import (
     CardStatus,
@@ -25,7 +25,7 @@ class CardRecord(BotPart):
     replaced = ["status", "created_at", "verifier", "risk", "head_sha", "model"]
 
     type: Literal["card"] = "card"
-    key: Name
+    key: OwnId
     status: CardStatus
     created_at: Time
     verifier: VerifierStatus | None = None
@@ -70,7 +70,7 @@ class DisplayRecord(BotPart):
     unique = ["change_id", "bot_id", "status", "shown_at", "card_id", "comment_id"]
 
     type: Literal["display"] = "display"
-    card: Name | None = None
+    card: OwnId | None = None
     status: DisplayStatus
     shown_at: Time
     comment_id: Id | None = None
@@ -97,7 +97,7 @@ class VoteRecord(BotPart):
     replaced = ["user_login", "is_bot", "verdict"]
 
     type: Literal["vote"] = "vote"
-    card: Name
+    card: OwnId
     user_id: Id
     user_login: Name
     is_bot: bool | None = None

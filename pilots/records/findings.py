@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, Self
 
 from pilots.findings.outcomes import FindingResponse, ResolvedBy, Severity
-from pilots.lib.validation import Count, Name, Time
+from pilots.lib.validation import Count, OwnId, Time
 from pilots.models import Finding, Installation, ThreadPoll
 from pilots.records.base import Ids, register
 from pilots.records.bots import BotPart
@@ -27,7 +27,7 @@ class FindingRecord(BotPart):
     ]
 
     type: Literal["finding"] = "finding"
-    key: Name
+    key: OwnId
     posted_at: Time
     severity: Severity | None = None
     lines_changed: bool | None = None

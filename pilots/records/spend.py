@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PlainSerializer
 
 from pilots.lib.names import fold
-from pilots.lib.validation import Count, Name, Time
+from pilots.lib.validation import Count, Name, OwnId, Time
 from pilots.models import Installation, ModelPrice, Spend
 from pilots.models.spend import to_nanos
 from pilots.records.base import Ids, register, upsert
@@ -26,7 +26,7 @@ class SpendRecord(BotPart):
     replaced = ["model", "input_tokens", "output_tokens", "cost_nanos", "spent_at"]
 
     type: Literal["spend"] = "spend"
-    key: Name
+    key: OwnId
     model: Name
     input_tokens: Count
     output_tokens: Count

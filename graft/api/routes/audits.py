@@ -15,7 +15,7 @@ from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routes.compare import CompareChoices
 from graft.api.routes.reports import OR_MARKDOWN, Format
 from graft.api.routing import Input, Routes
-from pilots.lib.validation import Document, Id, Name, Number
+from pilots.lib.validation import Document, Id, Name, Number, OwnId
 
 routes = Routes(tags=["Audits"])
 
@@ -28,8 +28,8 @@ class AuditToDraw(CompareChoices):
 class GradeToStore(Input):
     repository: Id
     number: Number
-    finding: Name = Field(description="The item's `key`.")
-    grader: Name
+    finding: OwnId = Field(description="The item's `key`.")
+    grader: OwnId
     grade: GradeValue
 
 

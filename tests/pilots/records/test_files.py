@@ -93,6 +93,9 @@ def test_a_file_as_people_save_it_gives_the_same(load, export, saved):
         (rows.vote(user_id=2**63), "user_id must be less than"),
         (rows.vote(user_login="a\0b"), "user_login must not hold control characters"),
         (rows.vote(voted_at="2026-11-10T12:00:00"), "has no time zone"),
+        (rows.finding(key=1.5), "key must be a valid string"),
+        (rows.finding(key=True), "key must be a valid string"),
+        (rows.finding(key=9007199254740993.0), "key must be a valid string"),
         (rows.vote(card="other"), "unknown card 'other'"),
         (rows.card(2), "unknown pull request number 2"),
         (rows.repository(11, installation=9), "unknown installation 9"),
@@ -107,6 +110,18 @@ def test_a_bad_line_is_named_and_nothing_is_stored(load, line, cause):
     assert "line 11: " in result.err
     assert cause in result.err
     assert not Installation.objects.exists()
+
+
+@pytest.mark.parametrize("number", [7, 7.0])
+def test_a_key_may_be_a_number(load, export, number):
+    def with_key(key):
+        keyed = [make(key=key) for make in (rows.card, rows.spend, rows.finding)]
+        return [*GOOD[:3], *keyed, rows.display(card=key), rows.vote(card=key)]
+
+    load(with_key("7"))
+    as_text = export()
+    assert load(with_key(number)).code == 0
+    assert export() == as_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
