@@ -10,7 +10,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
@@ -26,6 +26,14 @@ CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "txt": "text/plain; charset=utf-8",
 }
+
+
+class RowGone(Http404):
+    """The row in the address is not there. A form sent to it, as by a double click, goes `back`."""
+
+    def __init__(self, noun: object, back: str) -> None:
+        super().__init__(f"Nothing was changed: that {noun} is no longer there.")
+        self.back = back
 
 
 def require(request: HttpRequest, *permissions: str) -> None:

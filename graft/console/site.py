@@ -1,10 +1,14 @@
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path, re_path
 
+from graft.console.pages import RowGone
 from graft.console.views import compare, drill_down, findings, gate, grading, home
 from graft.console.views.allow_voter import allow_voter
 
@@ -13,6 +17,19 @@ class ConsoleSite(admin.AdminSite):
     site_header = site_title = "Graft"
     enable_nav_sidebar = False
     empty_value_display = "–"
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def back_if_gone(request: HttpRequest, *args: Any, **options: Any) -> Any:
+            try:
+                return view(request, *args, **options)
+            except RowGone as gone:
+                if request.method != "POST":
+                    raise
+                messages.warning(request, str(gone))
+                return redirect(gone.back)
+
+        return super().admin_view(back_if_gone, cacheable)
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         view = self.admin_view

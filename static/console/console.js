@@ -18,11 +18,16 @@ async function copy(button) {
   button.textContent = copied || document.execCommand("copy") ? "Copied" : "Press Ctrl+C to copy";
 }
 
-// Ignore the second half of a double click. The browser would drop the first answer, such as a new token.
+// Ignore another click while a form is on its way. The browser would drop the first answer, such as a new token.
+// The wait ends by itself, since no event says that someone has stopped the page from loading.
+const PATIENCE_MS = 10_000;
 let submittedAt = -Infinity;
+addEventListener("pageshow", (event) => {
+  if (event.persisted) submittedAt = -Infinity;
+});
 document.addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
-  if (event.timeStamp - submittedAt < 1000) event.preventDefault();
+  if (event.timeStamp - submittedAt < PATIENCE_MS) event.preventDefault();
   else submittedAt = event.timeStamp;
 });
 

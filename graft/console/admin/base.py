@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
 from graft.console.fields import is_id
+from graft.console.pages import RowGone
 from graft.console.stale import StaleCheck
 from pilots.models import Installation
 
@@ -58,11 +59,11 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return f"{self.opts.app_label}_{self.opts.model_name}_{view}"
 
     def row(self, request: HttpRequest, object_id: str) -> Any:
-        """Get the object for a URL, or raise PermissionDenied or Http404."""
+        """Get the object for a URL, or raise PermissionDenied or RowGone."""
         if not self.has_view_permission(request):
             raise PermissionDenied
         if (found := self.get_object(request, object_id)) is None:
-            raise Http404
+            raise RowGone(self.opts.verbose_name, self.url("changelist"))
         return found
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

@@ -5,14 +5,24 @@ from typing import Any, NamedTuple
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
+from gate.models import Pilot
 from graft.console.bot_list import RECENT_DAYS, recently
 from graft.console.buttons import job_obstacle
 from graft.console.fields import LinesField, NameField, is_id
-from graft.console.pages import errors_as_messages, errors_on, page, posted, require, url_of
+from graft.console.pages import (
+    RowGone,
+    errors_as_messages,
+    errors_on,
+    page,
+    posted,
+    record,
+    require,
+    url_of,
+)
 from graft.console.stale import StaleCheck
 from graft.console.views.team_settings import confirm
 from pilots.bots import (
@@ -104,7 +114,8 @@ def bot(request: HttpRequest, team: Installation) -> HttpResponse:
     if stored and "remove" in request.POST:
         remove_bot(stored)
         name = request.GET["name"]
-        return confirm(request, team, f"Removed the bot {name}. Its cards and votes are kept.")
+        kept = " Its cards and votes are kept." if team.bots.filter(name=name).exists() else ""
+        return confirm(request, team, f"Removed the bot {name}.{kept}")
     accounts = app_accounts(team, recently())
     presets = {key: _match(key, accounts, stored) for key in PRESETS}
     initial = BotRecord.of(stored).model_dump(mode="json", exclude_none=True) if stored else {}
@@ -117,7 +128,10 @@ def bot(request: HttpRequest, team: Installation) -> HttpResponse:
             saved = (
                 save_bot(team, form.record(), stored) if stored else add_bot(team, form.record())
             )
-            return _saved(request, team, saved)
+            response = _saved(request, team, saved)
+            if stored and stored.name != saved.name:
+                _rename_in_pilots(request, saved, stored.name)
+            return response
     marker = form["marker"].value()
     return page(
         request,
@@ -198,7 +212,9 @@ def delete_data(request: HttpRequest, team: Installation) -> HttpResponse:
 
 def _named(request: HttpRequest, team: Installation) -> Bot:
     name = request.GET.get("name", "")
-    return get_object_or_404(team.bots, name=name if name.isprintable() else "")
+    if not (found := name.isprintable() and team.bots.filter(name=name).first()):
+        raise RowGone("bot", url_of(team))
+    return found
 
 
 def _match(key: str, accounts: list[AppAccount], stored: Bot | None) -> PresetMatch:
@@ -210,6 +226,21 @@ def _match(key: str, accounts: list[AppAccount], stored: Bot | None) -> PresetMa
         if key in each.matches or each.login == usual
     ]
     return max(found, key=lambda each: each.matches, default=PresetMatch(preset, usual))
+
+
+def _rename_in_pilots(request: HttpRequest, renamed: Bot, old: str) -> None:
+    """A pilot takes the new name once none of its teams has a bot of the old one."""
+    for pilot in Pilot.objects.filter(teams=renamed.installation, bot=old):
+        if Bot.objects.filter(installation__in=pilot.teams.all(), name=old).exists():
+            messages.warning(
+                request,
+                f"The pilot {pilot} judges {old}, so it leaves this team out "
+                "until you rename the bot on its other teams too.",
+            )
+        else:
+            Pilot.objects.filter(pk=pilot.pk).update(bot=renamed.name)
+            record(request, pilot, "Its bot was renamed.")
+            messages.info(request, f"The pilot {pilot} now judges {renamed}.")
 
 
 def _saved(request: HttpRequest, team: Installation, saved: Bot) -> HttpResponse:

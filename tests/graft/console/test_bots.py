@@ -165,3 +165,17 @@ def test_the_gate_reaches_every_pilot_and_dates_a_first_report(viewer, teams):
         text = viewer.get(f"/admin/gate/?pilot=p{n}").text
         assert f"first report comes on {today() + timedelta(n + 1)}" in text
         assert all(f'"?pilot=p{each}"' in text for each in range(30))
+
+
+def test_a_pilot_follows_its_bot_to_a_new_name(coordinator, teams):
+    rows.load(rows.bot("lnit", 1), rows.bot("lnit", 2))
+    Pilot.objects.create(name="autumn", since="2026-11-01", bot="lnit").teams.set([1, 2])
+
+    def rename(team):
+        url = f"/admin/pilots/installation/{team}/bot/?name=lnit"
+        return coordinator.post(url, {"name": "lint"}, follow=True).text
+
+    assert "it leaves this team out" in rename(1)
+    assert Pilot.objects.get().bot == "lnit"
+    assert "The pilot autumn now judges lint." in rename(2)
+    assert Pilot.objects.get().bot == "lint"

@@ -10,9 +10,9 @@ from graft.console.pages import url_of
 from graft.models import Token, TokenScope
 from graft.tokens import create_token
 from incidents.models import Incident
-from metrics.models import WorkingHours
+from metrics.models import ReviewTimeRun, WorkingHours
 from pilots.models import Bot, Installation, Job, ModelPrice
-from tests.support import audits, rows
+from tests.support import audits, review_times, rows
 
 TOKENS = "/admin/graft/token/"
 TEAM = "/admin/pilots/installation/1"
@@ -56,6 +56,22 @@ def test_a_bot_a_job_an_audit_and_a_grade_that_are_sent_twice_make_one(coordinat
     twice(coordinator.post(f"/admin/grading/{Audit.objects.get().pk}/").url, grade="wrong")
     made = (Bot.objects.filter(name="lint"), Job.objects.filter(kind="rollup"), Grade.objects)
     assert [each.count() for each in made] == [1, 1, 1]
+
+
+def test_a_removal_that_is_sent_twice_ends_on_a_page_that_says_so(coordinator, teams):
+    rows.load(rows.bot("unused"), rows.bot("old", removed_at=rows.NOON), rows.incident(fix_pr=15))
+    rows.load(*review_times.run("baseline", review_times.approved(30)))
+    removals = {
+        f"{TEAM}/bot/?name=unused": "bot",
+        f"{TEAM}/bot/delete/?name=old": "bot",
+        url_of(Incident.objects.get(), "remove"): "defect",
+        url_of(ReviewTimeRun.objects.get(), "delete"): "run",
+    }
+    for url, noun in removals.items():
+        pages = [coordinator.post(url, {"remove": "", "confirm": "old"}, follow=True) for _ in "12"]
+        assert [page.status_code for page in pages] == [200, 200]
+        assert [f"{noun} is no longer there" in page.text for page in pages] == [False, True]
+        assert coordinator.get(url).status_code == 404
 
 
 def test_the_token_pages_link_to_the_docs_and_a_purge_spells_api(superuser, teams):
