@@ -44,6 +44,9 @@ class Audit(models.Model):
         default=False, help_text="Collection was incomplete when it was drawn."
     )
     drawn_at = models.DateTimeField(default=timezone.now)
+    closed = models.BooleanField(
+        default=False, help_text="Graders are no longer offered it. Its grades still count."
+    )
 
     objects = AuditQuerySet.as_manager()
 

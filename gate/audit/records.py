@@ -32,6 +32,7 @@ class AuditRecord(Record):
     size: Annotated[Number, Field(le=MAX_SIZE)]
     drawn_at: Time
     incomplete: bool | None = None
+    closed: bool | None = None
 
     @model_validator(mode="after")
     def _ends_after_it_starts(self) -> Self:

@@ -31,8 +31,8 @@ CONTENT_TYPES = {
 class RowGone(Http404):
     """The row in the address is not there. A form sent to it, as by a double click, goes `back`."""
 
-    def __init__(self, noun: object, back: str) -> None:
-        super().__init__(f"Nothing was changed: that {noun} is no longer there.")
+    def __init__(self, why: str, back: str) -> None:
+        super().__init__(f"Nothing was changed: {why}.")
         self.back = back
 
 

@@ -8,6 +8,8 @@ from django.contrib.admin.models import ADDITION
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.decorators import method_decorator
+from django.views.decorators.http import require_POST
 
 from gate.audit.draw import DEFAULT_SIZE, MAX_SIZE, draw_audit, forecast_sizes
 from gate.audit.models import Audit, AuditItem, AuditStratum, Grade
@@ -46,10 +48,17 @@ class DrawForm(forms.Form):
 class AuditAdmin(OwnPageAdmin):
     about = "People grade a random sample of each bot’s findings, without knowing whose they are."
     when_empty = "No audit yet. Start one from the Compare page."
-    list_display = ["name", "since", "until", "size", "drawn_at"]
+    list_display = ["name", "since", "until", "size", "drawn_at", "grading"]
 
     def routes(self) -> dict[str, Callable[..., HttpResponse]]:
-        return {"draw/": self.draw, "<path:object_id>/audit.<slug:extension>": self.download}
+        return {
+            "draw/": self.draw,
+            "<object_id>/close/": self.close,
+            "<path:object_id>/audit.<slug:extension>": self.download,
+        }
+
+    def grading(self, audit: Audit) -> str:
+        return "Closed" if audit.closed else "Open"
 
     def tools(self, request: HttpRequest) -> list[ListButton]:
         may_draw = request.user.has_perm("gate.add_audit")
@@ -100,6 +109,16 @@ class AuditAdmin(OwnPageAdmin):
             warnings=audit_warnings(report),
             compare_url=compare_url(report.installations, audit.since, audit.until),
         )
+
+    @method_decorator(require_POST)
+    def close(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        """Close or reopen it. Its grades stand, or closing could hide an unwelcome result."""
+        require(request, "gate.add_audit")
+        audit, closed = self.row(request, object_id), "reopen" not in request.POST
+        if Audit.objects.filter(pk=audit.pk).exclude(closed=closed).update(closed=closed):
+            record(request, audit, "Closed the audit." if closed else "Reopened the audit.")
+        messages.success(request, "The audit is closed." if closed else "The audit is open again.")
+        return redirect(url_of(audit))
 
     def download(self, request: HttpRequest, object_id: str, extension: str) -> HttpResponse:
         report = report_audit(self.row(request, object_id))

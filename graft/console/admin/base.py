@@ -63,7 +63,9 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if not self.has_view_permission(request):
             raise PermissionDenied
         if (found := self.get_object(request, object_id)) is None:
-            raise RowGone(self.opts.verbose_name, self.url("changelist"))
+            raise RowGone(
+                f"that {self.opts.verbose_name} is no longer there", self.url("changelist")
+            )
         return found
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

@@ -213,7 +213,7 @@ def delete_data(request: HttpRequest, team: Installation) -> HttpResponse:
 def _named(request: HttpRequest, team: Installation) -> Bot:
     name = request.GET.get("name", "")
     if not (found := name.isprintable() and team.bots.filter(name=name).first()):
-        raise RowGone("bot", url_of(team))
+        raise RowGone("that bot is no longer there", url_of(team))
     return found
 
 

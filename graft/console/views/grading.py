@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -11,7 +11,7 @@ from gate.audit import grading
 from gate.audit.models import Audit, AuditItem, GradeValue
 from gate.audit.text import FindingText, TextState, text_of
 from graft.console.github_links import thread_url
-from graft.console.pages import errors_as_messages, page, require, sentence
+from graft.console.pages import RowGone, errors_as_messages, page, require, sentence
 
 PERMISSION = "gate.add_grade"
 MAX_AUDITS = 50
@@ -27,7 +27,7 @@ POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self
 
 def audits(request: HttpRequest) -> TemplateResponse:
     require(request, PERMISSION)
-    newest = list(Audit.objects.all()[:MAX_AUDITS])
+    newest = list(Audit.objects.filter(closed=False)[:MAX_AUDITS])
     progress = grading.progress_of(newest, request.user.get_username())
     found = sorted(progress.items(), key=lambda each: not each[1].left)
     return page(request, "grading", "Grading", audits=found)
@@ -36,12 +36,12 @@ def audits(request: HttpRequest) -> TemplateResponse:
 @require_POST
 def start(request: HttpRequest, audit_id: int) -> HttpResponse:
     require(request, PERMISSION)
-    return _next(request, get_object_or_404(Audit, pk=audit_id))
+    return _next(request, _open_audit(audit_id))
 
 
 def finding(request: HttpRequest, audit_id: int, position: int) -> HttpResponse:
     require(request, PERMISSION)
-    audit, grader = get_object_or_404(Audit, pk=audit_id), request.user.get_username()
+    audit, grader = _open_audit(audit_id), request.user.get_username()
     items = grading.open_to(audit, grader).filter(position=position)
     item = items.select_related("stratum", "change__repository__installation").first()
     if request.method == "POST":
@@ -67,6 +67,12 @@ def finding(request: HttpRequest, audit_id: int, position: int) -> HttpResponse:
     )
     response["Content-Security-Policy"] = POLICY
     return response
+
+
+def _open_audit(audit_id: int) -> Audit:
+    if (audit := Audit.objects.filter(pk=audit_id, closed=False).first()) is None:
+        raise RowGone("that audit is closed", reverse("admin:grading"))
+    return audit
 
 
 def _answer(request: HttpRequest, audit: Audit, item: AuditItem | None) -> HttpResponse:
