@@ -68,7 +68,7 @@ class Verifier(Document):
     displays: int
     unavailable_displays: int
     unavailable_display_rate: float | None
-    """The share of non-pending displays that failed. A watched bot's failures show only here."""
+    """The share of non-pending displays that failed."""
     supplied_by: str | None
 
 

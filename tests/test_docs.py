@@ -62,7 +62,7 @@ def test_every_setting_is_listed(page):
 
 
 def test_every_key_of_every_record_is_listed():
-    tables = text("docs/records.md") + text("docs/review-time.md")
+    tables = text("docs/records.md")
     for name, kind in record_types().items():
         [row] = re.findall(rf"^\| `{name}` \|.*", tables, re.MULTILINE)
         row = row.replace("**PR**", "`repository`, `number`")

@@ -1,5 +1,12 @@
-# Real regressions in public repositories, for `make score`. docs/evidence-investigator.md says how
-# to add one. `cites_any` is model-labelled, from the fix.
+# Real regressions in public repositories, for `make score`. To add one, append an entry with:
+#
+#   name, repository    a name of its own, and OWNER/NAME on GitHub
+#   before, revision    the last release known to work, and the one that failed
+#   fix, cites_any      the fix's commit, and the source files at fault (model-labelled, from it)
+#   source, traceback   where the traceback is published, and its text
+#
+# Projects that are not listed as tuned on or scored before are reported apart, as unseen. Score
+# those once, and add them to `tuned_on` if you then change a rule or a weight.
 #
 # Each traceback is credited to its `source`, and cut down to its error and its frames, with
 # neutral folder names. `rerun` marks one that was printed again by running the source's example
