@@ -32,6 +32,11 @@ class Caller:
     token: Token
 
     @property
+    def name(self) -> str:
+        """How the caller is recorded as the author of a change."""
+        return f"API token {self.token.name}"
+
+    @property
     def tied_to(self) -> int | None:
         return self.token.installation_id
 

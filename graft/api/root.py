@@ -26,6 +26,7 @@ from graft.api.routes import (
     reports,
     sync,
     teams,
+    working_hours,
 )
 from graft.api.routing import NAMESPACE, JsonParser, JsonRenderer
 
@@ -78,6 +79,7 @@ for module in (
     allow_lists,
     incidents,
     baselines,
+    working_hours,
     daily,
     policy,
     offboarding,

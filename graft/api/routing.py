@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_type_hints
 from urllib.parse import urljoin
 
 from django.conf import settings
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.datastructures import MultiValueDict
 from ninja import Router
@@ -19,15 +19,13 @@ from pydantic_core import to_json
 
 from gate.scope import MAX_TEAMS
 from graft.api.access import BearerToken
-from graft.api.errors import Failure
+from graft.api.errors import JSON, Failure
 from pilots.lib.errors import UsageError
 from pilots.lib.strict_json import parse_json
-from pilots.lib.validation import Day, Document, Id, Name
+from pilots.lib.validation import Document, Id, Name
 
 NAMESPACE = "api"
 
-
-Date = Day
 RepositoryName = Annotated[Name, Field(description="As `OWNER/NAME`.", examples=["acme/api"])]
 TeamIds = Annotated[list[Id], Field(max_length=MAX_TEAMS)]
 
@@ -105,6 +103,11 @@ def absolute(request: HttpRequest, path: str) -> str:
 
 def url_of(request: HttpRequest, route: str, row_id: object) -> str:
     return absolute(request, reverse(f"{NAMESPACE}:{route}", args=[row_id]))
+
+
+def with_location(status: int, shown: Any) -> HttpResponse:
+    """Respond with a document, and with its `url` in the Location header."""
+    return HttpResponse(shown.model_dump_json(), JSON, status, headers={"Location": shown.url})
 
 
 def given(**filters: object) -> dict[str, object]:

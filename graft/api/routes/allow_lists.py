@@ -90,8 +90,7 @@ def store_allow_list(request: Request, name: Name, body: AllowListToStore) -> Al
     # Always refuse an empty part, or the answer would reveal whether another team has one.
     if not (users := parse_users(body.text, TEXT)):
         raise UsageError("text names nobody")
-    by = f"API token {request.auth.token.name}"
-    save_allow_list(name, reportable_teams(body.installation), users, by=by)
+    save_allow_list(name, reportable_teams(body.installation), users, by=request.auth.name)
     return _present(request.auth, name, teams)
 
 

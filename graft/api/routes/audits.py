@@ -11,9 +11,9 @@ from gate.audit.models import Audit, GradeValue
 from gate.audit.report import report_audit
 from gate.audit.wording import report_markdown
 from graft.api.access import READ, WRITE, Request, one
+from graft.api.formats import OR_MARKDOWN, Format
 from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routes.compare import CompareChoices
-from graft.api.routes.reports import OR_MARKDOWN, Format
 from graft.api.routing import Input, Routes
 from pilots.lib.validation import Document, Id, Name, Number, OwnId
 

@@ -9,26 +9,23 @@ from pydantic import Field
 from graft.api.access import READ, WRITE, Request, one
 from graft.api.paging import Page, PagingByTeam, page
 from graft.api.routes.jobs import ACCEPTED, accepted
-from graft.api.routing import Date, Input, RepositoryName, Routes, given, url_of
+from graft.api.routing import Input, RepositoryName, Routes, given, url_of
 from metrics.models import ReviewTimeRun
 from metrics.models.review_time import Period
-from metrics.review_time import working_hours
 from metrics.review_time.baseline import queue_run
 from metrics.review_time.measurement import Measurement, of_stored_run
 from metrics.review_time.plan import MAX_REQUESTS, BaselinePlan
-from metrics.review_time.runs import delete_run, team_schedule
-from metrics.review_time.schedule import EXAMPLE, parse_schedule
-from pilots.lib.validation import Document, Id, Name, Number
+from metrics.review_time.runs import delete_run
+from pilots.lib.validation import Day, Document, Id, Name, Number
 from pilots.lib.window import Window
-from pilots.models import Installation
 
 routes = Routes(tags=["Review time"])
 
 
 class RunToTake(Input):
     repository: RepositoryName
-    since: Date = Field(description="Pull requests opened from this day.")
-    until: Date = Field(description="And before this one.")
+    since: Day = Field(description="Pull requests opened from this day.")
+    until: Day = Field(description="And before this one.")
     period: Period = Period.BASELINE
     base: Name | None = Field(None, description="By default, every branch.", examples=["main"])
     max_requests: Number = Field(MAX_REQUESTS, description="Fail rather than send GitHub more.")
@@ -61,23 +58,6 @@ class RunSummary(Document):
             repository=run.repository.full_name,
             base=run.base or None,
             working_hours=run.schedule or None,
-        )
-
-
-class WorkingHoursToSet(Input):
-    schedule: str = Field(examples=[f"{EXAMPLE} except 2026-12-25"])
-
-
-class WorkingHoursDocument(Document):
-    schedule: str | None
-    runs_under_other_hours: int = Field(description="They cannot be compared with a new run.")
-
-    @classmethod
-    def of(cls, team: Installation) -> Self:
-        schedule = team_schedule(team.pk)
-        return cls(
-            schedule=str(schedule) if schedule else None,
-            runs_under_other_hours=working_hours.runs_under_other_hours(team),
         )
 
 
@@ -120,25 +100,4 @@ def get_baseline_run(request: Request, id: Id) -> Measurement:
 def delete_baseline_run(request: Request, id: Id) -> Status[None]:
     """Delete a run. Saved reports keep their figures."""
     delete_run(one(request.auth.runs().filter(pk=id), f"baseline run {id}").pk)
-    return Status(204, None)
-
-
-@routes.get("/installations/{id}/working-hours", auth=READ, response=WorkingHoursDocument)
-def get_working_hours(request: Request, id: Id) -> WorkingHoursDocument:
-    """Get a team's working hours."""
-    return WorkingHoursDocument.of(request.auth.team(id))
-
-
-@routes.put("/installations/{id}/working-hours", auth=WRITE, response=WorkingHoursDocument)
-def set_working_hours(request: Request, id: Id, body: WorkingHoursToSet) -> WorkingHoursDocument:
-    """Have a team's runs count working time beside elapsed time, from now on."""
-    team = request.auth.team(id)
-    working_hours.set_schedule(team, parse_schedule(body.schedule))
-    return WorkingHoursDocument.of(team)
-
-
-@routes.delete("/installations/{id}/working-hours", auth=WRITE, response={204: None})
-def clear_working_hours(request: Request, id: Id) -> Status[None]:
-    """Have a team's runs count elapsed time only."""
-    working_hours.clear_schedule(request.auth.team(id))
     return Status(204, None)

@@ -1,4 +1,3 @@
-from datetime import date, datetime
 from functools import partial
 from typing import Annotated, Self
 
@@ -12,21 +11,21 @@ from gate.compare.saved import open_comparison, save_comparison
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
 from gate.models import SavedComparison
-from gate.seal import Seal, Withdrawal, withdraw_saved
+from gate.seal import Seal, withdraw_saved
 from graft.api.access import READ, WRITE, Caller, Request, one
-from graft.api.errors import JSON
+from graft.api.formats import OR_MARKDOWN, Format
 from graft.api.paging import Page, PagingByTeam, page
-from graft.api.routes.reports import OR_MARKDOWN, Format, ReasonToWithdraw
-from graft.api.routing import Date, Input, RepositoryName, Routes, TeamIds, given, url_of
-from pilots.lib.validation import Document, Id, Name
+from graft.api.routing import Input, RepositoryName, Routes, TeamIds, given, url_of, with_location
+from graft.api.saved import ReasonToWithdraw, SavedSummary
+from pilots.lib.validation import Day, Id, Name
 
 routes = Routes(tags=["Compare"])
 
 
 class CompareChoices(Input):
     installation: TeamIds = Field(description="A team's installation id, once for each team.")
-    since: Date = Field(description="Pull requests opened from this day.")
-    until: Date | None = Field(None, description="And before this one. By default, today.")
+    since: Day = Field(description="Pull requests opened from this day.")
+    until: Day | None = Field(None, description="And before this one. By default, today.")
     bot: Annotated[list[Name], Field(max_length=100)] = Field(
         [], description="Compare only these. By default, every bot that was active."
     )
@@ -57,33 +56,13 @@ class SealedComparison(BotComparison):
     saved: Seal
 
 
-class SavedComparisonDocument(Document):
-    id: int
-    url: str = Field(description="Where the comparison itself is.")
-    installations: list[int]
-    since: date
-    until: date
+class SavedComparisonDocument(SavedSummary):
     answer: str
-    note: str
-    saved_by: str
-    saved_at: datetime
-    withdrawal: Withdrawal | None
 
     @classmethod
     def of(cls, request: Request, saved: SavedComparison) -> Self:
-        return cls(
-            id=saved.pk,
-            url=url_of(request, "get_saved_comparison", saved.pk),
-            installations=sorted(team.pk for team in saved.teams.all()),
-            since=saved.document["since"],
-            until=saved.document["until"],
-            answer=saved.wording["answer"][0],
-            **dict(Seal.of(saved)),
-        )
-
-
-def _saved(request: Request, id: int) -> SavedComparison:
-    return one(request.auth.saved_comparisons().filter(pk=id), f"saved comparison {id}")
+        url = url_of(request, "get_saved_comparison", saved.pk)
+        return cls.build(url, saved, answer=saved.wording["answer"][0])
 
 
 @routes.get("/compare", auth=READ, response=BotComparison, openapi_extra=OR_MARKDOWN)
@@ -109,10 +88,10 @@ def list_saved_comparisons(
 @routes.post("/saved-comparisons", auth=WRITE, response={201: SavedComparisonDocument})
 def add_saved_comparison(request: Request, body: ComparisonToSave) -> HttpResponse:
     """Save a comparison as the unchangeable record of a decision."""
-    saver = f"API token {request.auth.token.name}"
-    saved = save_comparison(body.scope(request.auth), saved_by=saver, note=body.note or "")
-    shown = SavedComparisonDocument.of(request, saved)
-    return HttpResponse(shown.model_dump_json(), JSON, 201, headers={"Location": shown.url})
+    saved = save_comparison(
+        body.scope(request.auth), saved_by=request.auth.name, note=body.note or ""
+    )
+    return with_location(201, SavedComparisonDocument.of(request, saved))
 
 
 @routes.get(
@@ -120,7 +99,7 @@ def add_saved_comparison(request: Request, body: ComparisonToSave) -> HttpRespon
 )
 def get_saved_comparison(request: Request, id: Id, query: Query[Format]) -> HttpResponse:
     """Get a comparison as it was saved, with its note, who saved it and any withdrawal."""
-    saved = _saved(request, id)
+    saved = one(request.auth.saved_comparisons().filter(pk=id), f"saved comparison {id}")
     return query.respond(open_comparison(saved), render_markdown, Seal.of(saved))
 
 
@@ -129,6 +108,6 @@ def withdraw_saved_comparison(
     request: Request, id: Id, body: ReasonToWithdraw
 ) -> SavedComparisonDocument:
     """Mark a saved comparison as withdrawn, for good. It stays in the record."""
-    saved = _saved(request, id)
-    withdraw_saved(saved, by=f"API token {request.auth.token.name}", reason=body.reason)
+    saved = one(request.auth.saved_comparisons().filter(pk=id), f"saved comparison {id}")
+    withdraw_saved(saved, by=request.auth.name, reason=body.reason)
     return SavedComparisonDocument.of(request, saved)

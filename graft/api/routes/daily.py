@@ -7,7 +7,7 @@ from gate.trial import choose_trial
 from graft.api.access import READ, WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routes.jobs import ACCEPTED, accepted
-from graft.api.routing import Date, Input, Routes, TeamIds
+from graft.api.routing import Input, Routes, TeamIds
 from metrics.rollup import (
     NIGHTLY_DAYS,
     DayCounts,
@@ -16,15 +16,15 @@ from metrics.rollup import (
     nightly_window,
 )
 from pilots.jobs.queue import start_job
-from pilots.lib.validation import Id, Name
+from pilots.lib.validation import Day, Id, Name
 from pilots.lib.window import Window
 
 routes = Routes(tags=["Daily metrics"])
 
 
 class DaysToCount(Input):
-    since: Date | None = Field(None, description=f"By default, {NIGHTLY_DAYS} days before until.")
-    until: Date | None = Field(None, description="The first day left out. By default, today.")
+    since: Day | None = Field(None, description=f"By default, {NIGHTLY_DAYS} days before until.")
+    until: Day | None = Field(None, description="The first day left out. By default, today.")
 
     def window(self) -> Window:
         return nightly_window(self.since, self.until)

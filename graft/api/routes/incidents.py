@@ -6,11 +6,11 @@ from pydantic import Field
 
 from graft.api.access import READ, WRITE, Request
 from graft.api.paging import Page, PagingByTeam, page
-from graft.api.routing import Date, Input, RepositoryName, Routes, given
+from graft.api.routing import Input, RepositoryName, Routes, given
 from incidents import editing, operations
 from incidents.models import SEVERITIES
 from incidents.operations import IncidentDocument
-from pilots.lib.validation import Name, Number, Time
+from pilots.lib.validation import Day, Name, Number, Time
 from pilots.lib.window import EARLIEST, LATEST, Window
 
 routes = Routes(tags=["Incidents"])
@@ -20,8 +20,8 @@ Severity = Annotated[int, Field(ge=SEVERITIES[0], le=SEVERITIES[-1])]
 
 class IncidentFilter(PagingByTeam):
     repository: Name | None = Field(None, description="As `OWNER/NAME`.")
-    since: Date = EARLIEST
-    until: Date = LATEST
+    since: Day = EARLIEST
+    until: Day = LATEST
     severity: Severity | None = None
     unlinked: bool | None = Field(None, description="Whether it lacks a culprit.")
 

@@ -7,9 +7,8 @@ from ninja import Query
 from pydantic import Field
 
 from graft.api.access import READ, Request, one
-from graft.api.errors import JSON
 from graft.api.paging import Page, PagingByTeam, page
-from graft.api.routing import Routes, given, url_of
+from graft.api.routing import Routes, given, url_of, with_location
 from pilots.lib.validation import Document, Id, Name
 from pilots.models import Job
 from pilots.models.work import JobState
@@ -44,8 +43,7 @@ ACCEPTED = {202: JobDocument}
 
 def accepted(request: Request, job: Job) -> HttpResponse:
     """A 202 response with the job to poll."""
-    shown = JobDocument.of(request, job)
-    return HttpResponse(shown.model_dump_json(), JSON, 202, headers={"Location": shown.url})
+    return with_location(202, JobDocument.of(request, job))
 
 
 class JobFilter(PagingByTeam):

@@ -1,7 +1,6 @@
-from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date
 from functools import partial
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Self
 
 from django.http import HttpResponse
 from ninja import Query
@@ -15,28 +14,24 @@ from gate.report import build_report
 from gate.rule import Verdict
 from gate.saved import open_report, save_report
 from gate.scope import Scope, resolve_scope
-from gate.seal import D, Seal, Withdrawal, sealed_text, withdraw_saved
+from gate.seal import Seal, withdraw_saved
 from graft.api.access import READ, WRITE, Caller, Request, one
-from graft.api.errors import JSON
+from graft.api.formats import OR_MARKDOWN, Format
 from graft.api.paging import Page, PagingByTeam, page
-from graft.api.routing import Date, Input, Routes, TeamIds, given, url_of
+from graft.api.routing import Input, Routes, TeamIds, given, url_of, with_location
+from graft.api.saved import ReasonToWithdraw, SavedSummary
 from pilots.lib.errors import UsageError
-from pilots.lib.validation import Document, Id, Name
+from pilots.lib.validation import Day, Document, Id, Name
 
 routes = Routes(tags=["Gate"])
-
-MARKDOWN = "text/markdown"
-OR_MARKDOWN: dict[str, Any] = {
-    "responses": {200: {"content": {MARKDOWN: {"schema": {"type": "string"}}}}}
-}
 
 
 class ReportChoices(Input):
     installation: TeamIds = Field([], description="A team's installation id, once for each team.")
     pilot: Name | None = Field(None, description="Take what is not given from this pilot.")
     bot: Name | None = Field(None, description="By default, the only one that has cards.")
-    since: Date | None = Field(None, description="The first day.")
-    until: Date | None = Field(None, description="The first day left out. By default, today.")
+    since: Day | None = Field(None, description="The first day.")
+    until: Day | None = Field(None, description="The first day left out. By default, today.")
     allow_list: Name | None = Field(None, description="Also count this list's people.")
     allow: Annotated[list[Id], Field(max_length=MAX_USERS)] = Field(
         [], description="The same, by user id."
@@ -63,17 +58,6 @@ class ReportChoices(Input):
         )
 
 
-class Format(Input):
-    format: Literal["json", "markdown"] = "json"
-
-    def respond(
-        self, document: D, markdown: Callable[[D], str], seal: Seal | None = None
-    ) -> HttpResponse:
-        """Respond with exactly the text that the command prints, and a saved report's seal."""
-        kind = JSON if self.format == "json" else f"{MARKDOWN}; charset=utf-8"
-        return HttpResponse(sealed_text(document, self.format, markdown, seal), kind)
-
-
 class ReportQuery(Format, ReportChoices):
     pass
 
@@ -84,12 +68,6 @@ class ReportToSave(ReportChoices):
     note: Name | None = Field(None, description="What was decided.")
 
 
-class ReasonToWithdraw(Input):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"reason": "The wrong window"}]})
-
-    reason: Name
-
-
 class SealedReport(Report):
     saved: Seal
 
@@ -98,30 +76,15 @@ class SavedReportFilter(PagingByTeam):
     verdict: Verdict | None = None
 
 
-class SavedReportDocument(Document):
-    id: int
-    url: str = Field(description="Where the report itself is.")
-    installations: list[int]
+class SavedReportDocument(SavedSummary):
     pilot: str | None
     bot: str | None
-    since: date
-    until: date
     verdict: Verdict
-    note: str
-    saved_by: str
-    saved_at: datetime
-    withdrawal: Withdrawal | None
 
     @classmethod
     def of(cls, request: Request, saved: SavedReport) -> Self:
-        return cls(
-            id=saved.pk,
-            url=url_of(request, "get_saved_report", saved.pk),
-            installations=sorted(team.pk for team in saved.teams.all()),
-            **{key: saved.document[key] for key in ("pilot", "since", "until", "verdict")},
-            bot=saved.document.get("bot"),
-            **dict(Seal.of(saved)),
-        )
+        heading = {key: saved.document.get(key) for key in ("pilot", "bot", "verdict")}
+        return cls.build(url_of(request, "get_saved_report", saved.pk), saved, **heading)
 
 
 class PilotDocument(Document):
@@ -168,10 +131,8 @@ def list_saved_reports(
 @routes.post("/gate/saved-reports", auth=WRITE, response={201: SavedReportDocument})
 def add_saved_report(request: Request, body: ReportToSave) -> HttpResponse:
     """Save a report as the unchangeable record of a decision."""
-    saver = f"API token {request.auth.token.name}"
-    saved = save_report(body.scope(request.auth), saved_by=saver, note=body.note or "")
-    shown = SavedReportDocument.of(request, saved)
-    return HttpResponse(shown.model_dump_json(), JSON, 201, headers={"Location": shown.url})
+    saved = save_report(body.scope(request.auth), saved_by=request.auth.name, note=body.note or "")
+    return with_location(201, SavedReportDocument.of(request, saved))
 
 
 @routes.get("/gate/saved-reports/{id}", auth=READ, response=SealedReport, openapi_extra=OR_MARKDOWN)
@@ -185,7 +146,7 @@ def get_saved_report(request: Request, id: Id, query: Query[Format]) -> HttpResp
 def withdraw_saved_report(request: Request, id: Id, body: ReasonToWithdraw) -> SavedReportDocument:
     """Mark a saved report as withdrawn, for good. It stays in the record."""
     saved = one(request.auth.saved_reports().filter(pk=id), f"saved report {id}")
-    withdraw_saved(saved, by=f"API token {request.auth.token.name}", reason=body.reason)
+    withdraw_saved(saved, by=request.auth.name, reason=body.reason)
     return SavedReportDocument.of(request, saved)
 
 

@@ -3,9 +3,9 @@ from pydantic import Field
 
 from graft.api.access import UNTIED_WRITE, WRITE, Request
 from graft.api.routes.jobs import ACCEPTED, accepted
-from graft.api.routing import Date, Input, Routes
+from graft.api.routing import Input, Routes
 from pilots.jobs.queue import start_job
-from pilots.lib.validation import Id
+from pilots.lib.validation import Day, Id
 from pilots.models import Installation
 from pilots.sync.teams import live_team
 
@@ -13,11 +13,11 @@ routes = Routes(tags=["Installations"])
 
 
 class SyncRequest(Input):
-    since: Date | None = Field(None, description="Also read all that has changed from this day.")
+    since: Day | None = Field(None, description="Also read all that has changed from this day.")
 
 
 class ReviewersRequest(Input):
-    since: Date = Field(description="For pull requests opened from this day.")
+    since: Day = Field(description="For pull requests opened from this day.")
 
 
 @routes.post("/discover", auth=UNTIED_WRITE, response=ACCEPTED)
