@@ -99,9 +99,7 @@ def reportable_teams(installations: Collection[int]) -> tuple[Installation, ...]
     """The teams with these ids, in id order. Raises unless they can share a report."""
     if len(installations) > MAX_TEAMS:
         raise UsageError(f"a report takes at most {MAX_TEAMS} installations")
-    teams = tuple(Installation.objects.filter(pk__in=installations).order_by("pk"))
-    if unknown := set(installations) - {team.pk for team in teams}:
-        raise NotFound(f"unknown installation {min(unknown)}")
+    teams = tuple(Installation.objects.by_ids(installations))
     for team in teams:
         team.require_enrolled()
     if len({team.made_up for team in teams}) > 1:

@@ -39,7 +39,7 @@ def create_token(
         raise UsageError("only an ingest token belongs to a bot")
     if team is None and scope == TokenScope.INGEST:
         raise UsageError("an ingest token must be tied to one installation")
-    if team and team.purge_started_at:
+    if team and team.is_being_purged:
         raise UsageError(f"installation {team.pk} is being purged")
     owner = None
     if team and scope == TokenScope.INGEST and (bot is not None or team.bots.exists()):
@@ -77,7 +77,8 @@ def revoke_tokens(tokens: QuerySet[Token]) -> int:
 
 def recognise_token(secret: str) -> Token | None:
     """Look up a valid token. A team's tokens stop working when its purge begins."""
-    in_force = Token.objects.filter(revoked_at=None, installation__purge_started_at=None)
+    leaving = Installation.objects.being_purged()
+    in_force = Token.objects.filter(revoked_at=None).exclude(installation__in=leaving)
     try:
         token = in_force.select_related("bot").get(digest=_digest(secret))
     except Token.DoesNotExist:

@@ -4,7 +4,6 @@ Routes reach rows only through `Caller`. A token tied to a team gets 404 for any
 another team's data, exactly as if the row did not exist.
 """
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -45,12 +44,6 @@ class Caller:
 
     def team(self, installation_id: int) -> Installation:
         return self.teams().by_id(installation_id)
-
-    def named_teams(self, ids: Collection[int]) -> list[Installation]:
-        teams = list(self.teams().filter(pk__in=ids))
-        if unknown := set(ids) - {team.pk for team in teams}:
-            raise NotFound(f"unknown installation {min(unknown)}")
-        return teams
 
     def repositories(self) -> RepositoryQuerySet:
         return self._own(Repository.objects.all(), "installation")

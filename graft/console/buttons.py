@@ -45,7 +45,7 @@ def job_obstacle(team: Installation, name: str) -> str:
     """Why this kind of job cannot run for the team, or an empty string if it can."""
     kind = job_kinds()[name]
     if not kind.may_run_for(team.pk):
-        if team.made_up and not team.purge_started_at:
+        if team.made_up and not team.is_being_purged:
             return "A made-up team is never read from GitHub."
         if team.state == InstallationState.SUSPENDED:
             return "The App is suspended on GitHub. Once that is lifted, run “Sync”."

@@ -29,7 +29,7 @@ HEARTBEAT_WARNS = timedelta(minutes=15)
 def check_installation(team: Installation, now: datetime) -> list[Remark]:
     purge = Action("pilot purge", team.pk, f"--confirm {team.account}")
     sync = Action("pilot sync", team.pk)
-    if team.purge_started_at:
+    if team.is_being_purged:
         return [fail(f"{team} is being purged.", "If the purge has stopped, run {}.", purge)]
     if team.state == InstallationState.DELETED:
         return [fail(f"The App was uninstalled from {team}.", "To delete its data, run {}.", purge)]
@@ -38,7 +38,7 @@ def check_installation(team: Installation, now: datetime) -> list[Remark]:
         return [fail(f"The App is suspended on {team}.", remedy, sync)]
 
     found = []
-    if not team.enrolled_at:
+    if not team.has_enrolled:
         enrol = Action("pilot enrol", team.pk)
         found.append(warn(f"{team} is not enrolled, so nothing is read.", "Run {}.", enrol))
     if team.repository_selection == RepositorySelection.ALL:

@@ -1,5 +1,6 @@
 """Models of teams and their repositories. GitHub's ids are the keys, because names change."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Self
 
@@ -38,6 +39,9 @@ class InstallationQuerySet(models.QuerySet["Installation"]):
         """The enrolled teams, and those that were until their purge began."""
         return self.exclude(enrolled_at=None)
 
+    def being_purged(self) -> Self:
+        return self.exclude(purge_started_at=None)
+
     def live_or_suspended(self) -> Self:
         return self.enrolled().real().exclude(state=InstallationState.DELETED)
 
@@ -45,11 +49,19 @@ class InstallationQuerySet(models.QuerySet["Installation"]):
         """The teams that may be read from GitHub."""
         return self.live_or_suspended().filter(state=InstallationState.ACTIVE)
 
+    def enrol(self) -> None:
+        """Enrol these teams. One that has enrolled before keeps its date."""
+        self.not_enrolled().update(enrolled_at=timezone.now())
+
     def by_id(self, installation_id: int) -> "Installation":
-        try:
-            return self.get(pk=installation_id)
-        except Installation.DoesNotExist:
-            raise NotFound(f"unknown installation {installation_id}") from None
+        return self.by_ids([installation_id])[0]
+
+    def by_ids(self, ids: Collection[int]) -> list["Installation"]:
+        """The teams with these ids, in id order. Raises `NotFound` if one is not among them."""
+        teams = list(self.filter(pk__in=ids).order_by("pk"))
+        if unknown := set(ids) - {team.pk for team in teams}:
+            raise NotFound(f"unknown installation {min(unknown)}")
+        return teams
 
 
 class Installation(models.Model):
@@ -91,11 +103,20 @@ class Installation(models.Model):
     def __str__(self) -> str:
         return f"{self.account} (made up)" if self.made_up else self.account
 
+    @property
+    def has_enrolled(self) -> bool:
+        """Whether it was ever enrolled. This stays true while it is being purged."""
+        return self.enrolled_at is not None
+
+    @property
+    def is_being_purged(self) -> bool:
+        return self.purge_started_at is not None
+
     def require_enrolled(self) -> None:
         """Raise `UsageError`, naming the cause, unless `objects.enrolled()` holds this team."""
-        if self.purge_started_at:
+        if self.is_being_purged:
             raise UsageError(f"installation {self.pk} is being purged")
-        if not self.enrolled_at:
+        if not self.has_enrolled:
             raise UsageError(f"installation {self.pk} is not enrolled: run `graft pilot enrol`")
 
     @property

@@ -63,7 +63,7 @@ def preview_purge(team: Installation, *, clear_all_notes: bool = False) -> Purge
 
 
 def check_confirmation(team: Installation, confirm: str) -> None:
-    if team.purge_started_at and team.account == _placeholder(team):
+    if team.is_being_purged and team.account == _placeholder(team):
         return  # Its name is already erased, and only the compaction is left to do.
     if confirm.strip().casefold() != team.account.casefold():
         raise Aborted(f"purge refused: confirm it with the account name of installation {team.pk}")
@@ -71,7 +71,7 @@ def check_confirmation(team: Installation, confirm: str) -> None:
 
 def needs_override(team: Installation) -> bool:
     """Whether a purge would be refused without `even_if_active`."""
-    return team.state == InstallationState.ACTIVE and not team.purge_started_at
+    return team.state == InstallationState.ACTIVE and not team.is_being_purged
 
 
 def begin_purge(team: Installation, confirm: str, *, even_if_active: bool = False) -> None:
@@ -93,7 +93,7 @@ def finish_purge(
 
     The receipt is written last, once no byte of the team is left in SQLite's files.
     """
-    begun = Installation.objects.filter(pk=installation_id, purge_started_at__isnull=False)
+    begun = Installation.objects.being_purged().filter(pk=installation_id)
     if team := begun.first():
         left = _count_owned(team)
         counts = _open_receipt(team, left, clear_all_notes)

@@ -196,7 +196,7 @@ def _unfit_team(batch: Sequence[tuple[int, Record]]) -> Problem | None:
     is_made_up = dict(stored.values_list("pk", "installation__made_up"))
     for line, record in batch:
         if isinstance(record, InstallationRecord) and (team := teams.get(record.id)):
-            if team.purge_started_at:
+            if team.is_being_purged:
                 return Problem(line, f"installation {team.pk} is being purged")
             if team.made_up != bool(record.made_up):
                 return Problem(line, f"made_up differs from the stored installation {team.pk}")

@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, Self
 
-from django.utils import timezone
-
 from pilots.lib.validation import Id, Name, Time
 from pilots.models import FormerName, Installation, Repository
 from pilots.models.teams import InstallationState, RepositorySelection
@@ -40,8 +38,7 @@ class InstallationRecord(Record):
     @classmethod
     def store(cls, records: Sequence[Self], ids: Ids) -> None:
         super().store(records, ids)
-        listed = Installation.objects.filter(pk__in=[record.id for record in records])
-        listed.not_enrolled().update(enrolled_at=timezone.now())
+        Installation.objects.filter(pk__in=[record.id for record in records]).enrol()
 
     @classmethod
     def export(cls, installation: Installation) -> Iterable[Self]:

@@ -52,10 +52,10 @@ def enrol(installation_id: int, limits: Limits) -> Installation:
             if (found := accounts.find_installation(app, installation_id)) is None:
                 raise NotFound(f"the App has no installation {installation_id}")
         team = _store_team(found)
-    if team.purge_started_at:
+    if team.is_being_purged:
         raise Aborted(f"installation {team.pk} is being purged: finish the purge first")
     with transaction.atomic():
-        Installation.objects.not_enrolled().filter(pk=team.pk).update(enrolled_at=timezone.now())
+        Installation.objects.filter(pk=team.pk).enrol()
         if settings.GITHUB_APP_ID and Installation.objects.live().filter(pk=team.pk).exists():
             start_job("sync", team.pk)
     team.refresh_from_db()

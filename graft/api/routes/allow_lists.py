@@ -108,7 +108,7 @@ def resolve_allow_file(request: Request, id: Id, body: AllowFile) -> ResolvedAll
 
 def _teams(caller: Caller, ids: list[int]) -> QuerySet[Installation]:
     """The named teams or, if none is named, all that the caller can see."""
-    caller.named_teams(ids)
+    caller.teams().by_ids(ids)  # refuses a team that the caller cannot see
     return caller.teams().filter(pk__in=ids) if ids else caller.teams()
 
 

@@ -34,7 +34,7 @@ class CompareChoices(Input):
     )
 
     def scope(self, caller: Caller) -> CompareScope:
-        caller.named_teams(self.installation)
+        caller.teams().by_ids(self.installation)  # refuses a team that the caller cannot see
         return resolve_compare_scope(
             installations=self.installation,
             since=self.since,

@@ -42,7 +42,7 @@ def list_daily_metrics(request: Request, query: Query[DayFilter]) -> Page[DayCou
     A day that has not been rolled up is left out. With `bot`, each active day is counted afresh.
     """
     caller = request.auth
-    teams = caller.named_teams(query.installation) or list(caller.teams().enrolled())
+    teams = caller.teams().by_ids(query.installation) or list(caller.teams().enrolled())
     window = query.window()
     if query.bot:
         trial = choose_trial(teams, window, query.bot)

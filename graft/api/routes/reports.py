@@ -41,7 +41,7 @@ class ReportChoices(Input):
     def scope(self, caller: Caller) -> Scope:
         if self.allow and self.allow_list:
             raise UsageError("give allow or allowList, not both")
-        caller.named_teams(self.installation)
+        caller.teams().by_ids(self.installation)  # refuses a team that the caller cannot see
         if self.pilot:
             one(caller.pilots().filter(name_key=self.pilot), f"pilot {self.pilot!r}")
         if name := self.allow_list:

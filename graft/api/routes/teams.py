@@ -57,13 +57,9 @@ def list_installations(
     request: Request, query: Query[InstallationFilter]
 ) -> Page[InstallationDocument]:
     """List the App's installations."""
-    teams = request.auth.teams().filter(
-        **given(
-            account__iexact=query.account,
-            state=query.state,
-            enrolled_at__isnull=_opposite(query.enrolled),
-        )
-    )
+    teams = request.auth.teams().filter(**given(account__iexact=query.account, state=query.state))
+    if query.enrolled is not None:
+        teams = teams.enrolled_or_leaving() if query.enrolled else teams.not_enrolled()
     return page(request, query, teams, InstallationDocument.model_validate)
 
 
@@ -100,7 +96,7 @@ def list_repositories(request: Request, query: Query[RepositoryFilter]) -> Page[
         **given(
             installation=query.team(request.auth),
             full_name__iexact=query.full_name,
-            removed_at__isnull=_opposite(query.removed),
+            removed_at__isnull=None if query.removed is None else not query.removed,
         )
     )
     return page(request, query, repositories, RepositoryDocument.model_validate)
@@ -111,7 +107,3 @@ def get_repository(request: Request, id: Id) -> RepositoryDocument:
     """Get a repository."""
     repository = one(request.auth.repositories().filter(pk=id), f"repository {id}")
     return RepositoryDocument.model_validate(repository)
-
-
-def _opposite(flag: bool | None) -> bool | None:
-    return None if flag is None else not flag

@@ -68,13 +68,13 @@ class TeamAdmin(OwnPageAdmin):
 
     @admin.display(description="state")
     def state_badge(self, row: Installation) -> str:
-        if row.purge_started_at:
+        if row.is_being_purged:
             return tags.badge("bad", "Being purged")
         if row.state != InstallationState.ACTIVE:
             return tags.badge("bad", f"{row.get_state_display()} on GitHub")
         return (
             tags.badge("good", "Enrolled")
-            if row.enrolled_at
+            if row.has_enrolled
             else tags.badge("idle", "Not enrolled")
         )
 

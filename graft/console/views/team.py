@@ -30,7 +30,7 @@ MAX_REPOSITORIES = 25
 
 
 def show(request: HttpRequest, team: Installation, state: str) -> HttpResponse:
-    if not team.enrolled_at:
+    if not team.has_enrolled:
         return page(request, "team_listed", str(team), team=team, state=state)
     jobs = list(team.jobs.order_by("-pk")[:MAX_JOBS])
     return page(
