@@ -1,7 +1,5 @@
 """Fetch what a grader sees of a finding. Nothing here is stored, cached or logged."""
 
-from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,13 +8,11 @@ from gate.audit.made_up import made_up_comment
 from gate.audit.models import AuditItem
 from pilots.github.auth import installation_client
 from pilots.github.errors import Forbidden, GitHubError, InstallationGone, Missing, RateLimited
-from pilots.github.limits import Limits
+from pilots.github.limits import page_limits
 from pilots.github.review_comments import ReviewComment, read_review_comment
 from pilots.lib.errors import UsageError
 from pilots.models import Finding
 
-PATIENCE_SECONDS = 8.0
-LIMITS = Limits(max_requests=5, max_wait=timedelta())
 MAX_DIFF_LINES = 200
 """The diff's last lines are kept, since a hunk ends at the line that the comment is about."""
 
@@ -50,7 +46,8 @@ def text_of(item: AuditItem) -> FindingText:
     if (comment_id := finding.comment_id) is None:
         return FindingText(TextState.LINKED, "this finding was imported, so Graft cannot read it")
     try:
-        comment = _fetch(team.pk, repository.full_name, comment_id)
+        with installation_client(team.pk, page_limits()) as client:
+            comment = read_review_comment(client, repository.full_name, comment_id)
     except Missing:
         return gone
     except (UsageError, InstallationGone, Forbidden) as error:
@@ -58,23 +55,9 @@ def text_of(item: AuditItem) -> FindingText:
     except RateLimited as error:
         why = f"GitHub's rate limit lasts until {error.until:%H:%M} UTC"
         return FindingText(TextState.UNAVAILABLE, why)
-    except (GitHubError, TimeoutError):
+    except GitHubError:
         return FindingText(TextState.UNAVAILABLE, "GitHub is not answering")
     return _shown(comment, [name for bot in team.bots.all() for name in (bot.name, bot.login)])
-
-
-def _fetch(team: int, full_name: str, comment_id: int) -> ReviewComment:
-    """Fetch the comment in a thread, to bound the total wait. A socket timeout is only per read."""
-
-    def read() -> ReviewComment:
-        with installation_client(team, LIMITS) as client:
-            return read_review_comment(client, full_name, comment_id)
-
-    pool = ThreadPoolExecutor(1)
-    try:
-        return pool.submit(read).result(PATIENCE_SECONDS)
-    finally:
-        pool.shutdown(wait=False)
 
 
 def _shown(comment: ReviewComment, names: list[str]) -> FindingText:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from time import sleep
 from typing import Any, NamedTuple, Protocol, Self
 from urllib.parse import urlencode, urljoin, urlsplit
@@ -13,7 +14,7 @@ import requests
 from django.utils import timezone
 
 from pilots.github import errors
-from pilots.github.limits import PATIENT, Limits, is_exhausted, seconds_to_wait
+from pilots.github.limits import PATIENT, Limits, call_within, is_exhausted, seconds_to_wait
 from pilots.github.refusals import connection_fault, names_allow_list, refusal
 from pilots.github.sizes import Sizes
 
@@ -228,16 +229,18 @@ class Client:
         if (left := min(self.limits.seconds_left(), self.limits.timeout)) <= 0:
             raise errors.OutOfTime
         self.requests += 1
+        request = partial(
+            self._session.request,
+            "GET" if payload is None else "POST",
+            url,
+            json=payload,
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=TIMEOUT,
+            allow_redirects=False,
+        )
         try:
-            response = self._session.request(
-                "GET" if payload is None else "POST",
-                url,
-                json=payload,
-                headers={"Authorization": f"Bearer {token}"},
-                timeout=(min(TIMEOUT[0], left), min(TIMEOUT[1], left)),
-                allow_redirects=False,
-            )
-        except requests.ReadTimeout:
+            response = call_within(min(sum(TIMEOUT), left), request)
+        except (requests.ReadTimeout, TimeoutError):
             raise errors.TooHeavy(f"{host} took too long to answer") from None
         except requests.exceptions.SSLError:
             raise errors.Unavailable(

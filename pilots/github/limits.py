@@ -1,11 +1,14 @@
-"""A client's request budget, and how long to wait for a rate limit."""
+"""A client's request budget, and how long it waits for an answer or a rate limit."""
 
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from threading import Thread
+from typing import TypeVar
 
 from django.utils import timezone
 
@@ -14,6 +17,8 @@ from pilots.lib.errors import UsageError
 LONGEST_WAIT = timedelta(hours=24)
 PAGE_WAIT = timedelta(seconds=9)
 _UNITS = {"s": 1, "m": 60, "h": 3600}
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,23 @@ def page_limits() -> Limits:
 def batch_limits() -> Limits:
     """Limits for a route that makes many requests: no cut-off, but no retry or long wait."""
     return Limits(max_wait=timedelta(0), may_retry=False, timeout=PAGE_WAIT.total_seconds())
+
+
+def call_within(seconds: float, function: Callable[[], T]) -> T:
+    """Return the function's result, or raise `TimeoutError` and leave it to end unheeded.
+
+    A socket's time-out applies to each read, so it stops neither a trickle nor a slow DNS look-up.
+    """
+    result: Future[T] = Future()
+
+    def call() -> None:
+        try:
+            result.set_result(function())
+        except Exception as error:
+            result.set_exception(error)
+
+    Thread(target=call, daemon=True).start()  # An executor's thread would hold up the exit.
+    return result.result(seconds)
 
 
 def parse_wait(text: str) -> timedelta:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from datetime import timedelta
 
 import pytest
 from django.apps import apps
@@ -132,7 +133,7 @@ def test_the_page_says_when_github_is_down_and_moves_on(grader, threads, github,
 
 def test_the_page_does_not_wait_for_a_silent_github(grader, threads, github, monkeypatch):
     released = threading.Event()
-    monkeypatch.setattr("gate.audit.text.PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("pilots.github.limits.PAGE_WAIT", timedelta(seconds=0.1))
     monkeypatch.setattr(github, "answer", lambda request: released.wait(60) and Reply(404))
     try:
         assert "GitHub is not answering" in start(grader).text

@@ -8,6 +8,7 @@ import pytest
 
 from pilots.models import Job
 from tests.support.api import Caller, error
+from tests.support.github.protocol import Reply
 from tests.support.github.server import primary_limit
 
 FIND, ENROL = "/admin/pilots/installation/find/", "/admin/pilots/installation/enrol/"
@@ -33,6 +34,15 @@ def test_a_request_that_hangs_is_sent_once(coordinator, teams, github, hang, url
 
     assert "took too long to answer" in page
     assert (len(github.requests), github.waits) == (1, [])
+
+
+@pytest.mark.parametrize(("url", "fields"), PAGES)
+def test_an_answer_that_trickles_is_given_up(coordinator, teams, github, monkeypatch, url, fields):
+    monkeypatch.setattr("pilots.github.limits.PAGE_WAIT", timedelta(seconds=0.3))
+    github.fail(Reply(200, b" " * 60), times=inf)
+    github.trickle_seconds = 0.05
+
+    assert "took too long to answer" in coordinator.post(url, fields, follow=True).text
 
 
 @pytest.mark.parametrize(("url", "fields"), PAGES)

@@ -166,6 +166,12 @@ class TestFailures:
         with pytest.raises(errors.Forbidden, match="Metadata"):
             client.get(REPOSITORY)
 
+    def test_single_sign_on_is_named(self, github):
+        message = "Resource protected by organization SAML enforcement. You must grant access."
+        github.fail(Reply(403, {"message": message}))
+        with token_client("made-up") as client, pytest.raises(errors.Forbidden, match="sign-on"):
+            client.get(REPOSITORY)
+
     def test_a_partial_answer_keeps_its_sound_parts(self, client):
         gone = 'gone: repository(owner: "acme", name: "gone") { databaseId }'
         answer = client.query(QUERY.replace("{", f"{{ {gone}", 1))

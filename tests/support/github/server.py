@@ -75,6 +75,8 @@ class GitHub(World):
         """The seconds that each answer takes."""
         self.time_out_seconds = 0
         """How long a query runs before it times out. GitHub allows 10."""
+        self.trickle_seconds = 0
+        """The pause before each byte of an answer's body."""
         self.spread_seconds = 0
         """How long a new token is refused."""
         self.sleep = time.sleep
@@ -87,6 +89,8 @@ class GitHub(World):
         """What the GraphQL queries so far have cost, by GitHub's formula."""
         self.unknown_fields = set()
         """GraphQL fields that this server is too old to have."""
+        self.hides_collaborators = False
+        """Whether GraphQL refuses to list a repository's collaborators."""
         self.tokens = {}
         self.key_path = folder / "app.pem"
         self.key_path.write_bytes(
@@ -222,6 +226,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
+        while github.trickle_seconds and content:
+            time.sleep(github.trickle_seconds)
+            content = content[self.wfile.write(content[:1]) :]
         self.wfile.write(content)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
