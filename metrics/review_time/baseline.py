@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from uuid import uuid4
 
@@ -18,10 +19,10 @@ from metrics.review_time.schedule import Schedule, parse_schedule
 from metrics.review_time.timing import Timing
 from pilots.github.auth import InstallationClient, installation_client, personal_client
 from pilots.github.client import Client
-from pilots.github.errors import GitHubError, Missing, RateLimited, Unavailable
+from pilots.github.errors import GitHubError, Missing, OutOfTime, RateLimited, Unavailable
 from pilots.github.history import Batch, History, has_pulls_against, through_graphql, through_rest
 from pilots.github.limits import IMPATIENT, PATIENT, Limits, page_limits
-from pilots.jobs.kinds import Postponed, Skipped, step_deadline
+from pilots.jobs.kinds import Postponed, Skipped, request_deadline, step_deadline
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import GraftError, NotFound, UsageError
 from pilots.lib.ids import parse_full_name
@@ -87,7 +88,7 @@ def run_baseline_job(job: Job) -> str:
     except RateLimited:
         raise  # The job waits for the limit to end, then resumes the run.
     except GraftError as error:
-        if isinstance(error, Unavailable) and (delay := _wait_after_outage(job, run)):
+        if isinstance(error, Unavailable | OutOfTime) and (delay := _wait_after_outage(job, run)):
             raise Postponed(timezone.now() + delay, error) from None
         runs.abandon_run(run)
         raise
@@ -100,20 +101,27 @@ def run_baseline_job(job: Job) -> str:
 def _wait_after_outage(job: Job, run: ReviewTimeRun) -> timedelta | None:
     """Back off further for each outage on the same page. None means give up."""
     earlier = job.checkpoint["outages"] if job.checkpoint.get("cursor") == run.cursor else 0
-    job.checkpoint = {"cursor": run.cursor, "outages": earlier + 1}
+    job.checkpoint |= {"cursor": run.cursor, "outages": earlier + 1}
     return OUTAGE_WAITS[earlier] if earlier < len(OUTAGE_WAITS) else None
 
 
 def _step(job: Job, run: ReviewTimeRun, plan: BaselinePlan) -> None:
     deadline = step_deadline()
     _require_readable(run.repository)
-    with _app(run.repository, plan, IMPATIENT.max_wait) as client:
+    limits = replace(IMPATIENT, max_requests=plan.max_requests, deadline=request_deadline())
+    with installation_client(run.repository.installation_id, limits) as client:
         client.requests = run.requests  # the limit is on the whole run
+        client.sizes = job.checkpoint.setdefault("sizes", {})
+        began_with = run.cursor, dict(client.sizes)
         try:
             for batch in _store_pages(client, run):
                 job.show_progress(_days_read(batch, plan.window), plan.window.days)
                 if batch.next_cursor and timezone.now() >= deadline:
                     raise Postponed
+        except OutOfTime:
+            if (run.cursor, client.sizes) == began_with:
+                raise
+            raise Postponed from None
         finally:
             ReviewTimeRun.objects.filter(pk=run.pk).update(requests=client.requests)
 

@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from pilots.github.client import Client
-from pilots.github.errors import Missing, Unreadable
+from pilots.github.client import Client, QueryError
+from pilots.github.errors import Missing, OutOfTime, TooHeavy, Unreadable
 from pilots.github.landing import CLOSER, merged_at
-from pilots.github.paging import PAGE_INFO, Connection, Node, NodePage, pages
+from pilots.github.paging import PAGE_INFO, Connection, Node, NodePage, as_unreadable, pages
 from pilots.github.pulls import COMMITS, LABELS, Commit, check_repository
 from pilots.github.values import ACCOUNT_FIELDS, Account, Actor, Value
 from pilots.lib.window import Window
@@ -192,11 +192,25 @@ def through_graphql(
             check_repository(page.data["repository"], repository_id)
             yield page
 
+    def full_pages(after: str | None) -> Iterator[NodePage]:
+        while True:
+            try:
+                for page in walk(_HISTORY, PAGE_SIZE, after):
+                    yield page
+                    after = page.next_cursor
+            except TooHeavy:
+                # The next one times out even alone. Read only its date, which an outage fails too.
+                page = next(walk("createdAt", 1, after))
+                yield page._replace(errors=[QueryError("TIMED_OUT", (0,))])
+                after = page.next_cursor
+            if not after:
+                return
+
     def is_too_new(page: NodePage) -> bool:
         last = page.nodes[-1] if page.nodes else None
         return bool(page.next_cursor and last and _opened_at(last) >= window.end)
 
-    full = walk(_HISTORY, PAGE_SIZE, after)
+    full = full_pages(after)
     first = next(full)
     if is_too_new(first):
         # GitHub cannot start the list at a date, so skip ahead with cheap pages of dates only.
@@ -204,7 +218,7 @@ def through_graphql(
         for page in takewhile(is_too_new, walk("createdAt", 100, after)):
             after = page.next_cursor
             yield Batch([], window.end, after)
-        full = walk(_HISTORY, PAGE_SIZE, after)
+        full = full_pages(after)
     else:
         full = chain([first], full)
 
@@ -231,7 +245,15 @@ def _read_page(client: Client, page: NodePage, window: Window) -> Batch:
         else:
             try:
                 pulls.append(_from_node(client, node))
-            except Unreadable:
+            except (TooHeavy, Unreadable) as error:
+                as_unreadable(client, error)  # raises in an outage
+                skipped += 1
+            except OutOfTime:
+                # Have the job's next step ask for half as many. Skip one that is too slow alone.
+                if len(page.nodes) > 1:
+                    page.size.failed_at(len(page.nodes))
+                    raise
+                page.size.forget()
                 skipped += 1
     return Batch(pulls, reached, page.next_cursor, skipped)
 

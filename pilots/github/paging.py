@@ -23,6 +23,8 @@ class NodePage(NamedTuple):
     """Their paths start at the index of the node that is incomplete."""
     data: Node
     """The whole response, for fields selected outside the connection."""
+    size: BatchSize
+    """The size of the pages that follow, which a reader may lower."""
 
     def whole(self) -> list[Node]:
         """Return the nodes, or raise if GitHub reported an error in any of them."""
@@ -65,7 +67,7 @@ def pages(
         if cursor and cursor == after:
             raise GitHubError("GitHub's pages run in a circle")
         within = [QueryError(error.type, error.path[len(to_nodes) :]) for error in answer.errors]
-        yield NodePage(connection["nodes"] or [], cursor, within, answer.data)
+        yield NodePage(connection["nodes"] or [], cursor, within, answer.data, first)
         if not (after := cursor):
             return
 

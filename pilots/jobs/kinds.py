@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import cast
 
 from django.conf import settings
 from django.utils import timezone
@@ -70,6 +71,11 @@ def step_deadline() -> datetime:
     """When a step that starts now should raise `Postponed`, well before its worker is killed."""
     deadline: datetime = timezone.now() + settings.GRAFT_JOB_TIMEOUT / 5
     return deadline
+
+
+def request_deadline() -> datetime:
+    """When a step that starts now must stop sending requests, to leave time for the last answer."""
+    return timezone.now() + timedelta(seconds=cast(int, settings.Q_CLUSTER["timeout"])) * 0.8
 
 
 _kinds: dict[str, JobKind] = {}

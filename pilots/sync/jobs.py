@@ -4,16 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
-from typing import cast
 
-from django.conf import settings
 from django.utils import timezone
 
 from pilots.github.auth import installation_client
 from pilots.github.errors import InstallationGone
 from pilots.github.limits import IMPATIENT
 from pilots.jobs.causes import Incomplete, cause_of
-from pilots.jobs.kinds import Postponed, Skipped, step_deadline
+from pilots.jobs.kinds import Postponed, Skipped, request_deadline, step_deadline
 from pilots.lib.window import parse_time
 from pilots.lib.wording import counted
 from pilots.models import Installation, Job
@@ -22,8 +20,6 @@ from pilots.sync.run import Checkpoint, Run, SyncCounts
 
 BURST = timedelta(seconds=2)
 """How long a read is debounced: opening a pull request sends several webhooks at once."""
-LAST_REQUEST = 0.8
-"""The share of a worker's time limit after which no request is sent. The rest is for its answer."""
 
 
 def discover(job: Job) -> str:
@@ -58,8 +54,7 @@ def reviewers(job: Job) -> str:
 def _step(job: Job, operation: Callable[[Run], None], summary: Callable[[SyncCounts], str]) -> str:
     assert job.installation is not None
     state = Checkpoint.model_validate(job.checkpoint)
-    time_limit = timedelta(seconds=cast(int, settings.Q_CLUSTER["timeout"]))
-    limits = replace(IMPATIENT, deadline=timezone.now() + time_limit * LAST_REQUEST)
+    limits = replace(IMPATIENT, deadline=request_deadline())
     try:
         with installation_client(job.installation.pk, limits) as client:
             run = Run(job.installation, client, state, step_deadline(), job.show_progress)

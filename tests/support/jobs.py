@@ -1,7 +1,10 @@
 """Background work without a cluster."""
 
+from datetime import timedelta
+
 from django.utils import timezone
 
+from pilots.jobs import runner
 from pilots.jobs.runner import run_job
 from pilots.jobs.upkeep import due_jobs
 from pilots.models import Job
@@ -24,3 +27,23 @@ def run_due_jobs(*, skip_waits=False):
         run_job(job.pk)
         ran.add(job.pk)
     raise AssertionError(f"{job} never ends")
+
+
+def slow_down(github, monkeypatch):
+    """Make a request take 1.6 s and a time-out 10 s, on a made-up clock that nobody waits for.
+
+    Returns a list that gains the seconds of each job's step.
+    """
+    real_now, run_step, steps = timezone.now, runner.run_step, []
+    github.sleep, github.latency, github.time_out_seconds = github.waits.append, 1.6, 10
+
+    def timed(job):
+        began = sum(github.waits)
+        try:
+            return run_step(job)
+        finally:
+            steps.append(sum(github.waits) - began)
+
+    monkeypatch.setattr(timezone, "now", lambda: real_now() + timedelta(seconds=sum(github.waits)))
+    monkeypatch.setattr(runner, "run_step", timed)
+    return steps

@@ -15,7 +15,7 @@ from pilots.models import Repository
 from tests.support import rows
 from tests.support.github.protocol import Reply
 from tests.support.github.server import primary_limit
-from tests.support.jobs import run_due_jobs
+from tests.support.jobs import run_due_jobs, slow_down
 from tests.support.review_times import reviewed_pulls
 
 PLAN = BaselinePlan(Window(date(2026, 10, 1), date(2026, 11, 1)))
@@ -106,6 +106,49 @@ def test_a_job_whose_repository_has_gone_does_nothing(api, github):
     Repository.objects.all().delete()
     assert run_due_jobs()[0].outcome.startswith("skipped")
     assert github.requests == []
+
+
+class TestOnASlowGitHub:
+    @pytest.fixture
+    def run(self, github, settings, monkeypatch):
+        """Run the job to its end, and check that no step lasted long enough to be killed."""
+        steps = slow_down(github, monkeypatch)
+
+        def run():
+            queue()
+            [job] = run_due_jobs(skip_waits=True)
+            assert max(steps) < settings.Q_CLUSTER["timeout"]
+            return job
+
+        return run
+
+    def test_a_page_that_outlasts_a_step_is_halved(self, github, api, run):
+        for pull in reviewed_pulls(api, 12):
+            pull.labels += [f"label{n}" for n in range(200)]
+        github.page_size = 10  # so that each takes 19 more requests
+
+        assert run().outcome == "measured 12 pull requests"
+
+    def test_one_that_outlasts_a_step_alone_is_skipped(self, github, api, run):
+        reviewed_pulls(api, 3)[1].labels += [f"label{n}" for n in range(40)]
+        github.page_size, github.latency = 2, 15
+        job = run()
+
+        assert (job.state, job.result["prs"], job.result["skipped"]) == ("done", 2, 1)
+
+    def test_those_that_always_time_out_are_skipped_and_counted_if_in_the_period(self, api, run):
+        pulls = reviewed_pulls(api, 30) + reviewed_pulls(api, 2, "2026-12-01T00:00:00Z")
+        for heavy in (0, 10, 11, 31):
+            pulls[heavy].too_heavy = True
+        job = run()
+
+        assert (job.state, job.result["prs"], job.result["skipped"]) == ("done", 27, 3)
+
+    def test_the_size_that_worked_is_kept_between_steps(self, github, api, run):
+        reviewed_pulls(api, 48)
+        github.most_at_once, github.latency = 12, 15
+
+        assert (run().result["prs"], github.time_outs) == (48, 2)
 
 
 def test_the_rollup_is_a_nightly_job(api):

@@ -150,6 +150,7 @@ def labels(pull, request):
 
 @resolver("PullRequest", "commits", needs="contents")
 def commits(pull, request):
+    request.timed_out |= pull.too_heavy
     return [{"commit": commit} for commit in pull.commits[:250]]
 
 

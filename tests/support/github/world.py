@@ -118,7 +118,7 @@ class Pull(Node):
         self.error = None
         """A GraphQL error type to give in its place."""
         self.too_heavy = False
-        """Any query that reads it by number times out."""
+        """Any query that reads it by number, or reads its commits, times out."""
         self.__dict__.update(fields)
 
     @property
