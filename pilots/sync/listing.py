@@ -1,11 +1,11 @@
 """List the pull requests that have changed on GitHub, and queue each for a read."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
@@ -38,10 +38,8 @@ class _Listing(BaseModel):
     began_at: datetime | None = None
     cursor: str | None = None
 
-
-class _FirstPage(NamedTuple):
-    page: ListedPage
-    asked_at: datetime
+    def as_json(self) -> dict[str, object]:
+        return self.model_dump(mode="json", exclude_none=True)
 
 
 def list_changes(run: Run) -> None:
@@ -61,22 +59,24 @@ def list_changes(run: Run) -> None:
         for group in batched(waiting, together):
             asked_at = timezone.now()
             pages = first_pages(run.client, {each.pk: each.full_name for each in group}, size)
-            firsts = {pk: _FirstPage(page, asked_at) for pk, page in pages.items()}
+            _store(run, {each: pages[each.pk] for each in group if each.pk in pages}, asked_at)
             for repository in group:
-                _list(run, repository, firsts.get(repository.pk))
+                _list(run, repository)
     run.counts.repositories = repositories.count() - len(run.state.unlisted)
 
 
-def _list(run: Run, repository: Repository, first: _FirstPage | None = None) -> None:
+def _list(run: Run, repository: Repository) -> None:
     try:
         # Finish an interrupted listing first; a second one then covers the time since.
         while not _is_listed(repository, run.state.started_at):
-            _list_once(run, repository, first)
-            first = None
+            listing, asked_at = _Listing.model_validate(repository.listing), timezone.now()
+            name, horizon = repository.full_name, listing.horizon
+            page = next(changed_pulls(run.client, repository.pk, name, horizon, listing.cursor))
+            _store(run, {repository: page}, asked_at)
     except (TooHeavy, Unreadable) as error:
         run.state.unlisted[repository.pk] = str(as_unreadable(run.client, error))
         run.state.withheld.add(REPOSITORY, repository.full_name, run.state.unlisted[repository.pk])
-        logger.warning("repository %d was not listed: %s", repository.pk, error)
+        logger.warning("%s was not listed: %s", repository, error)
         # Drop the cursor, in case GitHub refused the request because of it.
         listing = _Listing.model_validate(repository.listing)
         _restart(repository, _Listing(horizon=listing.horizon, since=listing.since))
@@ -89,7 +89,8 @@ def rewind_listings(team: Installation, since: datetime) -> None:
     for repository in team.repositories.active().select_for_update(no_key=True).order_by("pk"):
         listing = _Listing.model_validate(repository.listing or {"horizon": since})
         start = min(since, _usual_start(repository, listing))
-        _save(repository, _Listing(horizon=min(since, listing.horizon), since=start))
+        repository.listing = _Listing(horizon=min(since, listing.horizon), since=start).as_json()
+        _save([repository])
         repository.changes.filter(updated_at__gte=since).update(updated_at=None)
 
 
@@ -103,65 +104,58 @@ def _usual_start(repository: Repository, listing: _Listing) -> datetime:
     return listing.since or (through - OVERLAP if through else listing.horizon)
 
 
-def _pages(
-    run: Run, repository: Repository, listing: _Listing, first: _FirstPage | None
-) -> Iterator[ListedPage]:
-    horizon, cursor = listing.horizon, listing.cursor
-    if first:
-        yield (page := first.page.changed_since(horizon))
-        if not (cursor := page.next_cursor):
-            return
-    yield from changed_pulls(run.client, repository.pk, repository.full_name, horizon, cursor)
-
-
-def _list_once(run: Run, repository: Repository, first: _FirstPage | None) -> None:
-    listing = _Listing.model_validate(repository.listing)
-    since = listing.since = _usual_start(repository, listing)
-    asked_at = first.asked_at if first else timezone.now()
-    listing.began_at = listing.began_at or max(asked_at, run.state.started_at)
-    for page in _pages(run, repository, listing, first):
-        with transaction.atomic():
-            if _lock_and_check_stale(repository):
-                return
-            known = _queue_changed(repository, page.pulls)
+def _store(run: Run, pages: Mapping[Repository, ListedPage], asked_at: datetime) -> None:
+    """Store the next page of each repository, in a fixed number of queries."""
+    began_at = max(asked_at, run.state.started_at)
+    with transaction.atomic():
+        listings = {each: _Listing.model_validate(each.listing) for each in _lock_current(pages)}
+        pages = {each: pages[each].changed_since(listings[each].horizon) for each in listings}
+        known = _queue_changed(pages)
+        for repository, listing in listings.items():
+            since = listing.since = _usual_start(repository, listing)
+            listing.began_at = listing.began_at or began_at
+            listing.cursor = pages[repository].next_cursor
             # Stop only at an old pull request that is already known: GitHub may list one late.
-            caught_up = any(pull.updated_at < since for pull in known)
-            if caught_up or not page.next_cursor:
+            if not listing.cursor or any(pull.updated_at < since for pull in known[repository]):
                 repository.synced_through = listing.began_at
                 listing = _Listing(horizon=listing.horizon)
-            else:
-                listing.cursor = page.next_cursor
-            _save(repository, listing)
+            repository.listing = listing.as_json()
+        _save(listings)
+    for repository, page in pages.items():
         if page.unreadable:
             run.counts.skipped += page.unreadable
             reason = "GitHub listed it with no number"
             run.state.withheld.add(PULL_REQUEST, f"in {repository}", reason, page.unreadable)
+    if pages:
         run.pause_if_due()
-        if caught_up:
-            return
 
 
-def _queue_changed(repository: Repository, pulls: Sequence[Listed]) -> list[Listed]:
+def _queue_changed(pages: Mapping[Repository, ListedPage]) -> dict[Repository, list[Listed]]:
     """Queue a read of each pull request that is new or changed. Return the others."""
-    stored = repository.changes.filter(number__in=[pull.number for pull in pulls])
-    rows = {change.number: change for change in stored}
+    listed = Q(pk__in=[])
+    for repository, page in pages.items():
+        listed |= Q(repository=repository, number__in=[pull.number for pull in page.pulls])
+    rows = {(row.repository_id, row.number): row for row in Change.objects.filter(listed)}
     now = timezone.now()
-    known, records = [], []
-    for pull in sorted(pulls, key=lambda pull: pull.number):  # lock order, to avoid deadlock
-        if (row := rows.get(pull.number)) and (row.read_due_at or _was_read(row, pull)):
-            known.append(pull)
-        else:
-            records.append(
-                UnreadChangeRecord(
-                    repository=repository.pk,
-                    number=pull.number,
-                    seen_at=pull.created_at,
-                    opened_at=pull.created_at,
-                    read_due_at=now,
+    known: dict[Repository, list[Listed]] = {repository: [] for repository in pages}
+    records = []
+    for repository, page in pages.items():
+        for pull in page.pulls:
+            row = rows.get((repository.pk, pull.number))
+            if row and (row.read_due_at or _was_read(row, pull)):
+                known[repository].append(pull)
+            else:
+                records.append(
+                    UnreadChangeRecord(
+                        repository=repository.pk,
+                        number=pull.number,
+                        seen_at=pull.created_at,
+                        opened_at=pull.created_at,
+                        read_due_at=now,
+                    )
                 )
-            )
-    if records:
-        store_records(records)
+    if records:  # in lock order, to avoid deadlock
+        store_records(sorted(records, key=lambda record: (record.repository, record.number)))
     return known
 
 
@@ -171,22 +165,25 @@ def _was_read(row: Change, pull: Listed) -> bool:
     return row.updated_at >= pull.updated_at and row.read_at >= row.updated_at + SAME_MOMENT
 
 
-def _lock_and_check_stale(repository: Repository) -> bool:
-    """Lock and reload the repository. True if a concurrent sync has changed its listing."""
-    ours = repository.listing
-    rows = Repository.objects.select_for_update(no_key=True)
-    repository.refresh_from_db(fields=["listing", "synced_through"], from_queryset=rows)
-    return bool(repository.listing != ours)
+def _lock_current(repositories: Iterable[Repository]) -> list[Repository]:
+    """Lock and reload them. Leave out any whose listing a concurrent sync has changed."""
+    by_id = {repository.pk: repository for repository in repositories}
+    rows = Repository.objects.select_for_update(no_key=True).filter(pk__in=by_id).order_by("pk")
+    stored = {row.pk: row for row in rows.only("listing", "synced_through")}
+    if stored.keys() != by_id.keys():
+        raise Repository.DoesNotExist  # The team is being purged.
+    current = [each for pk, each in by_id.items() if each.listing == stored[pk].listing]
+    for pk, row in stored.items():
+        by_id[pk].listing, by_id[pk].synced_through = row.listing, row.synced_through
+    return current
 
 
 @transaction.atomic
 def _restart(repository: Repository, listing: _Listing) -> None:
-    if not _lock_and_check_stale(repository):
-        _save(repository, listing)
+    if _lock_current([repository]):
+        repository.listing = listing.as_json()
+        _save([repository])
 
 
-def _save(repository: Repository, listing: _Listing) -> None:
-    repository.listing = listing.model_dump(mode="json", exclude_none=True)
-    Repository.objects.filter(pk=repository.pk).update(
-        listing=repository.listing, synced_through=repository.synced_through
-    )
+def _save(repositories: Iterable[Repository]) -> None:
+    Repository.objects.bulk_update(repositories, ["listing", "synced_through"])
