@@ -106,6 +106,8 @@ def _send(query: LiveQuery, sample: LiveTarget, client: _MeteredClient) -> tuple
         host = urlsplit(settings.GITHUB_API_URL).netloc
         status, detail = "FAIL", str(error).replace(host, "GitHub")
         stops_all = isinstance(error, _STOPS_ALL)
+        if query.fallback and isinstance(error, errors.QueryRejected | errors.Unreadable):
+            status, detail = "SKIP", f"{detail}, so {query.fallback}"
     except Exception as error:
         # The answer had an unexpected shape. Leave out the message, which may quote it.
         status, detail = "FAIL", f"unexpected {type(error).__name__}"

@@ -165,6 +165,11 @@ def _thumbs(s: LiveTarget) -> None:
         raise Unreadable("GitHub did not return an inline comment's reactions")
 
 
+def _roles_in_bulk(s: LiveTarget) -> None:
+    person = accounts.RepositoryUser(s.repository.id, s.name, s.user)
+    list(accounts.known_to_triage(s.client, [person]))
+
+
 def _installation(s: LiveTarget) -> None:
     if not accounts.find_installation(s.app, s.installation_id):
         raise Missing("GitHub does not know the installation (HTTP 404)")
@@ -178,6 +183,8 @@ def _timelines(batches: Iterable[history.Batch]) -> None:
 class LiveQuery(NamedTuple):
     id: str
     send: Callable[[LiveTarget], object]
+    fallback: str = ""
+    """What Graft does if GitHub refuses this query, which is then no failure."""
 
 
 QUERIES = [
@@ -193,6 +200,7 @@ QUERIES = [
     LiveQuery("next_page", _next_page),
     LiveQuery("reviewers", lambda s: _whole(pulls.read_reviewing(s.client, s.pulls).values())),
     LiveQuery("role", lambda s: accounts.can_triage(s.client, s.name, s.user)),
+    LiveQuery("roles_in_bulk", _roles_in_bulk, "roles are asked for one by one"),
     LiveQuery("user_by_login", lambda s: accounts.find_account(s.client, s.user.login)),
     LiveQuery("user_by_id", lambda s: accounts.current_login(s.client, s.user.id)),
     LiveQuery("comments", _conversations),

@@ -1,17 +1,30 @@
 """Read the App's installations, their repositories, and users' permissions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 from urllib.parse import quote
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from pilots.github.client import Client
-from pilots.github.errors import Missing
+from pilots.github.client import Client, Variables
+from pilots.github.errors import Missing, TimedOut, Unreadable
+from pilots.github.paging import ask_repositories, in_batches
 from pilots.github.values import Account, Value
 
 _REVIEWING_ROLES = {"triage", "write", "push", "maintain", "admin"}
+_COLLABORATOR = """
+    databaseId collaborators(login: $login, first: 1) { edges { permission node { databaseId } } }
+"""
+
+
+class RepositoryUser(NamedTuple):
+    """Someone whose role in a repository is wanted."""
+
+    repository_id: int
+    full_name: str
+    user: Account
 
 
 class AppInstallation(Value):
@@ -87,3 +100,28 @@ def can_triage(client: Client, full_name: str, user: Account) -> bool:
             login = current_login(client, user.id)
             access = ask(login) if login != user.login else None
     return access is not None and access.is_triage_or_higher
+
+
+def known_to_triage(client: Client, people: Sequence[RepositoryUser]) -> Iterator[RepositoryUser]:
+    """Yield those whom one GraphQL query shows to have the triage role or higher.
+
+    It proves nothing about the others, who may be renamed or hidden from the App: ask `can_triage`.
+    Raises `Unreadable` after a time-out, or if GitHub answers for nobody.
+    """
+
+    def ask(batch: Sequence[RepositoryUser]) -> tuple[str, Variables]:
+        logins = [(person.full_name, {"login": person.user.login}) for person in batch]
+        return ask_repositories(logins, _COLLABORATOR)
+
+    refused = 0
+    for person, repository in in_batches(client, people, ask, len(people)):
+        if isinstance(repository, Unreadable):
+            refused += 1
+            if isinstance(repository, TimedOut) or refused == len(people):
+                raise repository
+            continue
+        edges = (repository["collaborators"] or {}).get("edges") or ()
+        roles = {edge["node"]["databaseId"]: edge["permission"].lower() for edge in edges if edge}
+        is_same = repository["databaseId"] == person.repository_id
+        if is_same and roles.get(person.user.id) in _REVIEWING_ROLES:
+            yield person

@@ -51,7 +51,7 @@ def read_batch(run: Run, batch: Batch) -> list[Change]:
 def skip_unreadable(run: Run, answers: Mapping[PullRef, object]) -> dict[PullRef, Unreadable]:
     failed = {ref: answer for ref, answer in answers.items() if isinstance(answer, Unreadable)}
     for ref, error in failed.items():
-        logger.warning("skipped #%d of repository %d: %s", ref.number, ref.repository_id, error)
+        logger.warning("skipped %s#%d: %s", ref.full_name, ref.number, error)
         if not isinstance(error, Missing):
             run.state.withheld.add(PULL_REQUEST, f"{ref.full_name}#{ref.number}", error)
         if isinstance(error, TimedOut):

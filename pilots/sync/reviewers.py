@@ -1,23 +1,23 @@
 """Verify reviewers: people who were asked to review, or did, and have the triage role or higher.
 
-Each role costs a request, so a reviewer is stored with `role_unknown`, and GitHub is asked once
+A role can cost a request, so a reviewer is stored with `role_unknown`, and GitHub is asked once
 they vote. Until it answers, their vote is a gap in the data.
 """
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 from django.db import transaction
 from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from pilots.github.accounts import can_triage
-from pilots.github.errors import TooHeavy, Unreadable
+from pilots.github.accounts import RepositoryUser, can_triage, known_to_triage
+from pilots.github.errors import QueryRejected, TooHeavy, Unreadable
 from pilots.github.paging import as_unreadable
 from pilots.github.pulls import PullRef, Reviewing, read_reviewing
 from pilots.github.values import Account
-from pilots.lib.database import renew_statistics
+from pilots.lib.database import batched, renew_statistics
 from pilots.models import Change, Reviewer, Vote
 from pilots.models.changes import QUALIFIES
 from pilots.records.base import upsert
@@ -27,6 +27,7 @@ from pilots.sync.withheld import ROLE
 
 DECIDING_STATES = {"APPROVED", "CHANGES_REQUESTED", "DISMISSED"}
 INSIDERS = {"OWNER", "MEMBER", "COLLABORATOR"}
+ROLES_AT_ONCE = 50
 RECHECKS = 10
 """How many voters who lacked the role each sync asks about again, the longest unasked first."""
 
@@ -71,11 +72,12 @@ def verify_everyone(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unre
     answers = read_reviewers(run, batch)
     unverified = Reviewer.objects.filter(QUALIFIES, change__in=batch.values(), verified=False)
     waiting = set(unverified.values_list("change__repository", "user_id"))
-    for ref, pull in _readable(answers).items():
-        for user, _ in _candidates(pull, sees_members=False):
-            if (ref.repository_id, user.id) in waiting:
-                waiting.remove((ref.repository_id, user.id))
-                _verify(run, unverified, ref.repository_id, ref.full_name, user)
+    people = {
+        (ref.repository_id, user.id): RepositoryUser(ref.repository_id, ref.full_name, user)
+        for ref, pull in _readable(answers).items()
+        for user, _ in _candidates(pull, sees_members=False)
+    }
+    _verify_all(run, unverified, [person for key, person in people.items() if key in waiting])
     return answers
 
 
@@ -86,13 +88,12 @@ def verify_voters(run: Run, changes: QuerySet[Change], *, recheck: bool = False)
         renew_statistics(stored)
     voters = Reviewer.objects.filter(QUALIFIES, HAS_VOTED, change__in=changes, verified=False)
     due = Q(asked_at=None) | Q(asked_at__lt=run.state.started_at) if recheck else Q(asked_at=None)
-    for repository, name, user in _people(voters.filter(due, role_unknown=True)):
-        _verify(run, voters, repository, name, user)
+    _verify_all(run, voters, _people(voters.filter(due, role_unknown=True)))
     if recheck:
         denied = voters.filter(due, role_unknown=False)
-        for repository, name, user in islice(_people(denied), RECHECKS - run.state.rechecked):
+        for person in islice(_people(denied), RECHECKS - run.state.rechecked):
             run.state.rechecked += 1
-            _verify(run, voters, repository, name, user)
+            _verify(run, voters, *person)
 
 
 def known_reviewers(batch: Batch) -> set[tuple[int, int]]:
@@ -130,8 +131,8 @@ def _candidates(pull: Reviewing, sees_members: bool) -> Iterator[tuple[Account, 
             yield user, user in requested or user in insiders
 
 
-def _people(voters: QuerySet[Reviewer]) -> Iterator[tuple[int, str, Account]]:
-    """Yield (repository id, its name, voter) for each distinct pair, least recently checked first.
+def _people(voters: QuerySet[Reviewer]) -> Iterator[RepositoryUser]:
+    """Yield each voter once for each of their repositories, least recently checked first.
 
     The login comes from a vote, and may be stale or false. `can_triage` goes by the id.
     """
@@ -139,7 +140,25 @@ def _people(voters: QuerySet[Reviewer]) -> Iterator[tuple[int, str, Account]]:
     login = Max(Subquery(_THEIR_VOTES.values("user_login")[:1]))
     rows = people.annotate(login=login, asked=Min("asked_at")).order_by("asked")
     for repository, name, user, found, _ in rows:
-        yield repository, name, Account(id=user, login=found)
+        yield RepositoryUser(repository, name, Account(id=user, login=found))
+
+
+def _verify_all(run: Run, waiting: QuerySet[Reviewer], people: Iterable[RepositoryUser]) -> None:
+    """Confirm as many roles as possible in bulk, and ask about the rest one by one."""
+    roles = run.state.roles
+    for group in batched(people, ROLES_AT_ONCE):
+        new = [each for each in group if each.user.id not in roles.get(each.repository_id, {})]
+        in_bulk = len(new) > 1 and not run.state.asks_roles_singly
+        if in_bulk:
+            try:
+                for person in known_to_triage(run.client, new):
+                    roles.setdefault(person.repository_id, {})[person.user.id] = True
+            except (QueryRejected, Unreadable):
+                run.state.asks_roles_singly = True
+        for person in group:
+            _verify(run, waiting, *person)
+        if in_bulk:
+            run.pause_if_due()
 
 
 def _verify(
@@ -148,7 +167,7 @@ def _verify(
     """Store one user's role on their rows among `waiting`. A job asks GitHub for it only once."""
     roles = run.state.roles.setdefault(repository, {})
     if is_new := user.id not in roles:
-        roles[user.id] = _has_role(run, repository, name, user)
+        roles[user.id] = _has_role(run, name, user)
     theirs = Reviewer.objects.filter(
         QUALIFIES, change__repository=repository, user_id=user.id, verified=False
     )
@@ -166,13 +185,13 @@ def _verify(
         run.pause_if_due()
 
 
-def _has_role(run: Run, repository: int, name: str, user: Account) -> bool | None:
+def _has_role(run: Run, name: str, user: Account) -> bool | None:
     """Whether the user has the triage role or higher. None if GitHub refuses to tell."""
     try:
         return can_triage(run.client, name, user)
     except (TooHeavy, Unreadable) as error:
         cause = as_unreadable(run.client, error)
-        logger.warning("no role for a reviewer in repository %d: %s", repository, cause)
+        logger.warning("no role for a reviewer in %s: %s", name, cause)
         run.counts.refused += 1
         run.state.withheld.add(ROLE, name, cause)
         return None

@@ -52,6 +52,8 @@ class Checkpoint(BaseModel):
     withheld: Withheld = Field(default_factory=Withheld)
     roles: dict[int, dict[int, bool | None]] = {}
     """By repository id and user id, whether the user has the role. None if GitHub would not say."""
+    asks_roles_singly: bool = False
+    """Set once GitHub has failed to give roles in bulk."""
     rechecked: int = 0
     """How many voters who lacked the role have been asked about again."""
 

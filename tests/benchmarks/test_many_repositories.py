@@ -17,8 +17,10 @@ PAGE_SECONDS = 1.5
 
 @pytest.mark.django_db(transaction=True)
 def test_requests_of_a_sync(github, figures):
-    """Half have merged, and one in ten has a vote, each by a new voter in its repository."""
-    large_team(github, REPOSITORIES, 3000, voted_every=10, merged_every=2)
+    """Half have merged, and each has two votes. Of the 2,000 roles, one in twenty is too low."""
+    large_team(github, REPOSITORIES, 3000, merged_every=2)
+    for repository in list(github.repositories.values())[::5]:
+        repository.roles[github.user("user0")] = "read"
 
     def requests_of(what, target):
         github.requests.clear()
@@ -26,14 +28,16 @@ def test_requests_of_a_sync(github, figures):
         cost = cost_of_call(lambda: (discover(), perform(sync, rows.TEAM)), repeat=1)
         sent = len(github.requests)
         roles = sum(request.path.endswith("/permission") for request in github.requests)
-        note = f"{sent} requests, {roles} for roles, and {github.points} points; at most {target}"
+        note = (
+            f"{sent} requests, {roles} for one role, and {github.points} points; at most {target}"
+        )
         figures(what, f"3,000 pull requests in {REPOSITORIES} repositories", cost, note)
         assert sent <= target
 
     requests_of("first sync", 600)
     assert Change.objects.exclude(updated_at=None).count() == 3000
     assert PolicyVerdict.objects.count() == 1500
-    assert Reviewer.objects.filter(verified=True).count() >= 300
+    assert Reviewer.objects.filter(verified=True).count() == 6000 - 300
     requests_of("sync, nothing new", 30)
 
 

@@ -137,6 +137,7 @@ def test_reactions_that_no_sweep_has_read(github, repositories, surfaces, merged
 def test_role_checks_that_github_refuses(github, repositories, surfaces):
     criticise(github, voted_pull_requests(github, repositories, 30), ago(days=2))
     start_pilot(ago(days=30).date())
+    github.hides_collaborators = True
     github.fail(Reply(403, {"message": "Forbidden"}), when="/collaborators/critic", times=99)
     run("sync")
 

@@ -19,6 +19,7 @@ def test_it_finishes_with_no_worker_killed(github, processes):
     for heavy in pulls[5::33]:
         heavy.too_heavy = True
     github.latency, github.time_out_seconds = 1.6 / SCALE, 10 / SCALE
+    github.hides_collaborators = True  # so that each role takes a request
     job = Job.objects.filter(pk=start_job("sync", rows.TEAM).pk)
 
     server = processes.serve(**github.env, **NO_SCHEDULES, JOB_TIMEOUT=str(300 // SCALE))

@@ -151,6 +151,15 @@ def test_a_refusal_of_everything_stops_it(api, github, graft, reply, words):
     assert (words in result.out, len(github.requests), github.waits) == (True, 3, [])
 
 
+def test_a_refusal_that_a_sync_can_do_without_is_reported_but_no_failure(api, github, graft):
+    github.hides_collaborators = True
+
+    result = graft(*LIVE)
+
+    assert result.code == 0
+    assert "collaborators (FORBIDDEN), so roles are asked for one by one" in result.out
+
+
 def test_it_says_what_an_empty_repository_could_not_test(api, graft):
     api.team.repository(11, "empty")
     rows.load(rows.repository(11, full_name="sesame/empty"))

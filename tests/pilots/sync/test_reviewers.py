@@ -8,6 +8,7 @@ from pilots.sync.reviewers import RECHECKS
 from tests.support import rows
 from tests.support.api import Caller
 from tests.support.github.protocol import Reply
+from tests.support.github.published import schema_mistakes
 from tests.support.github.server import secondary_limit
 from tests.support.github.world import TEAM
 from tests.support.jobs import run_due_jobs
@@ -154,6 +155,55 @@ def test_a_vote_found_by_a_sweep_gets_its_reviewers_verified(pull, card, ann, sy
     sweep()
 
     assert verified() == {201}
+
+
+class TestInBulk:
+    @pytest.fixture
+    def voters(self, api, pull):
+        roles = ["triage", "write", "maintain", "admin", ("lead", "triage")]
+        roles += ["read", ("auditor", "read"), ""]
+        people = [api.member(f"user{n}", role, id=300 + n) for n, role in enumerate(roles)]
+        for person in people:
+            pull.request_review(person, AT)
+        vote(pull, *people)
+        return people
+
+    def test_only_those_without_the_role_cost_a_request(self, github, voters, sync):
+        sync()
+
+        assert (verified(), roles_asked(github), gaps()) == (set(range(300, 305)), 3, [])
+        assert schema_mistakes(query for query in github.queries if "collaborators" in query) == []
+
+    @pytest.mark.parametrize("fault", ["refused", "unknown", "timed out", "nobody listed"])
+    def test_the_same_people_are_verified_without_it(self, github, voters, sync, fault):
+        nobody = {"databaseId": 10, "collaborators": {"edges": []}}
+        if fault == "refused":
+            github.hides_collaborators = True
+        elif fault == "unknown":
+            github.unknown_fields.add("collaborators")
+        else:
+            empty = Reply(200, {"data": {f"item{n}": nobody for n in range(8)}})
+            github.fail(Reply(502) if fault == "timed out" else empty, "collaborators(", times=99)
+
+        assert sync().refused == 0
+        assert (verified(), roles_asked(github), gaps()) == (set(range(300, 305)), 8, [])
+
+    def test_a_login_that_changes_hands_lends_nobody_its_role(self, github, api, voters, sync):
+        def swap(request):
+            voters[1].login, voters[5].login = voters[5].login, voters[1].login
+
+        github.fail(swap, when="collaborators(")
+        sync()
+
+        assert verified() == set(range(300, 305))
+
+    def test_another_repository_under_the_name_lends_nobody_a_role(self, github, api, voters, sync):
+        admin = {"edges": [{"permission": "ADMIN", "node": {"databaseId": 305}}]}
+        data = {f"item{n}": {"databaseId": 11, "collaborators": admin} for n in range(8)}
+        github.fail(Reply(200, {"data": data}), "collaborators(")
+        sync()
+
+        assert verified() == set(range(300, 305))
 
 
 class TestOnlyWhenAVoteNeedsIt:

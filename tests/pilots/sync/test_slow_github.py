@@ -1,16 +1,14 @@
 """Jobs finish on a slow or large GitHub. Its delays move a made-up clock, so none is waited for."""
 
-from datetime import timedelta
-
 import pytest
-from django.utils import timezone
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from pilots.jobs import runner
 from pilots.jobs.queue import start_job
 from pilots.models import Change, PolicyVerdict, Reviewer, Vote
 from tests.support import rows
 from tests.support.github.large import large_team
-from tests.support.jobs import run_due_jobs
+from tests.support.jobs import run_due_jobs, slow_down
 from tests.support.live import ago, gaps
 
 pytestmark = pytest.mark.django_db
@@ -19,16 +17,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def run(github, settings, monkeypatch):
     """Run a job to its end, and check that no step lasted long enough to be killed."""
-    real_now, run_step, steps = timezone.now, runner.run_step, []
-    github.sleep, github.latency, github.time_out_seconds = github.waits.append, 1.6, 10
-    monkeypatch.setattr(timezone, "now", lambda: real_now() + timedelta(seconds=sum(github.waits)))
-
-    def timed(job):
-        began = sum(github.waits)
-        try:
-            return run_step(job)
-        finally:
-            steps.append(sum(github.waits) - began)
+    steps = slow_down(github, monkeypatch)
 
     def run(kind="sync", **arguments):
         github.requests.clear()
@@ -39,7 +28,6 @@ def run(github, settings, monkeypatch):
         assert max(steps) < settings.Q_CLUSTER["timeout"]
         return job
 
-    monkeypatch.setattr(runner, "run_step", timed)
     return run
 
 
@@ -49,14 +37,17 @@ def asked(github, text):
 
 def test_a_first_sync_asks_for_each_role_once_over_many_steps(github, run):
     large_team(github, 10, 100, reviewers=20)
+    github.hides_collaborators = True
     job = run()
 
     assert (job.state, job.result["read"], job.result["verified"]) == ("done", 100, 200)
     assert (asked(github, "/permission"), gaps()) == (200, [])
+    assert asked(github, "collaborators(") == 1
 
 
 def test_verifying_everyone_keeps_its_answers_between_steps(github, run):
     large_team(github, 10, 100, reviewers=20, voted_every=0)
+    github.hides_collaborators = True
     run()
     assert asked(github, "/permission") == 0
 
@@ -145,3 +136,17 @@ def test_repositories_share_their_requests(github, run):
 
     pulls[70].push("More", at=ago(minutes=5))
     assert (run().result["read"], asked(github, "UPDATED_AT")) == (1, 2)
+
+
+def test_the_queries_of_a_sync_with_nothing_new_do_not_grow_with_each_repository(github, run):
+    large_team(github, 50, 50, voted_every=0)
+    github.latency, queries = 0, []
+    run()
+    for count in (50, 2):
+        github.repositories = dict(list(github.repositories.items())[:count])
+        run()
+        with CaptureQueriesContext(connection) as captured:
+            assert run().result["repositories"] == count
+        queries.append(len(captured))
+
+    assert queries[0] == queries[1]
