@@ -1,5 +1,6 @@
 """Database helpers, including the SQL that differs between SQLite and PostgreSQL."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -9,6 +10,7 @@ from typing import Any, NoReturn, Self, TypeVar
 from django.core.exceptions import EmptyResultSet, FullResultSet
 from django.db import connection, models, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper as SQLite
+from django.db.models.expressions import RawSQL
 
 T = TypeVar("T")
 
@@ -62,6 +64,13 @@ class IsoText(models.Func):
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
         return self.as_sql(compiler, connection, template="(%(expressions)s || 'Z')")
+
+
+def id_list(ids: list[int]) -> RawSQL:
+    """Many ids as one parameter of an `__in` lookup, which spares converting and parsing each."""
+    if connection.vendor == "postgresql":
+        return RawSQL("SELECT json_array_elements_text(%s)::bigint", [json.dumps(ids)])
+    return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(ids)])
 
 
 def stream(rows: models.QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:

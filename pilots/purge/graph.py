@@ -8,13 +8,12 @@ from typing import Any
 
 from django.db import IntegrityError, OperationalError, connection, transaction
 from django.db.models import CASCADE, ForeignKey, Model, Q, QuerySet
-from django.db.models.expressions import RawSQL
 
-from pilots.lib.database import by_index, stream
+from pilots.lib.database import by_index, id_list, stream
 from pilots.models import Installation, UnfinishedPurge
 
-PARENTS_A_BATCH = 1000
-LEAVES_A_BATCH = 5000
+PARENTS_A_BATCH = 3000
+LEAVES_A_BATCH = 10_000
 
 
 @cache
@@ -54,7 +53,7 @@ def owned_rows(model: type[Model], installation_id: int) -> QuerySet[Any]:
     return model._base_manager.filter(reduce(or_, filters))
 
 
-def delete_below(model: type[Model], keys: list[Any]) -> Iterator[int]:
+def delete_below(model: type[Model], keys: list[int]) -> Iterator[int]:
     """Delete all that cascades from these rows, leaves first, and yield the size of each batch.
 
     Each batch is one short transaction, so other writers go on and memory stays flat.
@@ -63,11 +62,11 @@ def delete_below(model: type[Model], keys: list[Any]) -> Iterator[int]:
         if link.model is UnfinishedPurge:
             continue  # It goes last, with the installation.
         rows = link.model._base_manager.order_by()
-        found = rows.filter(**{f"{link.name}__pk__in": _listed(keys)})
+        found = rows.filter(**{f"{link.name}__pk__in": id_list(keys)})
         if links_to(link.model):
             while batch := _first_keys(found):
                 yield from delete_below(link.model, batch)
-                yield _delete(rows.filter(pk__in=_listed(batch)))
+                yield _delete(rows.filter(pk__in=id_list(batch)))
         else:
             while deleted := _delete(found[:LEAVES_A_BATCH]):
                 yield deleted
@@ -76,13 +75,8 @@ def delete_below(model: type[Model], keys: list[Any]) -> Iterator[int]:
 
 
 @by_index()
-def _first_keys(rows: QuerySet[Any]) -> list[Any]:
+def _first_keys(rows: QuerySet[Any]) -> list[int]:
     return [pk for (pk,) in stream(rows.values_list("pk")[:PARENTS_A_BATCH])]
-
-
-def _listed(keys: list[Any]) -> RawSQL:
-    """Pass raw keys to SQL. Django would take longer to convert them than to delete the rows."""
-    return RawSQL(", ".join(["%s"] * len(keys)), keys)
 
 
 def _delete(rows: QuerySet[Any]) -> int:
