@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from django.db.models import Count, Q
 
+from gate.bot_on_trial import Trial
 from gate.eligibility import opened_pull_requests
 from gate.scope import Scope
 from gate.thresholds import COVERAGE_PERCENT
-from gate.trial import Trial
 from pilots.doctor.checks import DoctorCheck, LeaveOut, Remark, fail, ok, register, warn
 from pilots.doctor.pilot_data import WEEK
 from pilots.doctor.wording import listed

@@ -10,9 +10,9 @@ from gate.forecast import Forecast
 from gate.models import TeamBy
 from gate.reasons import Minimum, Reason
 from gate.rule import Score, Step, Verdict
-from gate.saved_wording import Saveable, SavedWording
+from gate.saved.wording import Saveable, SavedWording
 from metrics.review_time.comparison import ReviewTime
-from metrics.side import SideMetrics
+from metrics.side_metrics import SideMetrics
 from pilots.lib.validation import Document
 
 UNKNOWN = "unknown"

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Literal
 
 from gate import confidence, rule, thresholds
-from gate.chances import Chances, chances
+from gate.forecast_chances import Chances, chances
 from gate.rule import Coverage, Decision, Score, Totals, Verdict
-from gate.saved_wording import Explained
+from gate.saved.wording import Explained
 from pilots.lib.stats import MIN_CELL
 from pilots.lib.validation import Document
 

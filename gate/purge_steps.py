@@ -5,9 +5,9 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from gate.audit.models import Audit
-from gate.compare.saved import trim_comparison
 from gate.models import AllowList, Pilot, SavedComparison, SavedReport
-from gate.saved import REDACTED, redact_names
+from gate.saved.comparisons import trim_comparison
+from gate.saved.reports import REDACTED, redact_names
 from pilots.models import Installation
 from pilots.purge.notes import name_pattern
 from pilots.purge.steps import PurgeStep, register

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from gate import thresholds
-from gate.saved_wording import Explained
+from gate.saved.wording import Explained
 from pilots.lib.wording import counted, percent
 
 AccuracyCode = Literal["upper_below_target", "point_estimate_decides", "inconclusive", "pass"]

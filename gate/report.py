@@ -41,7 +41,7 @@ from gate.tally import Cell, Tally, regroup, tally_coverage, tally_votes
 from gate.thresholds import MIN_VOTERS, MIN_VOTES
 from gate.warnings import about_the_scope, about_the_votes
 from metrics.review_time.comparison import compare_review_time
-from metrics.side import side_metrics
+from metrics.side_metrics import side_metrics
 from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.stats import share
 from pilots.lib.window import Window, today

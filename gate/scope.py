@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from gate.allow_lists import allow_list_named, check_size, parts_of
+from gate.bot_on_trial import Trial, choose_trial
 from gate.models import AllowList, Pilot, TeamBy
-from gate.trial import Trial, choose_trial
 from pilots.lib.errors import NotFound, UsageError
 from pilots.lib.window import Window, today
 from pilots.models import Installation

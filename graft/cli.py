@@ -14,7 +14,7 @@ from django.conf import settings
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
-from graft.variables import Variables
+from graft.environment import Variables
 from pilots.lib.command import PREFIX, spell_command
 from pilots.lib.errors import ExitCode, GraftError
 from pilots.lib.terminal import one_line

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 import platformdirs
 
 from graft import config
-from graft.variables import Variables
+from graft.environment import Variables
 
 _env = Variables()
 

@@ -9,7 +9,7 @@ from django.db.models import TextChoices
 from pydantic import AfterValidator, Field
 
 from gate.audit.document import ComparedAudit
-from gate.saved_wording import Saveable, SavedWording
+from gate.saved.wording import Saveable, SavedWording
 from pilots.findings.outcomes import FindingOutcome, Severity
 from pilots.lib.validation import Document
 

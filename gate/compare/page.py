@@ -12,7 +12,7 @@ from gate.compare import answer as words
 from gate.compare import charts, memo
 from gate.compare.document import BotComparison, BotFigures, BotPair, OwnerFigures, PairVerdict
 from gate.compare.pairs import MIN_SHARED_PRS
-from gate.seal import Seal
+from gate.saved.details import SaveDetails
 from pilots.findings.outcomes import FindingOutcome
 
 STYLESHEET = "console/compare.css"
@@ -30,11 +30,11 @@ class LinkedCount(NamedTuple):
     url: str = ""
 
 
-def render_page(comparison: BotComparison, seal: Seal | None = None) -> str:
+def render_page(comparison: BotComparison, details: SaveDetails | None = None) -> str:
     """One self-contained page, which loads nothing."""
     styles = Path(str(finders.find(STYLESHEET))).read_text(encoding="utf-8")
     return render_to_string(
-        "compare/page.html", {"view": page_view(comparison), "styles": styles, "seal": seal}
+        "compare/page.html", {"view": page_view(comparison), "styles": styles, "details": details}
     )
 
 

@@ -9,8 +9,8 @@ from operator import or_
 
 from django.db.models import Q, QuerySet
 
+from gate.bot_on_trial import bots_named
 from gate.scope import reportable_teams
-from gate.trial import bots_named
 from pilots.findings.outcomes import (
     FindingOutcome,
     FindingResponse,

@@ -1,6 +1,6 @@
 from gate.document import REPORT_WORDING, Report
 from gate.markdown import review_time, side, verdict, votes
-from gate.sentences import about_credit
+from gate.wording.figures import about_credit
 from pilots.lib.markdown import escape
 
 

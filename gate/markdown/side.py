@@ -1,14 +1,14 @@
 """The report's sections on policy, the verifier, cost and escaped defects."""
 
-from gate import sentences, tables
-from metrics.escaped import DefectRate, EscapedDefects
-from metrics.side import PolicyMetrics, SideMetrics
+from gate.wording import figures, tables
+from metrics.escaped_defects import DefectRate, EscapedDefects
+from metrics.side_metrics import PolicyMetrics, SideMetrics
 from pilots.lib.markdown import table
 from pilots.lib.wording import money, percent
 
 
 def render(side: SideMetrics) -> str:
-    verifier, cost = sentences.about_verifier(side.verifier), sentences.about_cost(side.cost)
+    verifier, cost = figures.about_verifier(side.verifier), figures.about_cost(side.cost)
     per_pr = side.cost.per_pr_usd
     blocks = [
         "## Policy verdicts",
@@ -20,13 +20,13 @@ def render(side: SideMetrics) -> str:
         cost["unpriced"],
         "## Escaped defects",
         _defect_rates(side.escaped_defects),
-        sentences.about_defects(side.escaped_defects),
+        figures.about_defects(side.escaped_defects),
     ]
     return "\n\n".join(filter(None, blocks))
 
 
 def _policy(policy: PolicyMetrics) -> list[str]:
-    says = sentences.about_policy(policy)
+    says = figures.about_policy(policy)
     if "no_data" in says:
         return [says["no_data"]]
     outcomes = tables.policy_outcomes(policy).items()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gate.document import Gate
-from gate.explanations import forecast_texts, notices, reported_votes, summary, warning_texts
+from gate.wording.verdict import forecast_texts, notices, reported_votes, summary, warning_texts
 from pilots.lib.markdown import escape
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from gate import sentences, tables
 from gate.document import Accuracy, Gate
 from gate.eligibility import Eligibility
+from gate.wording import figures, tables
 from metrics.review_time.wording import TOO_FEW
 from pilots.lib.markdown import escape, table
 from pilots.lib.stats import MIN_CELL
@@ -36,7 +36,7 @@ def _teams(report: Gate) -> Iterator[str]:
             for name, row in [*rows, ("**All**", report.accuracy)]
         ),
     )
-    if left_out := sentences.about_votes(report)["teams_left_out"]:
+    if left_out := figures.about_votes(report)["teams_left_out"]:
         yield left_out
 
 
@@ -47,7 +47,7 @@ def _accuracy(cell: Accuracy) -> list[str]:
 
 
 def _facts(report: Gate) -> Iterator[str]:
-    says, coverage = sentences.about_votes(report), report.coverage
+    says, coverage = figures.about_votes(report), report.coverage
     for name in ("confidence", "by_card", "participation"):
         if says[name]:
             yield f"{name.replace('_', ' ').capitalize()}: {says[name]}"

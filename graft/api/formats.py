@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from django.http import HttpResponse
 
-from gate.seal import D, Seal, sealed_text
+from gate.saved.details import D, SaveDetails, result_text
 from graft.api.errors import JSON
 from graft.api.routing import Input
 
@@ -19,8 +19,8 @@ class Format(Input):
     format: Literal["json", "markdown"] = "json"
 
     def respond(
-        self, document: D, markdown: Callable[[D], str], seal: Seal | None = None
+        self, document: D, markdown: Callable[[D], str], details: SaveDetails | None = None
     ) -> HttpResponse:
-        """Respond with exactly the text that the command prints, and a saved report's seal."""
+        """Respond with exactly the text that the command prints, and a saved result's details."""
         kind = JSON if self.format == "json" else f"{MARKDOWN}; charset=utf-8"
-        return HttpResponse(sealed_text(document, self.format, markdown, seal), kind)
+        return HttpResponse(result_text(document, self.format, markdown, details), kind)

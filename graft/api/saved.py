@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import ConfigDict, Field
 
 from gate.models import SavedComparison, SavedReport
-from gate.seal import Seal, Withdrawal
+from gate.saved.details import SaveDetails, Withdrawal
 from graft.api.routing import Input
 from pilots.lib.validation import Document, Name
 
@@ -33,5 +33,5 @@ class SavedSummary(Document):
         teams = sorted(team.pk for team in saved.teams.all())
         days = {key: saved.document[key] for key in ("since", "until")}
         return cls(
-            id=saved.pk, url=url, installations=teams, **days, **dict(Seal.of(saved)), **more
+            id=saved.pk, url=url, installations=teams, **days, **dict(SaveDetails.of(saved)), **more
         )

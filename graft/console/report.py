@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gate import explanations, review_times, rule, sentences, tables, thresholds
+from gate import rule, thresholds
 from gate.document import Accuracy, Gate, MissingData, Report
 from gate.eligibility import Eligibility
 from gate.rule import Step, Verdict
+from gate.wording import figures, review_time, tables, verdict
 from graft.console import charts
 from graft.console.review_time import ReviewTimeView
 from metrics.review_time.wording import TOO_FEW
@@ -51,12 +52,12 @@ class GateView:
     def __init__(self, report: Gate) -> None:
         self.report = report
         self.tone = TONES[report.verdict]
-        self.headline = explanations.headline(report)
+        self.headline = verdict.headline(report)
         self.last_day = report.last_day
-        self.reported = explanations.reported_votes(report)
-        self.notices = explanations.notices(report)
-        self.warnings = explanations.warning_texts(report)
-        self.forecast = explanations.forecast_texts(report)
+        self.reported = verdict.reported_votes(report)
+        self.notices = verdict.notices(report)
+        self.warnings = verdict.warning_texts(report)
+        self.forecast = verdict.forecast_texts(report)
         self.scale = _scale([report.accuracy])
 
     @property
@@ -71,7 +72,7 @@ class GateView:
 
 class ReportView(GateView):
     report: Report
-    thresholds, too_few, indicative = thresholds, TOO_FEW, review_times.INDICATIVE
+    thresholds, too_few, indicative = thresholds, TOO_FEW, review_time.INDICATIVE
 
     def __init__(self, report: Report) -> None:
         super().__init__(report)
@@ -81,12 +82,12 @@ class ReportView(GateView):
         self.breakdowns = tables.breakdowns(report)
         self.breakdown_scale = _scale([cell for each in self.breakdowns for cell in each.slices])
         times = report.review_time
-        self.review_time = ReviewTimeView(review_times.groups(times), times.agent_standing)
-        self.not_compared = list(review_times.not_compared(times))
-        self.days_unread = review_times.days_unread(times)
+        self.review_time = ReviewTimeView(review_time.groups(times), times.agent_standing)
+        self.not_compared = list(review_time.not_compared(times))
+        self.days_unread = review_time.days_unread(times)
         self.policy_outcomes = tables.policy_outcomes(report.policy)
         self.defect_rates = tables.defect_rates(report.escaped_defects)
-        self.says = sentences.about_figures(report)
+        self.says = figures.about_figures(report)
 
     @property
     def steps(self) -> Iterator[RuleStep]:

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from incidents.replay.chance import BaselineScore, best_baseline
+from incidents.replay.significance import BaselineScore, best_baseline
 from incidents.replay.status import MissKind, Status, describe_status
 from pilots.lib.database import one_of
 from pilots.lib.stats import Interval, wilson

@@ -9,9 +9,9 @@ from pydantic import Field, computed_field
 
 from incidents.replay.baselines import BASELINES, COMMONEST_ANSWER, commonest_answer_matches
 from incidents.replay.bundle import GivenFile
-from incidents.replay.chance import BaselineScore, best_baseline
 from incidents.replay.known_cause import KnownCause
 from incidents.replay.report import InvestigationReport
+from incidents.replay.significance import BaselineScore, best_baseline
 from incidents.replay.status import NO_SANDBOX, MissKind, Status, describe_status
 from pilots.lib.stats import wilson
 from pilots.lib.validation import Document

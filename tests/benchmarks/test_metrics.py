@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from metrics.models import DailyCounts
 from metrics.rollup import BATCH_ROWS, KEPT_DAYS, NIGHTLY_DAYS, roll_up
-from metrics.side import side_metrics
+from metrics.side_metrics import side_metrics
 from pilots.lib.database import snapshot
 from pilots.lib.window import Window, midnight, today
 from pilots.models import Card, Change, Display, Installation, PolicyVerdict, Repository, Spend

@@ -2,11 +2,11 @@
 
 import pytest
 
-from gate import explanations
 from gate.document import Report
 from gate.reasons import AccuracyReason
-from gate.saved import save_report
+from gate.saved.reports import save_report
 from gate.scope import resolve_scope
+from gate.wording import verdict
 from graft.console.pages import url_of
 from tests.support.console import client_of
 from tests.support.pilot import SINCE, UNTIL, load_pilot
@@ -30,10 +30,10 @@ def test_the_page_and_the_downloads_outlive_a_change_of_wording(saved, monkeypat
 
     before = downloads()
     monkeypatch.setattr(AccuracyReason, "explain", lambda self: "Reworded")
-    for verdict, steps in explanations.VERDICT_WORDS.items():
+    for key, steps in verdict.VERDICT_WORDS.items():
         reworded = dict.fromkeys(steps, ("Reworded", "Reworded"))
-        monkeypatch.setitem(explanations.VERDICT_WORDS, verdict, reworded)
-    monkeypatch.setattr("gate.sentences.about_defects", lambda defects: "Reworded")
+        monkeypatch.setitem(verdict.VERDICT_WORDS, key, reworded)
+    monkeypatch.setattr("gate.wording.figures.about_defects", lambda defects: "Reworded")
     assert downloads() == before
     assert "Reworded" not in viewer.get(url_of(saved)).text
     scope = f"installation=1&installation=2&since={SINCE}&until={UNTIL}"

@@ -8,7 +8,7 @@ from gate.allow_lists import allow_list_text, save_allow_list
 from gate.markdown.report import render
 from gate.models import AllowList, Pilot, SavedReport
 from gate.report import build_report
-from gate.saved import open_report, save_report
+from gate.saved.reports import open_report, save_report
 from gate.scope import resolve_scope
 from pilots.lib.errors import UsageError
 from pilots.models import Installation

@@ -1,4 +1,4 @@
-from gate.upgrades import AddedKey, upgrade
+from gate.saved.upgrades import AddedKey, upgrade
 
 
 def test_a_key_is_added_to_each_object_on_its_path():

@@ -1,7 +1,7 @@
 import pytest
 
 from graft import config
-from graft.variables import Variables
+from graft.environment import Variables
 from pilots.lib.errors import UsageError
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.formats import localize
 
 from gate.models import Pilot, SavedReport
-from gate.saved import open_report, save_report
+from gate.saved.reports import open_report, save_report
 from gate.scope import resolve_scope
 from pilots.jobs.queue import start_job
 from pilots.jobs.schedules import start_scheduled

@@ -1,6 +1,6 @@
 import pytest
 
-from metrics.side import side_metrics
+from metrics.side_metrics import side_metrics
 from pilots.models import Installation
 from tests.support import rows
 from tests.support.review_times import PILOT

@@ -13,7 +13,7 @@ from django.db import connection
 
 from gate.allow_lists import save_allow_list
 from gate.markdown.report import render
-from gate.saved import open_report, save_report
+from gate.saved.reports import open_report, save_report
 from gate.scope import resolve_scope
 from graft.demo.replay import write_replay_demo
 from graft.models import Token, TokenScope

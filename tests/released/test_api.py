@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from gate.upgrades import REPORT_UPGRADES, AddedKey
+from gate.saved.upgrades import REPORT_UPGRADES, AddedKey
 from tests.support.released import released_json
 
 SAVED_REPORT = "/api/v1/gate/saved-reports/{id}"
@@ -94,5 +94,5 @@ def test_each_new_key_of_the_report_has_an_upgrade(today, released):
     outermost = {key for key in new if key.rpartition(".")[0] in old | {""}}
     outermost.remove("saved")  # the seal comes from the row, not from the stored document
     missing = sorted(key for key in outermost - upgraded if not key.startswith("reasons."))
-    assert missing == [], "append AddedKey(path, value in old reports) to gate/upgrades.py"
+    assert missing == [], "append AddedKey(path, value in old reports) to gate/saved/upgrades.py"
     assert upgraded <= new

@@ -17,7 +17,7 @@ from django_q.models import OrmQ, Schedule
 from django_q.signing import SignedPackage
 
 from gate.models import SavedReport
-from gate.seal import Seal
+from gate.saved.details import SaveDetails
 from graft.console.pages import url_of
 from incidents.replay.models import ReplayRun
 from pilots.jobs.kinds import job_kinds
@@ -148,7 +148,7 @@ def test_queued_work_and_schedules_name_code_that_exists():
 @pytest.mark.parametrize(("pk", "name"), SAVED.items())
 def test_a_saved_report_keeps_the_words_of_the_release(ann, pk, name):
     markdown = released_text(f"report-{name}.md")
-    sealed = Seal.of(SavedReport.objects.get(pk=pk)).on_markdown(markdown)
+    sealed = SaveDetails.of(SavedReport.objects.get(pk=pk)).on_markdown(markdown)
     assert ann.get(f"/admin/gate/savedreport/{pk}/report.md").text == sealed, (
         "the release stored no Markdown, so use new words only where a report has a new key"
     )

@@ -9,10 +9,10 @@ from django.db import transaction
 from django.test import Client
 
 from gate.allow_lists import save_allow_list
-from gate.compare.saved import save_comparison
 from gate.compare.scope import resolve_compare_scope
 from gate.models import Pilot
-from gate.saved import save_report
+from gate.saved.comparisons import save_comparison
+from gate.saved.reports import save_report
 from gate.scope import resolve_scope
 from graft.api.root import api
 from graft.models import TokenScope

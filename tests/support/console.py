@@ -10,10 +10,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from gate.allow_lists import save_allow_list
-from gate.compare.saved import save_comparison
 from gate.compare.scope import resolve_compare_scope
 from gate.models import AllowList, Pilot, SavedReport
-from gate.saved import save_report
+from gate.saved.comparisons import save_comparison
+from gate.saved.reports import save_report
 from gate.scope import resolve_scope
 from graft.console.admin import site
 from graft.console.pages import url_of

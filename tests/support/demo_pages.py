@@ -5,10 +5,10 @@ from django.utils import timezone
 
 from gate.allow_lists import save_allow_list
 from gate.audit.draw import draw_audit
-from gate.compare.saved import save_comparison
 from gate.compare.scope import resolve_compare_scope
 from gate.models import Pilot
-from gate.saved import save_report
+from gate.saved.comparisons import save_comparison
+from gate.saved.reports import save_report
 from gate.scope import resolve_scope
 from graft.console.pages import url_of
 from graft.demo.fill import fill_pilot

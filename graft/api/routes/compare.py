@@ -7,11 +7,11 @@ from pydantic import Field
 
 from gate.compare.document import BotComparison
 from gate.compare.markdown import render_markdown
-from gate.compare.saved import open_comparison, save_comparison
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
 from gate.models import SavedComparison
-from gate.seal import Seal, withdraw_saved
+from gate.saved.comparisons import open_comparison, save_comparison
+from gate.saved.details import SaveDetails, withdraw_saved
 from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.formats import OR_MARKDOWN, Format
 from graft.api.paging import Page, PagingByTeam, page
@@ -52,8 +52,8 @@ class ComparisonToSave(CompareChoices):
     note: Name | None = Field(None, description="What was decided.")
 
 
-class SealedComparison(BotComparison):
-    saved: Seal
+class ComparisonAsSaved(BotComparison):
+    saved: SaveDetails
 
 
 class SavedComparisonDocument(SavedSummary):
@@ -95,12 +95,12 @@ def add_saved_comparison(request: Request, body: ComparisonToSave) -> HttpRespon
 
 
 @routes.get(
-    "/saved-comparisons/{id}", auth=READ, response=SealedComparison, openapi_extra=OR_MARKDOWN
+    "/saved-comparisons/{id}", auth=READ, response=ComparisonAsSaved, openapi_extra=OR_MARKDOWN
 )
 def get_saved_comparison(request: Request, id: Id, query: Query[Format]) -> HttpResponse:
     """Get a comparison as it was saved, with its note, who saved it and any withdrawal."""
     saved = one(request.auth.saved_comparisons().filter(pk=id), f"saved comparison {id}")
-    return query.respond(open_comparison(saved), render_markdown, Seal.of(saved))
+    return query.respond(open_comparison(saved), render_markdown, SaveDetails.of(saved))
 
 
 @routes.post("/saved-comparisons/{id}/withdraw", auth=WRITE, response=SavedComparisonDocument)

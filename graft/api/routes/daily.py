@@ -2,8 +2,8 @@ from django.http import HttpResponse
 from ninja import Query
 from pydantic import Field
 
+from gate.bot_on_trial import choose_trial
 from gate.scope import reportable_teams
-from gate.trial import choose_trial
 from graft.api.access import READ, WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routes.jobs import ACCEPTED, accepted

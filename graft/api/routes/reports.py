@@ -12,9 +12,9 @@ from gate.markdown.report import render
 from gate.models import Pilot, SavedReport, TeamBy
 from gate.report import build_report
 from gate.rule import Verdict
-from gate.saved import open_report, save_report
+from gate.saved.details import SaveDetails, withdraw_saved
+from gate.saved.reports import open_report, save_report
 from gate.scope import Scope, resolve_scope
-from gate.seal import Seal, withdraw_saved
 from graft.api.access import READ, WRITE, Caller, Request, one
 from graft.api.formats import OR_MARKDOWN, Format
 from graft.api.paging import Page, PagingByTeam, page
@@ -68,8 +68,8 @@ class ReportToSave(ReportChoices):
     note: Name | None = Field(None, description="What was decided.")
 
 
-class SealedReport(Report):
-    saved: Seal
+class ReportAsSaved(Report):
+    saved: SaveDetails
 
 
 class SavedReportFilter(PagingByTeam):
@@ -135,11 +135,13 @@ def add_saved_report(request: Request, body: ReportToSave) -> HttpResponse:
     return with_location(201, SavedReportDocument.of(request, saved))
 
 
-@routes.get("/gate/saved-reports/{id}", auth=READ, response=SealedReport, openapi_extra=OR_MARKDOWN)
+@routes.get(
+    "/gate/saved-reports/{id}", auth=READ, response=ReportAsSaved, openapi_extra=OR_MARKDOWN
+)
 def get_saved_report(request: Request, id: Id, query: Query[Format]) -> HttpResponse:
     """Get a report as it was saved, with its note, who saved it and any withdrawal."""
     saved = one(request.auth.saved_reports().filter(pk=id), f"saved report {id}")
-    return query.respond(open_report(saved), render, Seal.of(saved))
+    return query.respond(open_report(saved), render, SaveDetails.of(saved))
 
 
 @routes.post("/gate/saved-reports/{id}/withdraw", auth=WRITE, response=SavedReportDocument)

@@ -11,8 +11,8 @@ from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
 from graft.console.fields import is_id
+from graft.console.optimistic_lock import StaleCheck
 from graft.console.pages import RowGone
-from graft.console.stale import StaleCheck
 from pilots.models import Installation
 
 MAX_TEAMS_IN_A_FILTER = 50

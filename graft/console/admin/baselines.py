@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from gate.review_times import OBSTACLES
+from gate.wording.review_time import OBSTACLES
 from graft.console.admin.base import OwnPageAdmin, by_team
 from graft.console.fields import DayField, OneRow, is_id
 from graft.console.pages import errors_on, page, posted, record, require, url_of

@@ -19,8 +19,8 @@ from django.utils.html import format_html
 from graft.console import tags
 from graft.console.admin.base import ListButton, OwnPageAdmin, by_team
 from graft.console.fields import DayField, OneRow, PullRequestField
+from graft.console.optimistic_lock import StaleCheck
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
-from graft.console.stale import StaleCheck
 from incidents.editing import PossibleRepeat, create_incident, edit_incident
 from incidents.models import SEVERITIES, Incident
 from incidents.operations import IncidentDocument, remove_incident

@@ -7,9 +7,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
+from gate.bot_on_trial import bots_named
 from gate.models import AllowList, Pilot
 from gate.scope import reportable_teams
-from gate.trial import bots_named
 from graft.console.admin.base import ConsoleAdmin
 from graft.console.fields import BotField, DayField, ManyRows, NameField, OneRow
 from graft.console.pages import errors_on

@@ -9,10 +9,10 @@ from django.db.models.fields.json import KT
 from django.http import Http404, HttpRequest, HttpResponse
 
 from gate.compare.page import page_view
-from gate.compare.saved import open_comparison
 from gate.models import SavedComparison, SavedReport
-from gate.saved import open_report
-from gate.seal import Seal
+from gate.saved.comparisons import open_comparison
+from gate.saved.details import SaveDetails
+from gate.saved.reports import open_report
 from graft.console import tags
 from graft.console.admin.base import OwnPageAdmin
 from graft.console.pages import page
@@ -81,7 +81,7 @@ class SavedReportAdmin(SavedAdmin):
         )
 
     def file(self, saved: SavedReport, extension: str) -> HttpResponse:
-        return report_file(open_report(saved), extension, Seal.of(saved))
+        return report_file(open_report(saved), extension, SaveDetails.of(saved))
 
 
 @admin.register(SavedComparison)
@@ -98,4 +98,4 @@ class SavedComparisonAdmin(SavedAdmin):
         return page(request, "saved_comparison", "Saved comparison", saved=row, view=view)
 
     def file(self, saved: SavedComparison, extension: str) -> HttpResponse:
-        return comparison_file(open_comparison(saved), extension, Seal.of(saved))
+        return comparison_file(open_comparison(saved), extension, SaveDetails.of(saved))

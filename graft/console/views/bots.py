@@ -13,6 +13,7 @@ from gate.models import Pilot
 from graft.console.bot_list import RECENT_DAYS, recently
 from graft.console.buttons import job_obstacle
 from graft.console.fields import LinesField, NameField, is_id
+from graft.console.optimistic_lock import StaleCheck
 from graft.console.pages import (
     RowGone,
     errors_as_messages,
@@ -23,7 +24,6 @@ from graft.console.pages import (
     require,
     url_of,
 )
-from graft.console.stale import StaleCheck
 from graft.console.views.team_settings import confirm
 from pilots.bots import (
     AppAccount,

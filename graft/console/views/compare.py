@@ -15,11 +15,11 @@ from gate.compare.answer import answer
 from gate.compare.document import BotComparison
 from gate.compare.markdown import render_markdown
 from gate.compare.page import page_view, render_page
-from gate.compare.saved import unsaved_comparison
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
 from gate.models import Pilot
-from gate.seal import Seal, sealed_text
+from gate.saved.comparisons import unsaved_comparison
+from gate.saved.details import SaveDetails, result_text
 from graft.console.fields import DayField, ManyRows
 from graft.console.pages import (
     attachment,
@@ -132,12 +132,12 @@ def save(request: HttpRequest) -> HttpResponse:
 
 
 def comparison_file(
-    comparison: BotComparison, extension: str, seal: Seal | None = None
+    comparison: BotComparison, extension: str, details: SaveDetails | None = None
 ) -> HttpResponse:
     if extension == "html":
-        text = render_page(comparison, seal)
+        text = render_page(comparison, details)
     else:
-        text = sealed_text(comparison, extension, render_markdown, seal)
+        text = result_text(comparison, extension, render_markdown, details)
     return attachment(comparison.file_name(extension), text)
 
 

@@ -6,12 +6,12 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from gate.document import Report
-from gate.explanations import headline
 from gate.markdown.report import render
 from gate.models import Pilot
 from gate.report import build_report
-from gate.saved import unsaved_report
-from gate.seal import Seal, sealed_text
+from gate.saved.details import SaveDetails, result_text
+from gate.saved.reports import unsaved_report
+from gate.wording.verdict import headline
 from graft.console.pages import (
     attachment,
     compare_url,
@@ -81,8 +81,8 @@ def save(request: HttpRequest) -> HttpResponse:
     return save_page(request, unsaved_report(report), scope.teams, facts, gate_url(request))
 
 
-def report_file(report: Report, extension: str, seal: Seal | None = None) -> HttpResponse:
-    return attachment(report.file_name(extension), sealed_text(report, extension, render, seal))
+def report_file(report: Report, extension: str, details: SaveDetails | None = None) -> HttpResponse:
+    return attachment(report.file_name(extension), result_text(report, extension, render, details))
 
 
 def gate_url(request: HttpRequest) -> str:

@@ -10,15 +10,15 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from gate.bot_on_trial import SeveralBots
 from gate.models import Pilot
 from gate.report import judge_complete_days
 from gate.scope import resolve_scope
-from gate.trial import SeveralBots
 from graft.console import navigation
 from graft.console.buttons import with_buttons
 from graft.console.pages import page, require, sentence, url_of
 from graft.console.report import GateView
-from graft.console.setup import setup_guide
+from graft.console.setup_guide import setup_guide
 from incidents.models import Incident
 from pilots.doctor.checks import CheckStatus
 from pilots.doctor.diagnosis import Diagnosis, diagnose

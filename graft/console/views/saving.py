@@ -12,8 +12,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from gate.models import SavedComparison, SavedReport
-from gate.saved import store_for_teams
-from gate.seal import Seal, withdraw_saved
+from gate.saved.details import SaveDetails, withdraw_saved
+from gate.saved.reports import store_for_teams
 from graft.console.pages import errors_on, page, posted, record, require, url_of
 from pilots.models import Installation
 
@@ -103,7 +103,7 @@ def withdraw_page(request: HttpRequest, saved: Saved) -> HttpResponse:
         f"Withdraw this {noun}",
         form=form,
         lead="It stays in the record, marked as withdrawn by you. This cannot be undone.",
-        facts={noun.title(): Seal.of(saved).saved_line},
+        facts={noun.title(): SaveDetails.of(saved).saved_line},
         submit="Withdraw",
         danger=True,
         back=url_of(saved),

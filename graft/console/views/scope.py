@@ -6,9 +6,9 @@ from django import forms
 from django.db.models import Exists, OuterRef, Q
 from django.http import QueryDict
 
+from gate.bot_on_trial import SeveralBots
 from gate.models import AllowList, Pilot, TeamBy
 from gate.scope import Scope, TooEarly, pilot_named, resolve_scope
-from gate.trial import SeveralBots
 from graft.console.fields import BotField, DayField, ManyRows, OneRow
 from graft.console.pages import sentence
 from pilots.lib.errors import GraftError

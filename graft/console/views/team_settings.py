@@ -5,8 +5,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from graft.console.optimistic_lock import StaleCheck
 from graft.console.pages import errors_on, page, posted, record, require, url_of
-from graft.console.stale import StaleCheck
 from metrics.models import WorkingHours
 from metrics.review_time.working_hours import clear_schedule, runs_under_other_hours, set_schedule
 from pilots.lib.wording import counted

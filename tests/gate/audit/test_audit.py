@@ -16,8 +16,8 @@ from gate.audit.models import Audit, AuditItem, Grade, GradeValue
 from gate.audit.report import report_audit
 from gate.compare.markdown import render_markdown
 from gate.compare.page import render_page
-from gate.compare.saved import open_comparison, save_comparison
 from gate.compare.stored import compare_stored
+from gate.saved.comparisons import open_comparison, save_comparison
 from pilots.lib.errors import Aborted
 from pilots.models import Finding, Installation
 from pilots.purge.operations import begin_purge, finish_purge

@@ -1,7 +1,7 @@
 import pytest
 
 from gate.markdown.side import render
-from metrics.side import side_metrics
+from metrics.side_metrics import side_metrics
 from pilots.models import Installation
 from tests.support import rows
 from tests.support.merged import judged, merged

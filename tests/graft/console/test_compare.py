@@ -9,10 +9,10 @@ import pytest
 from django.contrib.admin.models import LogEntry
 
 from gate.compare import answer
-from gate.compare.saved import open_comparison
 from gate.models import SavedComparison
-from gate.seal import Seal
-from gate.upgrades import COMPARISON_UPGRADES, AddedKey
+from gate.saved.comparisons import open_comparison
+from gate.saved.details import SaveDetails
+from gate.saved.upgrades import COMPARISON_UPGRADES, AddedKey
 from graft.console.pages import url_of
 from pilots.models import Finding
 from tests.support import pilot, rows
@@ -110,7 +110,7 @@ def test_a_saved_comparison_keeps_its_figures_and_wording(viewer, saved, monkeyp
     Finding.objects.all().delete()
     monkeypatch.setattr(answer, "_ranking", None)
 
-    seal = Seal.of(saved)
+    seal = SaveDetails.of(saved)
     sealed = {"md": seal.on_markdown(live["md"]), "json": seal.on_json(live["json"])}
     assert {kind: viewer.get(url).text for kind, url in urls.items()} == sealed
     text = viewer.get(url_of(saved)).text
@@ -122,7 +122,7 @@ def test_a_saved_comparison_keeps_its_figures_and_wording(viewer, saved, monkeyp
 def test_a_saved_comparison_gains_later_keys(saved, monkeypatch):
     del saved.document["skipped"]
     later = [*COMPARISON_UPGRADES, AddedKey("skipped", 7)]
-    monkeypatch.setattr("gate.compare.saved.COMPARISON_UPGRADES", later)
+    monkeypatch.setattr("gate.saved.comparisons.COMPARISON_UPGRADES", later)
     assert open_comparison(saved).skipped == 7
 
 

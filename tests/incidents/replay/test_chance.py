@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from incidents.replay.chance import BaselineScore, best_baseline, sign_test
+from incidents.replay.significance import BaselineScore, best_baseline, sign_test
 
 
 def score(wins, losses, matched=3):

@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from gate.models import AllowList, Pilot, SavedReport
-from gate.saved import save_report
+from gate.saved.reports import save_report
 from gate.scope import resolve_scope
 from graft.console.pages import url_of
 from pilots.models import Installation, Job, PurgeReceipt

@@ -8,9 +8,9 @@ from statistics import mean
 import pytest
 from scipy.stats import betabinom
 
-from gate.chances import chances
 from gate.confidence import effective_sample_size
 from gate.forecast import Pace, forecast
+from gate.forecast_chances import chances
 from gate.rule import Coverage, Score, Totals, Verdict, decide
 
 DAY = date(2026, 11, 15)

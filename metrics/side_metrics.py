@@ -13,7 +13,7 @@ from django.db.models import Count, Q
 from pydantic import PlainSerializer
 
 from metrics import counts
-from metrics.escaped import EscapedDefects, escaped_defects
+from metrics.escaped_defects import EscapedDefects, escaped_defects
 from metrics.review_time.selection import runs_for_report
 from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.stats import share

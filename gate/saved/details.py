@@ -1,4 +1,4 @@
-"""A saved result's seal, shown on each download: who saved it and why, and any withdrawal."""
+"""Who saved a result and why, and any withdrawal. Each download of it shows these."""
 
 import json
 from collections.abc import Callable
@@ -21,7 +21,7 @@ class Withdrawal(Document):
     withdrawn_at: datetime
 
 
-class Seal(Document):
+class SaveDetails(Document):
     note: str
     saved_by: str
     saved_at: datetime
@@ -53,7 +53,7 @@ class Seal(Document):
         )
 
     def on_markdown(self, text: str) -> str:
-        """Add the seal to Markdown. A withdrawal goes first, so that no reader misses it."""
+        """Add these to Markdown. A withdrawal goes first, so that no reader misses it."""
         warning = f"> {escape(self.withdrawn_line)}\n\n" if self.withdrawal else ""
         return f"{warning}{text}\n{escape(self.saved_line)}\n"
 
@@ -62,13 +62,13 @@ class Seal(Document):
         return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
-def sealed_text(
-    document: D, kind: str, markdown: Callable[[D], str], seal: Seal | None = None
+def result_text(
+    document: D, kind: str, markdown: Callable[[D], str], details: SaveDetails | None = None
 ) -> str:
-    """A result as JSON if `kind` is `json`, or else as Markdown. A saved one carries its seal."""
+    """A result as JSON if `kind` is `json`, or else as Markdown. A saved one has `details`."""
     if kind == "json":
-        return seal.on_json(document.as_json()) if seal else document.as_json()
-    return seal.on_markdown(markdown(document)) if seal else markdown(document)
+        return details.on_json(document.as_json()) if details else document.as_json()
+    return details.on_markdown(markdown(document)) if details else markdown(document)
 
 
 def withdraw_saved(saved: SavedDocument, *, by: str, reason: str) -> None:

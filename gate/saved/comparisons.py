@@ -7,8 +7,8 @@ from gate.compare.document import COMPARISON_WORDING, BotComparison
 from gate.compare.scope import CompareScope
 from gate.compare.stored import compare_stored
 from gate.models import SavedComparison
-from gate.saved import REDACTED, redact_names, store_for_teams
-from gate.upgrades import COMPARISON_UPGRADES, upgrade
+from gate.saved.reports import REDACTED, redact_names, store_for_teams
+from gate.saved.upgrades import COMPARISON_UPGRADES, upgrade
 from pilots.models import Installation
 from pilots.purge.notes import name_pattern
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from gate.document import DIMENSIONS, UNKNOWN, Gate, Sample, Slice
 from gate.models import TeamBy
-from metrics.escaped import DefectRate, EscapedDefects
-from metrics.side import PolicyMetrics
+from metrics.escaped_defects import DefectRate, EscapedDefects
+from metrics.side_metrics import PolicyMetrics
 
 MOST_REPOSITORIES = 20
 MOST_SLICES = 8

@@ -6,10 +6,10 @@ Each function returns them by name. A sentence is empty where it does not apply.
 from collections.abc import Sequence
 from typing import Any
 
-from gate import tables
 from gate.document import REPORT_WORDING, Gate, NamedRepository, Report
-from metrics.escaped import EscapedDefects
-from metrics.side import SYNC, Cost, PolicyMetrics, Verifier
+from gate.wording import tables
+from metrics.escaped_defects import EscapedDefects
+from metrics.side_metrics import SYNC, Cost, PolicyMetrics, Verifier
 from pilots.lib.stats import MIN_CELL
 from pilots.lib.wording import counted, money, percent
 

@@ -9,8 +9,8 @@ import gate.markdown.report  # noqa: F401  (registers all of the wording to keep
 from gate.document import REPORT_WORDING, Report
 from gate.models import SavedComparison, SavedReport
 from gate.report import build_report
+from gate.saved.upgrades import REPORT_UPGRADES, upgrade
 from gate.scope import Scope, reportable_teams
-from gate.upgrades import REPORT_UPGRADES, upgrade
 from pilots.models import Installation
 
 REDACTED = "[purged]"
