@@ -60,6 +60,7 @@ def assert_github_answers(processes, installation, env):
     not (REAL_INSTALLATION and all(REAL.values())), reason="needs LIVE_GITHUB_* credentials"
 )
 def test_real_github_answers_every_kind_of_query(processes):
+    """To run it, set the variables above, then `make test ARGS="-k real_github"`."""
     assert_github_answers(processes, REAL_INSTALLATION, REAL)
 
 
