@@ -7,6 +7,7 @@ from gate.document import DIMENSIONS, UNKNOWN, Gate, Sample, Slice
 from gate.models import TeamBy
 from metrics.escaped_defects import DefectRate, EscapedDefects
 from metrics.side_metrics import PolicyMetrics
+from pilots.models.cards import PolicyOutcome
 
 MOST_REPOSITORIES = 20
 MOST_SLICES = 8
@@ -52,14 +53,8 @@ def breakdowns(report: Gate) -> list[Breakdown]:
 
 
 def policy_outcomes(policy: PolicyMetrics) -> dict[str, int]:
-    counts = {
-        "Would approve": policy.would_approve,
-        "Would require review": policy.would_require,
-        "Would block": policy.would_block,
-        "No policy": policy.no_policy,
-        "Policy invalid": policy.policy_invalid,
-        "No verdict yet": policy.no_verdict,
-    }
+    counts = {outcome.label: getattr(policy, outcome) for outcome in PolicyOutcome}
+    counts["No verdict yet"] = policy.no_verdict
     return {name: count for name, count in counts.items() if count}
 
 

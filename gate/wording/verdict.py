@@ -1,4 +1,4 @@
-"""The text of a report's notices, warnings and forecast, for the Markdown and the console."""
+"""The text around a report's verdict: its headline, notices, warnings and forecast."""
 
 from datetime import timedelta
 
@@ -9,43 +9,31 @@ from gate.thresholds import COVERAGE_PERCENT
 from pilots.lib.stats import MIN_CELL
 from pilots.lib.wording import counted, percent
 
-_INACCURATE = "The bot's cards are not accurate enough."
-_UNSETTLED = "The minimums are met, but the evidence does not settle it yet."
-VERDICT_WORDS = {
-    Verdict.PASS: {
-        Step.LEAVE_ONE_OUT: ("The bot is accurate enough", "The bot's cards are accurate enough."),
-    },
-    Verdict.FAIL: {
-        Step.EARLY_FAIL: ("The bot is clearly not accurate enough", _INACCURATE),
-        Step.COVERAGE: (
-            "Too many pull requests were not covered",
-            "The pilot covered too few pull requests.",
-        ),
-        Step.ACCURACY: ("The bot is not accurate enough", _INACCURATE),
-    },
-    Verdict.INSUFFICIENT_DATA: {
-        Step.COLLECTION: ("Some data is not collected yet", "Some data is not collected yet."),
-        Step.MINIMUMS: ("Too early to say", "The evidence is too thin for a verdict."),
-        Step.COVERAGE: ("Coverage is not known yet", _UNSETTLED),
-        Step.ACCURACY: ("Too close to call", _UNSETTLED),
-        Step.LEAVE_ONE_OUT: ("Too much rests on one voter", _UNSETTLED),
-    },
+HEADLINES = {
+    (Verdict.PASS, Step.LEAVE_ONE_OUT): "The bot is accurate enough",
+    (Verdict.FAIL, Step.EARLY_FAIL): "The bot is clearly not accurate enough",
+    (Verdict.FAIL, Step.COVERAGE): "Too many pull requests were not covered",
+    (Verdict.FAIL, Step.ACCURACY): "The bot is not accurate enough",
+    (Verdict.INSUFFICIENT_DATA, Step.COLLECTION): "Some data is not collected yet",
+    (Verdict.INSUFFICIENT_DATA, Step.MINIMUMS): "Too early to say",
+    (Verdict.INSUFFICIENT_DATA, Step.COVERAGE): "Coverage is not known yet",
+    (Verdict.INSUFFICIENT_DATA, Step.ACCURACY): "Too close to call",
+    (Verdict.INSUFFICIENT_DATA, Step.LEAVE_ONE_OUT): "Too much rests on one voter",
 }
-"""The console's headline and the Markdown's summary, by the verdict and the step that gave it."""
 
 
 @REPORT_WORDING.keep("headline")
 def headline(report: Gate) -> str:
-    """The words under the verdict in the console."""
+    """The words under the verdict."""
     if any(reason.code == "rests_on_reported_votes" for reason in report.reasons):
         return "Too much rests on the bot's own word"
-    return VERDICT_WORDS[report.verdict][report.decided_by][0]
+    return HEADLINES[report.verdict, report.decided_by]
 
 
 @REPORT_WORDING.keep("summary")
 def summary(report: Gate) -> str:
-    """The sentence under the verdict in the Markdown."""
-    text, votes = VERDICT_WORDS[report.verdict][report.decided_by][1], report.accuracy
+    """The headline as a sentence for the Markdown, which has no gauge to show accuracy so far."""
+    text, votes = f"{headline(report)}.", report.accuracy
     if report.decided_by != Step.MINIMUMS:
         return text
     so_far = f" So far {percent(votes.accuracy or 0)} of votes say accurate."

@@ -30,9 +30,7 @@ def test_the_page_and_the_downloads_outlive_a_change_of_wording(saved, monkeypat
 
     before = downloads()
     monkeypatch.setattr(AccuracyReason, "explain", lambda self: "Reworded")
-    for key, steps in verdict.VERDICT_WORDS.items():
-        reworded = dict.fromkeys(steps, ("Reworded", "Reworded"))
-        monkeypatch.setitem(verdict.VERDICT_WORDS, key, reworded)
+    monkeypatch.setattr(verdict, "HEADLINES", dict.fromkeys(verdict.HEADLINES, "Reworded"))
     monkeypatch.setattr("gate.wording.figures.about_defects", lambda defects: "Reworded")
     assert downloads() == before
     assert "Reworded" not in viewer.get(url_of(saved)).text
