@@ -85,7 +85,7 @@ class Dimension(NamedTuple):
 
 class Breakdowns(Document):
     # One line here adds a breakdown to the tally, JSON, Markdown, page and drill-down.
-    # Give a new one the default `[]`, so that saved reports still open.
+    # Add its key to `REPORT_UPGRADES` too, so that saved reports still open.
     source: Annotated[list[Slice], Dimension("Source", "source")]
     repository: Annotated[list[Slice], Dimension("Repository")]
     model: Annotated[list[Slice], Dimension("Model", "card__model")]
