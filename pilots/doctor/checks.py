@@ -7,8 +7,7 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from django.utils.module_loading import autodiscover_modules
-
+from pilots.lib.registries import load_registrations
 from pilots.models import Installation
 
 
@@ -77,5 +76,5 @@ def register(check: DoctorCheck) -> None:
 
 
 def doctor_checks() -> list[DoctorCheck]:
-    autodiscover_modules("doctor_checks")
+    load_registrations("doctor_checks")
     return sorted(_checks.values(), key=lambda check: check.position)

@@ -7,10 +7,11 @@ from typing import cast
 
 from django.conf import settings
 from django.utils import timezone
-from django.utils.module_loading import autodiscover_modules, import_string
+from django.utils.module_loading import import_string
 
 from pilots.jobs.causes import NOT_TAKING_PART, Cause
 from pilots.lib.errors import GraftError
+from pilots.lib.registries import load_registrations
 from pilots.models import Installation, Job
 from pilots.models.teams import InstallationQuerySet
 
@@ -86,5 +87,5 @@ def register(kind: JobKind) -> None:
 
 
 def job_kinds() -> dict[str, JobKind]:
-    autodiscover_modules("job_kinds")
+    load_registrations("job_kinds")
     return _kinds

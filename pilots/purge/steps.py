@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db.models import Model
-from django.utils.module_loading import autodiscover_modules
 
+from pilots.lib.registries import load_registrations
 from pilots.models import Installation
 
 
@@ -36,5 +36,5 @@ def register(step: PurgeStep) -> None:
 
 
 def purge_steps() -> list[PurgeStep]:
-    autodiscover_modules("purge_steps")
+    load_registrations("purge_steps")
     return list(_steps.values())

@@ -6,9 +6,9 @@ from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from django.db.models import Model, QuerySet
-from django.utils.module_loading import autodiscover_modules
 from pydantic import BaseModel, ConfigDict
 
+from pilots.lib.registries import load_registrations
 from pilots.models import Installation
 
 Key = tuple[Any, ...]
@@ -128,5 +128,5 @@ def register(record_type: type[R]) -> type[R]:
 
 def record_types() -> Mapping[str, type[Record]]:
     """Every record type by name, in dependency order."""
-    autodiscover_modules("record_types")
+    load_registrations("record_types")
     return _types

@@ -5,8 +5,8 @@ from datetime import date, datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
-from django.utils.module_loading import autodiscover_modules
 
+from pilots.lib.registries import load_registrations
 from pilots.lib.window import midnight
 from pilots.models import Bot, Display, Installation, Repository
 
@@ -19,7 +19,7 @@ register = _needs.append
 
 def required_reach(team: Installation) -> datetime | None:
     """The earliest time that any app needs synced. Apps register this in a `sync_reach` module."""
-    autodiscover_modules("sync_reach")
+    load_registrations("sync_reach")
     return min((midnight(day) for need in _needs if (day := need(team))), default=None)
 
 
