@@ -1,3 +1,4 @@
+import gc
 import json
 from dataclasses import dataclass
 
@@ -11,6 +12,11 @@ from tests.support.processes import Processes
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+gc.set_threshold(50_000)  # as `graft` sets it
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported stays, so the garbage collector need not scan it again.
 
 
 @dataclass

@@ -19,6 +19,8 @@ os.environ |= {
 }
 if not os.environ.get("DATABASE_URL", "").startswith("postgres"):
     os.environ.pop("DATABASE_URL", None)
+# Or each process that a test starts would compile the project again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 from graft.settings import *  # noqa: E402, F403
 from graft.settings import DATABASES  # noqa: E402
@@ -31,3 +33,4 @@ PASSWORD_HASHERS = [
     "django.contrib.auth.hashers.MD5PasswordHasher",
     "django.contrib.auth.hashers.PBKDF2PasswordHasher",
 ]
+WHITENOISE_AUTOREFRESH = True  # Or each new test client would index every static file.
