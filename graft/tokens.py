@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from graft.models import Token, TokenScope
 from pilots.bots import find_bot
-from pilots.events import lock_team
+from pilots.events.intake import lock_team
 from pilots.lib.errors import UsageError
 from pilots.models import Bot, Installation
 from pilots.models.bots import UNNAMED

@@ -15,7 +15,8 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic_core import ErrorDetails
 
-from pilots.events import BadEvent, Rewrite
+from pilots.events.rewrites import Rewrite
+from pilots.events.schema import BadEvent
 from pilots.github import errors as github
 from pilots.lib.errors import Aborted, GraftError, InvalidFile, NotFound
 from pilots.lib.strict_json import RepeatedKey

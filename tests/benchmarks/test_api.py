@@ -9,7 +9,7 @@ from gate.allow_lists import save_allow_list
 from gate.models import SavedReport
 from metrics.models import ReviewTimeRun
 from metrics.rollup import roll_up
-from pilots.events import MAX_EVENTS
+from pilots.events.schema import MAX_EVENTS
 from pilots.lib.wording import counted
 from pilots.models import Installation, Job
 from tests.support import bulk, review_times, rows

@@ -7,7 +7,8 @@ import pytest
 from pydantic import TypeAdapter
 
 from gate.models import Pilot
-from pilots.events import Event, take_events
+from pilots.events.intake import take_events
+from pilots.events.schema import Event
 from pilots.models import Bot, Change
 from pilots.sync.operations import perform, sweep, sync
 from tests.support import rows

@@ -9,7 +9,7 @@ from django.db import connection
 from gate.report import judge
 from gate.scope import resolve_scope
 from graft.tokens import recognise_token
-from pilots.events import MAX_EVENTS
+from pilots.events.schema import MAX_EVENTS
 from pilots.lib.window import today
 from pilots.models import Card, Change, Display, Installation, Job, ModelPrice, Spend, Vote
 from pilots.records.store import export_records

@@ -4,7 +4,8 @@ from pydantic import Field
 from graft.api.access import INGEST, Request
 from graft.api.routing import Input, Routes
 from graft.tokens import bot_of
-from pilots.events import MAX_EVENTS, Event, take_events
+from pilots.events.intake import take_events
+from pilots.events.schema import MAX_EVENTS, Event
 from pilots.lib.validation import Document
 
 routes = Routes(tags=["Events"])
