@@ -26,7 +26,7 @@ def pair_sentence(pair: AuditedPair) -> str:
     else:
         verdict = "too close to call" if pair.comparable else "not comparable, so not ranked"
     points = gap_text(PairDifference(**dict(gap)), 100)
-    return f"{pair.a} less {pair.b} is {points} points: {verdict}."
+    return f"{pair.a} minus {pair.b} is {points} points: {verdict}."
 
 
 def audit_notes(figures: AuditFigures) -> list[str]:

@@ -71,4 +71,5 @@ def _gaps(pair: BotPair) -> str:
     gaps = [f"{words.gap_text(pair.yield_)} acted on per 100 PRs"]
     if pair.rate.difference is not None:
         gaps.append(f"{words.gap_text(pair.rate, 100)} points of share")
-    return f"On {pair.prs:,} shared PRs, {escape(pair.a)} less {escape(pair.b)}: {', '.join(gaps)}."
+    names = f"{escape(pair.a)} minus {escape(pair.b)}"
+    return f"On {pair.prs:,} shared PRs, {names}: {', '.join(gaps)}."

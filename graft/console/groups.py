@@ -21,6 +21,7 @@ COORDINATOR_PERMISSIONS = {
     "savedreport": ("add",),
     "savedcomparison": ("add",),
     "reviewtimerun": ("add", "delete"),
+    "replayrun": ("delete",),
     "audit": ("add",),
     "grade": ("add",),
     "job": ("add",),

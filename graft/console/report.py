@@ -26,7 +26,8 @@ STEPS = {
     Step.MINIMUMS: ("Enough evidence", "All five minimums must be met."),
     Step.COVERAGE: (
         "Coverage",
-        f"{thresholds.COVERAGE_PERCENT}% of pull requests need a card and provenance.",
+        f"{thresholds.COVERAGE_PERCENT}% of pull requests need a card, "
+        "and to be known as an agent’s or a person’s.",
     ),
     Step.ACCURACY: (
         "Accuracy",

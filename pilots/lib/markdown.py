@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from pilots.lib.terminal import one_line
 
-# Inside a word, as in `snake_case` or `acme/api#11`, `_` and `#` are no markup, and stay readable.
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&@$]|(?<![^\W_])[_#]|[_#](?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
+# These are no markup, and stay readable in a terminal: `snake_case`, `acme/api#11` and `$5`.
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|~&@]|(?<![^\W_])[_#]|[_#](?![^\W_])|\$(?![0-9])|:(?=//)|(?<=www)\.|^[-+=]"
+)
 _COMMAND = re.compile(r"(`graft [a-z0-9 -]+`)")
 
 

@@ -79,7 +79,7 @@ class RunAdmin(OwnPageAdmin):
 
     @admin.display(ordering="schedule")
     def hours(self, run: ReviewTimeRun) -> str:
-        return run.hours_text or "None"
+        return run.hours_text or "Not set"
 
     @admin.display(ordering="started_at")
     def taken(self, run: ReviewTimeRun) -> date:

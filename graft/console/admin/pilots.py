@@ -56,16 +56,7 @@ class PilotAdmin(ConsoleAdmin):
     when_empty = "No pilot yet. Add one, and Home will show where it stands."
     form = PilotForm
     fields = ["name", "teams", "bot", "since", "until", "allow_list", "team_by"]
-    list_display = [
-        "name",
-        "team_names",
-        "bot",
-        "since",
-        "until",
-        "allow_list",
-        "team_by",
-        "report",
-    ]
+    list_display = ["name", "team_names", "bot", "since", "until", "allow_list", "report"]
     list_select_related = ["allow_list"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Pilot]:

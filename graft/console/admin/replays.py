@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.contrib.admin.models import DELETION
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -11,7 +12,7 @@ from django.shortcuts import redirect
 from graft.console import charts
 from graft.console.admin.base import ListButton, OwnPageAdmin
 from graft.console.fields import is_id
-from graft.console.pages import errors_as_messages, page, require
+from graft.console.pages import errors_as_messages, page, record, require, url_of
 from incidents.replay.comparison import MAX_RUNS, compare_runs
 from incidents.replay.models import ReplayRun
 from incidents.replay.status import NO_SANDBOX
@@ -52,6 +53,20 @@ class ReplayRunAdmin(OwnPageAdmin):
 
     def show(self, request: HttpRequest, row: ReplayRun) -> HttpResponse:
         return _comparison(request, row.label or row.investigator, [row])
+
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        require(request, "replay.delete_replayrun")
+        run = self.row(request, object_id)
+        if request.method == "POST":
+            record(request, run, "Deleted the run.", DELETION)
+            run.delete()
+            messages.success(request, "The run is deleted.")
+            return redirect(self.url("changelist"))
+        lead = "Its full results stay on the machine that ran it."
+        context = {"lead": lead, "facts": {"Run": run}, "submit": "Delete", "danger": True}
+        return page(request, "form", "Delete this run", back=url_of(run), **context)
 
     def compare(self, request: HttpRequest) -> HttpResponse:
         require(request, "replay.view_replayrun")

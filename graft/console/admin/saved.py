@@ -57,12 +57,12 @@ class SavedAdmin(OwnPageAdmin):
 @admin.register(SavedReport)
 class SavedReportAdmin(SavedAdmin):
     when_empty = "No report is saved yet. Open the gate, and choose “Save report”."
-    list_display = ["saved_at", "verdict", "pilot", "team_names", "note", "saved_by"]
+    list_display = ["saved_at", "verdict", "subject", "team_names", "note", "saved_by"]
     file_stem, extensions = "report", ("md", "json")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[SavedReport]:
         rows: QuerySet[SavedReport] = super().get_queryset(request)
-        heading = {"verdict": KT("document__verdict"), "pilot": KT("document__pilot")}
+        heading = {key: KT(f"document__{key}") for key in ("verdict", "pilot", "bot")}
         return rows.defer("document", "wording").annotate(**heading)
 
     def verdict(self, saved: Any) -> str:
@@ -70,9 +70,10 @@ class SavedReportAdmin(SavedAdmin):
             return tags.badge("idle", f"Withdrawn: {tags.words(saved.verdict)}")
         return tags.badge(tags.tone(saved.verdict), tags.words(saved.verdict))
 
-    def pilot(self, saved: Any) -> str | None:
+    @admin.display(description="pilot and bot")
+    def subject(self, saved: Any) -> str:
         # SQLite returns JSON's null as the text "null".
-        return None if saved.pilot == "null" else saved.pilot
+        return ", ".join(name for name in (saved.pilot, saved.bot) if name not in (None, "null"))
 
     def show(self, request: HttpRequest, row: SavedReport) -> HttpResponse:
         view = ReportView(open_report(row))

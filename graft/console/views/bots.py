@@ -143,7 +143,8 @@ def bot(request: HttpRequest, team: Installation) -> HttpResponse:
         recent_days=RECENT_DAYS,
         lead="It was removed, and its data is kept. Saving brings it back."
         if stored and stored.removed_at
-        else "A bot that reports nothing itself is watched on GitHub. Say how to know its cards.",
+        else "Reviewers vote on a bot’s cards: its summaries of pull requests. "
+        "Say which account writes them, and what text marks one.",
         submit="Save",
         other={"remove": "Remove from the team"} if stored and not stored.removed_at else {},
         may_delete=stored and stored.removed_at and request.user.has_perm("pilots.delete_bot"),

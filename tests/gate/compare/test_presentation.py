@@ -100,6 +100,6 @@ def test_the_page_loads_nothing_fits_a_phone_and_prints_on_two_sheets(tmp_path):
 
 def test_what_is_missing_reads_plainly_in_a_terminal():
     reason = "acme/api#11 is unread (run `graft pilot sync --installation 1`)"
-    text = render_markdown(report({"a": WEAK}, 1, incomplete=[reason, "so is `<b>`"]))
+    text = render_markdown(report({"a": WEAK}, 1, incomplete=[reason, "so is `<b>`, at $5 or $x$"]))
     assert reason[1:] in text
-    assert r"\`\<b\>\`" in text
+    assert r"\`\<b\>\`, at $5 or \$x\$" in text

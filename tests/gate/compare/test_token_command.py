@@ -120,7 +120,7 @@ def test_a_bot_with_no_finding_has_no_gap_in_share(compare, github, api, history
     for pull in api.pulls.values():
         pull.comment(github.bot("greptile-apps"), "<!-- greptile_summary -->", day(41))
     lines = compare("--bot", "coderabbit", "--bot", "greptile").out.splitlines()
-    [gaps] = [line for line in lines if "coderabbit less greptile" in line]
+    [gaps] = [line for line in lines if "coderabbit minus greptile" in line]
     assert gaps.endswith(") acted on per 100 PRs.")
 
 

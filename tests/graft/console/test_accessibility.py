@@ -26,6 +26,9 @@ LAYOUT_FAULTS = r"""() => {
     for (const table of document.querySelectorAll("table.labelled")) {
         if (table.offsetWidth > table.parentElement.clientWidth) faults.push("cramped table");
     }
+    for (const list of document.querySelectorAll(".results")) {
+        if (innerWidth > 1000 && list.scrollWidth > list.clientWidth) faults.push("hidden column");
+    }
     const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
     const range = document.createRange();
     for (let text; (text = texts.nextNode()); ) {

@@ -86,3 +86,13 @@ def test_a_replay_says_why_it_missed_and_where_the_full_result_is(viewer):
 def test_too_many_replays_are_refused(viewer):
     runs = [replay(a="matched") for _ in range(11)]
     assert "from 1 to 10 runs" in viewer.get(f"{REPLAYS}compare/", {"run": runs}, follow=True).text
+
+
+def test_a_replay_that_was_recorded_by_mistake_is_deleted(coordinator, viewer):
+    kept, wrong = replay(a="matched"), ReplayRun.objects.get(pk=replay(a="missed"))
+    url = url_of(wrong, "delete")
+    assert url in coordinator.get(url_of(wrong)).text
+    assert viewer.post(url).status_code == 403
+    assert coordinator.get(url).status_code == 200
+    coordinator.post(url)
+    assert ReplayRun.objects.get().pk == kept

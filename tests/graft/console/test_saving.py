@@ -61,6 +61,14 @@ def test_a_verdict_that_changed_is_shown_and_asked_about(coordinator):
     assert (saved.document["verdict"], saved.note) == ("INSUFFICIENT_DATA", "Wait")
 
 
+def test_the_list_tells_two_bots_reports_apart(coordinator, teams):
+    rows.load(rows.bot("lint"), rows.bot("rival"))
+    for bot in ("lint", "rival"):
+        coordinator.post(f"{KINDS['report'].form}&bot={bot}", {"note": "Wait"})
+    listing = coordinator.get("/admin/gate/savedreport/").text
+    assert re.findall(r'field-subject">(.*?)<', listing) == ["rival", "lint"]
+
+
 def test_a_comparison_that_changed_is_asked_about(coordinator, teams):
     url = KINDS["comparison"].form
     sent = filled(coordinator.get(url))
