@@ -119,6 +119,9 @@ class LinesField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list | tuple) else value
 
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return list(initial or ()) != (data or "").splitlines()
+
     def clean(self, value: Any) -> list[str]:
         lines = [line for line in super().clean(value).splitlines() if line.strip()]
         if len(lines) > MAX_LINES:

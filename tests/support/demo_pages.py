@@ -52,6 +52,7 @@ def fill(superuser):
         "/admin/gate/pilot/",
         url_of(pilot),
         url_of(allow_list, "edit"),
+        url_of(allow_list, "history"),
         url_of(User.objects.get()),
         url_of(Incident.objects.first()),
         url_of(ReviewTimeRun.objects.first()),

@@ -103,7 +103,7 @@ def working_hours():
 
 def a_bot():
     Bot.objects.all().delete()
-    Bot.objects.create(installation_id=1, name="lint", login="lint[bot]", marker="card")
+    rows.load(rows.bot(login="lint[bot]", marker="card", pending_markers=["wait", "soon"]))
     return f"{TEAM}/bot/?name=lint", Bot, "marker", "theirs", "mine"
 
 
@@ -119,7 +119,8 @@ def test_a_save_asks_before_it_overwrites_another(coordinator, teams, make, mean
         page = coordinator.post(url, sent | hidden(page))
         assert "someone changed this after you opened it" in page.text
         assert getattr(model.objects.get(), field) == theirs
-    coordinator.post(url, sent | hidden(page))
+    for _ in ("click", "double click"):
+        assert coordinator.post(url, sent | hidden(page)).status_code == 302
     assert getattr(model.objects.get(), field) == mine
 
 
