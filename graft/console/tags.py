@@ -15,6 +15,7 @@ from django.utils.text import capfirst
 
 from graft.console import buttons, charts, github_links, navigation, pages
 from pilots.jobs import causes
+from pilots.jobs.advice import has_gaps
 from pilots.jobs.kinds import job_kinds
 from pilots.lib import wording
 from pilots.lib.stats import MIN_CELL
@@ -63,7 +64,7 @@ def job_badge(job: Job) -> SafeString:
     }
     if job.state == JobState.DONE and job.outcome.startswith("skipped"):
         return badge("idle", "Skipped")
-    if job.state == JobState.DONE and job.result.get("run") and job.result.get("skipped"):
+    if has_gaps(job):
         return badge("warn", "Done, with gaps")
     return badge(*by_cause.get((job.state, job.cause), (tone(job.state), job.get_state_display())))
 

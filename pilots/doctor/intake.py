@@ -110,12 +110,12 @@ def check_jobs(team: Installation, now: datetime) -> list[Remark]:
 def check_crons(team: Installation, now: datetime) -> list[Remark]:
     found = []
     if missing := missing_schedules():
-        remedy = "Have an operator restart `graft serve`, which sets the schedules."
+        remedy = "Have an operator restart the server, which sets the schedules."
         found.append(warn(f"No schedule for {listed(missing)}.", remedy))
     beat_at = last_heartbeat()
     if beat_at is None or beat_at < now - HEARTBEAT_WARNS:
         since = f"since {moment(beat_at)}" if beat_at else "lately"
-        remedy = "Have an operator start `graft serve` with its workers."
+        remedy = "Have an operator start the server with its workers."
         found.append(warn(f"No worker has run a job {since}.", remedy))
     scheduled = listed(sorted(wanted_schedules())) or "nothing"
     return found or [ok(f"Workers are running. Scheduled: {scheduled}.")]

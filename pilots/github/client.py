@@ -216,7 +216,8 @@ class Client:
             elif not renewed and auth.discard():
                 renewed = True
             else:
-                raise errors.BadCredentials(f"GitHub refused the credentials: {auth.advice}")
+                failure = errors.NewTokenRefused if renewed else errors.BadCredentials
+                raise failure(f"GitHub refused the credentials: {auth.advice}")
 
     def _send_once(self, url: str, token: str, payload: object) -> _Reply:
         host = urlsplit(self.api_url).netloc

@@ -13,6 +13,10 @@ class BadCredentials(GitHubError):
     exit_code = ExitCode.USAGE
 
 
+class NewTokenRefused(BadCredentials):
+    """GitHub accepted the App's key, and then refused the token that it had just given."""
+
+
 class MissingPermission(GitHubError):
     exit_code = ExitCode.USAGE
 

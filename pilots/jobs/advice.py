@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from pilots.jobs.causes import cause_named, codes_that_block_github
+from pilots.jobs.causes import INCOMPLETE, cause_named, codes_that_block_github
 from pilots.jobs.kinds import job_kinds
 from pilots.jobs.schedules import wanted_schedules
 from pilots.models import Installation, Job
@@ -14,6 +14,7 @@ _REDONE_BY = {"read": "sync", "reviewers": "sync"}
 """For a kind with no schedule, the scheduled kind that also does its work."""
 _APART = ["baseline", "live"]
 """Kinds that send requests which a sync does not, so a good sync does not clear their failure."""
+_NOT_REPEATED = "It is not tried again by itself."
 
 
 class Advice(NamedTuple):
@@ -23,8 +24,16 @@ class Advice(NamedTuple):
     can_retry: bool
 
 
+def has_gaps(job: Job) -> bool:
+    """Whether it is a baseline that stored its run without some of the pull requests."""
+    return job.kind == "baseline" and job.state == JobState.DONE and bool(job.result.get("skipped"))
+
+
 def advice_on(job: Job) -> Advice | None:
-    """Advice for a delayed or failed job. None if the job is healthy."""
+    """Advice for a delayed, failed or incomplete job. None if the job is healthy."""
+    if has_gaps(job) and not _is_superseded(job):
+        lost = "The skipped pull requests, from this run. Its figures cover the rest."
+        return Advice(lost, _NOT_REPEATED, INCOMPLETE.remedy, can_retry=True)
     if not job.cause and job.state != JobState.FAILED:
         return None
     cause, kind = cause_named(job.cause), job_kinds().get(job.kind)
@@ -39,7 +48,7 @@ def advice_on(job: Job) -> Advice | None:
     if job.state == JobState.FAILED and is_scheduled:
         following = f"The next scheduled {successor} tries again."
     else:
-        following = "It is not tried again by itself."
+        following = _NOT_REPEATED
     return Advice(lost, following, cause.remedy, can_retry=bool(kind) and cause.retry_helps)
 
 

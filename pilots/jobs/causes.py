@@ -84,6 +84,7 @@ _BY_ERROR: dict[type, Cause] = {
     github.Unavailable: UNAVAILABLE,
     github.OutOfTime: UNAVAILABLE,
     github.TimedOut: UNAVAILABLE,
+    github.NewTokenRefused: UNAVAILABLE,
     github.BadCredentials: CREDENTIALS,
     github.MissingPermission: PERMISSION,
     github.AddressBlocked: IP_ALLOW_LIST,

@@ -15,6 +15,8 @@ from graft.console.pages import url_of
 from metrics.review_time.baseline import queue_run
 from metrics.review_time.plan import BaselinePlan
 from pilots.doctor.diagnosis import diagnose
+from pilots.github.permissions import READ_PERMISSIONS
+from pilots.jobs.broker import Schedule
 from pilots.jobs.queue import start_job
 from pilots.jobs.schedules import set_schedules
 from pilots.lib.window import Window
@@ -30,7 +32,7 @@ from tests.support.jobs import run_due_jobs
 from tests.support.live import CARD, ago, card_source
 from tests.support.processes import ROOT
 
-TEAM = f"/admin/pilots/installation/{rows.TEAM}"
+TEAMS = "/admin/pilots/installation"
 POLICY = (ROOT / "docs/pilots/graft.service.yaml").read_text()
 
 
@@ -38,17 +40,18 @@ class Console:
     """A coordinator's browser, with a worker that runs whatever they start."""
 
     def __init__(self, client):
-        self.client = client
+        self.client, self.team = client, rows.TEAM
 
-    def html(self, url=f"{TEAM}/change/"):
-        return self.client.get(url).text
+    def html(self, url=None):
+        """The page at `url`, or else the team's."""
+        return self.client.get(url or f"{TEAMS}/{self.team}/change/").text
 
-    def text(self, url=f"{TEAM}/change/"):
+    def text(self, url=None):
         text = " ".join(unescape(strip_tags(self.html(url).replace("<dd>", " "))).split())
         assert not re.search(r"graft [a-z]|--max-", text)
         return text
 
-    def press(self, label, url=f"{TEAM}/change/"):
+    def press(self, label, url=None):
         """Submit the form that has this enabled button, and return the job that it starts."""
         form = next(
             form
@@ -70,7 +73,7 @@ class Console:
     def assert_healthy(self):
         if "is not rolled up. Run “Roll up”" in self.text():  # as after any first sync
             self.press("Roll up")
-        checks = diagnose(Installation.objects.get()).checks
+        checks = diagnose(Installation.objects.get(pk=self.team)).checks
         assert [check.detail for check in checks if check.status != "OK"] == []
         assert "Health Healthy" in self.text()
         assert Vote.objects.count() == 1
@@ -112,6 +115,8 @@ REPLIES = {
     "allow list, GraphQL": (refusals.IP_ALLOW_LIST_IN_GRAPHQL, "/graphql", "IP allow list", ALLOW),
     "no token": (refusals.NOT_ACCESSIBLE, "/access_tokens", "not give the App a token", ACCESS),
     "no list": (refusals.NOT_ACCESSIBLE, "/installation/", "denied access (HTTP 403)", ACCESS),
+    "blocked": (Reply(451), "UPDATED_AT", "(acme/api): GitHub blocks the repository", ACCESS),
+    "not found": (Reply(404), "UPDATED_AT", "(acme/api): GitHub has no such thing", ACCESS),
     "repository": (refusals.NOT_ACCESSIBLE, "UPDATED_AT", "1 repository (acme/api)", ACCESS),
     "roles": (refusals.NOT_ACCESSIBLE, "/collaborators/", "reviewer's role (in acme/api)", ACCESS),
 }
@@ -154,6 +159,26 @@ def test_a_github_that_does_not_answer(console, github, monkeypatch):
     assert_retry_mends(console, mend, "took too long to answer", OUTAGE)
 
 
+def test_an_answer_that_trickles(console, github, monkeypatch):
+    monkeypatch.setattr("pilots.github.client.TIMEOUT", (0.05, 0.05))
+    github.trickle_seconds = 0.005
+
+    def mend():
+        github.trickle_seconds = 0
+        monkeypatch.setattr("pilots.github.client.TIMEOUT", (5, 5))
+
+    assert_retry_mends(console, mend, "took too long to answer", OUTAGE)
+
+
+def test_a_token_that_never_spreads(console, github):
+    github.spread_seconds = 600
+
+    def mend():
+        github.spread_seconds = 0
+
+    assert_retry_mends(console, mend, "new installation token was refused", OUTAGE)
+
+
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [({"error": "FORBIDDEN"}, "denied access"), ({"too_heavy": True}, "could not finish")],
@@ -175,9 +200,10 @@ def test_pull_requests_that_cannot_be_read(console, api, github, fault, cause):
     assert_retry_mends(console, mend, "10 pull requests (acme/api#2, acme/api#3", cause)
 
 
-def test_a_review_thread_that_cannot_be_read(console, api, github):
+@pytest.mark.parametrize("field", ["comments", "path"])
+def test_a_review_thread_that_cannot_be_read(console, api, github, field):
     thread = start_thread(api.pulls[1], github.bot("lint"), at=ago(hours=9))
-    thread.broken_field = "comments"
+    thread.broken_field = field
 
     def mend():
         thread.broken_field = None
@@ -212,19 +238,53 @@ def test_a_baseline_that_fails_says_that_it_is_lost_and_can_be_retried(console, 
     console.assert_healthy()
 
 
+def test_a_baseline_with_gaps_is_not_green_and_can_be_retried(console, api):
+    pulls = [with_card(api.pull(number, at=ago(days=3))) for number in (2, 3)]
+    console.press("Sync")
+    pulls[0].too_heavy = True
+    week = Window(ago(days=7).date(), ago(days=1).date())
+    link = url_of(queue_run(Repository.objects.get(), BaselinePlan(week)))
+    run_due_jobs()
+
+    said = console.text(link)
+    assert "State Done, with gaps Cause Measured 1 pull request, and skipped 1" in said
+    assert "Lost The skipped pull requests" in said
+    assert "badge good" not in console.html(link)
+
+    pulls[0].too_heavy = False
+
+    assert "Done Outcome Measured 2" in console.text(url_of(console.press("Retry", link)))
+    assert "Retry" not in console.text(link)
+    console.assert_healthy()
+
+
 def test_a_field_that_github_does_not_know(console, github):
     github.unknown_fields.add("isDraft")
 
     assert_retry_mends(console, github.unknown_fields.clear, "rejected a GraphQL", "“Test GitHub”")
 
 
-def test_a_missing_permission(console, api):
-    del api.team.permissions["contents"]
+@pytest.mark.parametrize("key", ["contents", "issues", "pull_requests"])
+def test_a_missing_permission(console, api, key):
+    del api.team.permissions[key]
 
     def mend():
-        api.team.permissions["contents"] = "read"
+        api.team.permissions[key] = "read"
 
-    assert_retry_mends(console, mend, "lacks read access to Contents", "Add the permission")
+    cause = f"lacks read access to {READ_PERMISSIONS[key]}"
+    assert_retry_mends(console, mend, cause, "Add the permission")
+
+
+@pytest.mark.parametrize("key", ["members", "metadata"])
+def test_a_permission_that_the_team_page_asks_for(console, api, key):
+    del api.team.permissions[key]
+    console.press("Sync")
+    assert f"lacks read access to {READ_PERMISSIONS[key]}. Add it" in console.text()
+
+    api.team.permissions[key] = "read"
+    console.press("Sync")
+
+    console.assert_healthy()
 
 
 def test_one_good_sync_clears_a_day_of_failures_of_every_kind(console, api):
@@ -246,6 +306,7 @@ def test_one_good_sync_clears_a_day_of_failures_of_every_kind(console, api):
         lambda: primary_limit(900),
         lambda: primary_limit(900, 200),
         lambda: secondary_limit(900, 429),
+        lambda: secondary_limit(),
     ],
 )
 def test_a_rate_limit_is_named_and_needs_nothing(console, github, limit):
@@ -263,7 +324,16 @@ def test_a_rate_limit_is_named_and_needs_nothing(console, github, limit):
 
 
 @pytest.mark.parametrize(
-    "fault", [{"spread_seconds": 4}, {"most_at_once": 1}, {"page_size": 1}, {"latency": 0.01}]
+    "fault",
+    [
+        {"spread_seconds": 4},
+        {"most_at_once": 1, "time_out_seconds": 0.01},
+        {"most_listed": 1},
+        {"page_size": 1},
+        {"latency": 0.01},
+        {"hides_collaborators": True},
+    ],
+    ids=str,
 )
 def test_a_fault_that_the_client_rides_out_needs_nothing(console, api, github, fault):
     with_card(api.pull(2, at=ago(hours=5)))
@@ -286,7 +356,8 @@ def test_a_suspension_that_is_lifted(console, api):
     console.assert_healthy()
 
 
-def test_an_app_that_is_uninstalled_offers_no_retry(console, github):
+def test_an_app_that_is_uninstalled_is_installed_again(console, api, github):
+    console.press("Sync")
     github.teams.clear()
 
     said = console.text(url_of(console.press("Sync")))
@@ -295,6 +366,27 @@ def test_an_app_that_is_uninstalled_offers_no_retry(console, github):
     assert "install the App again" in said
     assert "Retry" not in said
     assert "The App was uninstalled from acme" in console.text()
+
+    api.team, console.team = github.team(2), 2
+    console.client.post(f"{TEAMS}/enrol/", {"installation": 2})
+    run_due_jobs()
+    assert "Add the team's bot" in console.text()
+    bot = f"{TEAMS}/2/bot/?name=lint"
+    assert "Saving brings it back" in console.text(bot)
+    console.client.post(bot, {"name": "lint", "login": "lint[bot]", "marker": CARD})
+    run_due_jobs()
+
+    console.assert_healthy()
+
+
+def test_workers_that_are_not_running_are_left_to_an_operator(console):
+    Heartbeat.objects.all().delete()
+    Schedule.objects.all().delete()
+
+    said = console.text()
+
+    assert "Have an operator start the server" in said
+    assert "Have an operator restart the server" in said
 
 
 def test_repositories_that_are_selected(console, api):

@@ -148,6 +148,13 @@ class TestSync:
         sync()
         assert (owed(), len(stored_votes())) == ([], 4)
 
+    def test_the_command_names_one_that_it_skips_and_exits_0(self, api, pull, graft, caplog):
+        pull.error = "FORBIDDEN"
+        result = graft("graft_pilot_sync")
+
+        assert (result.code, "1 skipped" in result.out) == (0, True)
+        assert "skipped acme/api#1: GitHub denied access" in caplog.text
+
     def test_one_that_always_breaks_github_spares_the_rest(self, github, api, bot, ann, sync):
         with_votes(api, bot, ann, 4)
 
