@@ -1,9 +1,9 @@
 """Turn a tally into accuracy overall, by team and by dimension. Only `repositories_of` queries."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date, timedelta
-from functools import lru_cache
+from typing import Any
 
 from gate.document import (
     DIMENSIONS,
@@ -18,7 +18,7 @@ from gate.document import (
 from gate.models import TeamBy
 from gate.rule import Score
 from gate.scope import Scope
-from gate.tally import Cell, Tally, regroup
+from gate.tally import RepositoryTally, Tally, scores_by
 from pilots.models import Repository
 
 Repositories = Mapping[int, Repository]
@@ -29,13 +29,15 @@ def repositories_of(scope: Scope) -> Repositories:
 
 
 def overall_sample(tally: Tally) -> Sample:
-    return _samples(tally, lambda repository: 0)[0]
+    return _sample(tally.repositories.values())
 
 
 def team_samples(tally: Tally, scope: Scope, repositories: Repositories) -> list[TeamSample]:
-    samples = _samples(tally, lambda repository: repositories[repository].installation_id)
+    teams = _by_team(tally, repositories)
     return [
-        TeamSample(**dict(samples[team.pk]), id=team.pk, installation=team.pk, account=team.account)
+        TeamSample(
+            **dict(_sample(teams[team.pk])), id=team.pk, installation=team.pk, account=team.account
+        )
         for team in scope.trial.teams
     ]
 
@@ -45,59 +47,77 @@ def repository_samples(
 ) -> list[RepositorySample]:
     if scope.team_by != TeamBy.REPOSITORY:
         return []
-    samples = _samples(tally, lambda repository: repository)
     return [
         RepositorySample(
-            **dict(samples[pk]), id=pk, installation=each.installation_id, full_name=each.full_name
+            **dict(_sample([tally.repositories[pk]] if pk in tally.repositories else [])),
+            id=pk,
+            installation=each.installation_id,
+            full_name=each.full_name,
         )
         for pk, each in repositories.items()
     ]
 
 
-def _samples(tally: Tally, group_of: Callable[[int], int]) -> dict[int, Sample]:
-    """The sample of each group of repositories. A group with no votes has an empty one."""
-    voters = defaultdict[int, set[int]](set)
-    for repository, users in tally.voters_in.items():
-        voters[group_of(repository)] |= users
-    days, prs = defaultdict(list), Counter[int]()
-    for repository, day in tally.by["day"]:
-        days[group_of(repository)].append(day)
-        prs[group_of(repository)] += tally.first_votes[repository, day]
-    samples = defaultdict[int, Sample](lambda: Sample.of(Score(), prs=0, voters=0, days=0))
-    for group, score in regroup(tally.by["day"], lambda cell: group_of(cell.repository)).items():
-        span = max(days[group]) - min(days[group]) + 1
-        samples[group] = Sample.of(score, prs=prs[group], voters=len(voters[group]), days=span)
-    return samples
-
-
-def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
-    def slices(column: str, label_of: Callable[[Cell], str]) -> list[Slice]:
-        teams = defaultdict(set)
-        for cell in tally.by[column]:
-            teams[label_of(cell)].add(repositories[cell.repository].installation_id)
-        return [
-            Slice.of(
-                score,
-                label=label or UNKNOWN,
-                installation=min(teams[label]) if len(teams[label]) == 1 else None,
-            )
-            for label, score in sorted(regroup(tally.by[column], label_of).items())
-        ]
-
-    columns = (name for name, dimension in DIMENSIONS.items() if dimension.column)
-    return Breakdowns(
-        **{name: slices(name, _column_label) for name in columns},
-        repository=slices("day", lambda cell: repositories[cell.repository].full_name),
-        week=slices("day", lambda cell: _monday(cell.value)),
+def _sample(repositories: Collection[RepositoryTally]) -> Sample:
+    days = set[int]().union(*(each.by["day"] for each in repositories))
+    return Sample.of(
+        Score.total(each.score for each in repositories),
+        prs=sum(each.first_votes.total() for each in repositories),
+        voters=len(set[int]().union(*(each.voters for each in repositories))),
+        days=max(days) - min(days) + 1 if days else 0,
     )
 
 
-def _column_label(cell: Cell) -> str:
+def _by_team(tally: Tally, repositories: Repositories) -> dict[int, list[RepositoryTally]]:
+    """Group the repositories by their team's id. A team with no votes has an empty list."""
+    teams = defaultdict(list)
+    for pk, each in tally.repositories.items():
+        teams[repositories[pk].installation_id].append(each)
+    return teams
+
+
+def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
+    teams = _by_team(tally, repositories)
+
+    def by_column(name: str, label_of: Callable[[Any], str]) -> list[Slice]:
+        return _slices(
+            (label_of(value), team, score)
+            for team, its_repositories in teams.items()
+            for value, score in scores_by(name, its_repositories).items()
+        )
+
+    columns = (name for name, dimension in DIMENSIONS.items() if dimension.column)
+    return Breakdowns(
+        **{name: by_column(name, _label) for name in columns},
+        repository=_slices(
+            (repositories[pk].full_name, repositories[pk].installation_id, each.score)
+            for pk, each in tally.repositories.items()
+        ),
+        week=by_column("day", _monday),
+    )
+
+
+def _slices(parts: Iterable[tuple[str, int, Score]]) -> list[Slice]:
+    """Add up (label, team, score) by label. A slice names its team if it has only one."""
+    scores, teams = defaultdict(list), defaultdict(set)
+    for label, team, score in parts:
+        scores[label].append(score)
+        teams[label].add(team)
+    return [
+        Slice.of(
+            Score.total(scores[label]),
+            label=label or UNKNOWN,
+            installation=min(teams[label]) if len(teams[label]) == 1 else None,
+        )
+        for label in sorted(scores)
+    ]
+
+
+def _label(value: object) -> str:
     """A slice's label. A literal "unknown" is merged with the blanks, which get that label."""
-    return "" if cell.value == UNKNOWN else str(cell.value)
+    return "" if value == UNKNOWN else str(value)
 
 
-@lru_cache(maxsize=1024)  # each repository has the same days
 def _monday(ordinal: int) -> str:
     day = date.fromordinal(ordinal)
     return str(day - timedelta(day.weekday()))

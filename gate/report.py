@@ -1,5 +1,6 @@
 """Builds the gate report."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
@@ -37,7 +38,7 @@ from gate.missing_data import collect, completeness_of, missing_data
 from gate.models import TeamBy
 from gate.rule import Score, Totals, Unreported, Verdict
 from gate.scope import Scope
-from gate.tally import Cell, Tally, regroup, tally_coverage, tally_votes
+from gate.tally import Tally, tally_coverage, tally_votes
 from gate.thresholds import MIN_VOTERS, MIN_VOTES
 from gate.warnings import about_the_scope, about_the_votes
 from metrics.review_time.comparison import compare_review_time
@@ -97,7 +98,8 @@ def judge(scope: Scope) -> Gate:
     voters = tally.voters
     score = Score.total(voters)
     overall = overall_sample(tally)
-    team_votes = _team_votes(tally.by["day"], scope, repositories)
+    votes_in = {pk: each.score.n for pk, each in tally.repositories.items()}
+    team_votes = _team_votes(votes_in, scope, repositories)
     reported = tally.scores("reported").get(True, Score())
     totals = Totals(voters, team_votes, overall.prs, overall.days, coverage, unreported)
     decision = rule.INCOMPLETE if gaps else rule.decide(totals)
@@ -193,21 +195,25 @@ def allow_list_used(scope: Scope) -> AllowListUsed | None:
     )
 
 
-def _team_votes(cells: Mapping[Cell, Score], scope: Scope, repositories: Repositories) -> list[int]:
-    """Each team's number of votes, in a stable order. A team may be a repository."""
+def _team_votes(votes_in: Mapping[int, int], scope: Scope, repositories: Repositories) -> list[int]:
+    """Total each repository's votes by team, in a stable order. A team may be a repository."""
     if scope.team_by == TeamBy.REPOSITORY:
-        scores = regroup(cells, lambda cell: cell.repository)
-        return [scores.get(pk, Score()).n for pk in repositories]
-    scores = regroup(cells, lambda cell: repositories[cell.repository].installation_id)
-    return [scores.get(team.pk, Score()).n for team in scope.trial.teams]
+        return [votes_in.get(pk, 0) for pk in repositories]
+    teams = Counter[int]()
+    for pk, votes in votes_in.items():
+        teams[repositories[pk].installation_id] += votes
+    return [teams[team.pk] for team in scope.trial.teams]
 
 
 def _unreported(tally: Tally, scope: Scope, repositories: Repositories) -> Unreported | None:
-    cells = {cell: score for cell, score in tally.by["reported"].items() if not cell.value}
-    if len(cells) == len(tally.by["reported"]):
+    scores = tally.scores("reported")
+    if True not in scores:
         return None
-    score = Score.total(cells.values())
-    teams = sum(votes > 0 for votes in _team_votes(cells, scope, repositories))
+    score = scores.get(False, Score())
+    votes_in = {
+        pk: sum(each.by["reported"].get(False, ())) for pk, each in tally.repositories.items()
+    }
+    teams = sum(votes > 0 for votes in _team_votes(votes_in, scope, repositories))
     # Count the voters only if these votes are under the target, which saves a query.
     votes = effective_votes(scope).filter(eligibility=Eligibility.COUNTED, reported=False)
     voters = votes.values("user_id").distinct()[:MIN_VOTERS]
@@ -220,13 +226,18 @@ def _pace(tally: Tally, scope: Scope, repositories: Repositories) -> Pace:
     as_of = min(scope.window.until, max([today(), *(day + timedelta(1) for day in dates)]))
     first = min(dates, default=scope.window.since)
     start = max(first, as_of - timedelta(RECENT_DAYS))
-    recent = {cell: s for cell, s in tally.by["day"].items() if cell.value >= start.toordinal()}
+    votes_in, prs = Counter[int](), 0
+    for pk, each in tally.repositories.items():
+        for day, counts in each.by["day"].items():
+            if day >= start.toordinal():
+                votes_in[pk] += sum(counts)
+                prs += each.first_votes[day]
     return Pace(
         today=today(),
         as_of=as_of,
         days=max(1, (as_of - start).days),
-        team_votes=_team_votes(recent, scope, repositories),
-        prs=sum(tally.first_votes[cell] for cell in recent),
+        team_votes=_team_votes(votes_in, scope, repositories),
+        prs=prs,
         days_since_first_vote=(as_of - first).days,
     )
 

@@ -1,12 +1,13 @@
 """Count a window's votes in one pass. Memory grows with voters and days, not with votes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
-from math import inf
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from sys import maxsize
+from typing import Any
 
 from django.db.models import Count, Q
 
@@ -18,7 +19,6 @@ from pilots.lib.database import DayOrdinal, stream
 from pilots.models.cards import Thumb
 from pilots.models.changes import NEEDS_READ
 
-K = TypeVar("K", bound=Hashable)
 Scores = dict[Any, list[int]]
 """Running counts of [up, down] votes, by some value."""
 
@@ -29,11 +29,23 @@ LABELS = {name: each.column for name, each in DIMENSIONS.items() if each.column}
 """The columns with few distinct values. They are counted together, as one key for each vote."""
 
 
-class Cell(NamedTuple):
-    """The votes in one repository that share a value, such as a day or a model's name."""
+def _scores() -> Scores:
+    return defaultdict(lambda: [0, 0])
 
-    repository: int
-    value: Any
+
+@dataclass
+class RepositoryTally:
+    """The counted votes of one repository."""
+
+    by: dict[str, Scores] = field(default_factory=lambda: defaultdict(_scores))
+    """Counts by `day` (an ordinal) and by each name in `LABELS`."""
+    voters: set[int] = field(default_factory=set)
+    first_votes: Counter[int] = field(default_factory=Counter)
+    """Pull requests, by the day of their first vote."""
+
+    @cached_property
+    def score(self) -> Score:
+        return Score(*map(sum, zip(*self.by["day"].values(), strict=True)))
 
 
 @dataclass
@@ -41,14 +53,10 @@ class Tally:
     """A window's vote counts. Every field but `dropped` covers only the counted votes."""
 
     dropped: Counter[int] = field(default_factory=Counter)
-    by: dict[str, dict[Cell, Score]] = field(default_factory=dict)
-    """Scores by `day` (an ordinal) and by each name in `LABELS`."""
+    repositories: dict[int, RepositoryTally] = field(default_factory=dict)
+    """By id, those that have a counted vote."""
     voters: list[Score] = field(default_factory=list)
     """Each voter's score."""
-    voters_in: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
-    """The ids of each repository's voters."""
-    first_votes: Counter[tuple[int, int]] = field(default_factory=Counter)
-    """Pull requests, by their repository and the day of their first vote."""
     pull_requests: Mapping[Score, int] = field(default_factory=dict)
     cards: Mapping[Score, int] = field(default_factory=dict)
     new_cards_with_votes: int = 0
@@ -56,16 +64,18 @@ class Tally:
 
     def scores(self, name: str) -> dict[Any, Score]:
         """The score of each value of a column, over all repositories."""
-        return regroup(self.by[name], lambda cell: cell.value)
+        return scores_by(name, self.repositories.values())
 
 
-def regroup(cells: Mapping[Cell, Score], key: Callable[[Cell], K]) -> dict[K, Score]:
-    groups = _scores()
-    for cell, (up, down) in cells.items():
-        total = groups[key(cell)]
-        total[0] += up
-        total[1] += down
-    return {name: Score(*total) for name, total in groups.items()}
+def scores_by(name: str, repositories: Iterable[RepositoryTally]) -> dict[Any, Score]:
+    """The score of each value of a column, over some repositories."""
+    totals = _scores()
+    for repository in repositories:
+        for value, (up, down) in repository.by[name].items():
+            total = totals[value]
+            total[0] += up
+            total[1] += down
+    return {value: Score(*total) for value, total in totals.items()}
 
 
 def tally_votes(scope: Scope) -> Tally:
@@ -88,17 +98,18 @@ def tally_votes(scope: Scope) -> Tally:
     # This loop is much of a large report's time. It keeps to plain lists and tuples, and looks up
     # a card's labels once, not for each of its votes.
     tally = Tally()
-    by = {name: defaultdict[int, Scores](_scores) for name in ("day", *LABELS)}
+    repositories = defaultdict[int, RepositoryTally](RepositoryTally)
     labels, users = defaultdict[Any, Scores](_scores), _scores()
-    first_votes, pr_scores, card_scores = (defaultdict[Any, int](int) for _ in range(3))
+    pr_scores, card_scores = defaultdict[Any, int](int), defaultdict[Any, int](int)
     of_card = [name for name, column in LABELS.items() if column.startswith("card__")]
     of_vote = [name for name in LABELS if name not in of_card]
     card_labels, vote_labels = pick("repository", *of_card), pick(*of_vote)
     vote_of = pick("eligibility", "card", "new_card", "user", "day", "down")
     for (repository, _), its_rows in groupby(rows, pick("repository", "change")):
-        voters, days = tally.voters_in[repository], by["day"][repository]
+        its_repository = repositories[repository]
+        voters, days = its_repository.voters, its_repository.by["day"]
         cards: Scores = {}
-        first_day, last_card = inf, None
+        first_day, last_card = maxsize, None
         for row in its_rows:
             eligibility, card, is_new, user, day, down = vote_of(row)
             if eligibility:
@@ -122,32 +133,19 @@ def tally_votes(scope: Scope) -> Tally:
                 card_scores[up, down] += 1
                 ups, downs = ups + up, downs + down
             pr_scores[ups, downs] += 1
-            first_votes[repository, first_day] += 1
+            its_repository.first_votes[first_day] += 1
 
     for (repository, *card_values), scores in labels.items():
         for vote_values, (up, down) in scores.items():
             for name, value in zip(of_card + of_vote, [*card_values, *vote_values], strict=True):
-                total = by[name][repository][value]
+                total = repositories[repository].by[name][value]
                 total[0] += up
                 total[1] += down
-    tally.by = {name: _cells(by_repository) for name, by_repository in by.items()}
+    tally.repositories = {pk: each for pk, each in repositories.items() if each.voters}
     tally.voters = [Score(*score) for score in users.values()]
-    tally.first_votes.update(first_votes)
     tally.pull_requests = {Score(*score): count for score, count in pr_scores.items()}
     tally.cards = {Score(*score): count for score, count in card_scores.items()}
     return tally
-
-
-def _scores() -> Scores:
-    return defaultdict(lambda: [0, 0])
-
-
-def _cells(by_repository: Mapping[int, Scores]) -> dict[Cell, Score]:
-    return {
-        Cell(repository, value): Score(*score)
-        for repository, scores in by_repository.items()
-        for value, score in scores.items()
-    }
 
 
 def tally_coverage(scope: Scope) -> Coverage:
