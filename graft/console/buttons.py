@@ -41,7 +41,7 @@ _IN_CONSOLE = {
 """By the start of a command. The longest match wins."""
 
 
-def job_obstacle(team: Installation, name: str) -> str:
+def why_job_cannot_run(team: Installation, name: str) -> str:
     """Why this kind of job cannot run for the team, or an empty string if it can."""
     kind = job_kinds()[name]
     if not kind.may_run_for(team.pk):

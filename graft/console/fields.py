@@ -9,6 +9,7 @@ from django.contrib import admin
 from django.contrib.admin.widgets import AutocompleteSelect, AutocompleteSelectMultiple
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
+from django.http import QueryDict
 
 from gate.scope import MAX_TEAMS
 from graft.console.pages import sentence
@@ -25,6 +26,14 @@ def is_id(value: object) -> bool:
         return bool(parse_id(str(value)))
     except UsageError:
         return False
+
+
+def query_of(form: forms.BaseForm) -> QueryDict:
+    """The non-empty values that a form was given, as a query that can be edited."""
+    query = QueryDict(mutable=True)
+    for name in form.fields:
+        query.setlist(name, list(filter(None, form.data.getlist(name))))  # type: ignore[attr-defined]
+    return query
 
 
 class _SearchOne(AutocompleteSelect):

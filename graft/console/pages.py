@@ -11,12 +11,14 @@ from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.text import capfirst
 
 from pilots.lib.errors import GraftError, InvalidFile
+from pilots.models import Installation
 
 MAX_PROBLEMS = 20
 CONTENT_TYPES = {
@@ -95,3 +97,10 @@ def errors_as_messages(request: HttpRequest) -> Iterator[None]:
 
 def sentence(text: object) -> str:
     return f"{capfirst(str(text).rstrip('.'))}."
+
+
+def team_changed(request: HttpRequest, team: Installation, what: str) -> HttpResponse:
+    """Log a change to a team, tell the user, and go back to its page."""
+    record(request, team, what)
+    messages.success(request, what)
+    return redirect(url_of(team))

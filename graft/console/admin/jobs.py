@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from graft.console import tags
 from graft.console.admin.base import ForSuperusers, OwnPageAdmin, ReadOnlyAdmin, by_team
-from graft.console.buttons import job_obstacle
+from graft.console.buttons import why_job_cannot_run
 from graft.console.pages import page, record, require, url_of
 from pilots.doctor.live_report import LiveReport
 from pilots.jobs.advice import advice_on
@@ -74,8 +74,8 @@ class JobAdmin(OwnPageAdmin):
         require(request, *_needed_to_retry(job))
         if not ((advice := advice_on(job)) and advice.can_retry):
             messages.error(request, "There is nothing to retry.")
-        elif job.installation and (obstacle := job_obstacle(job.installation, job.kind)):
-            messages.error(request, obstacle)
+        elif job.installation and (why_not := why_job_cannot_run(job.installation, job.kind)):
+            messages.error(request, why_not)
         else:
             job = start_job(job.kind, job.installation_id, job.arguments)
             record(request, job.installation or job, f"Retried a job: {job.kind}.")

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 
 from graft.console import tags
 from graft.console.admin.base import ListButton, OwnPageAdmin, is_autocomplete
-from graft.console.views import bots, enrolment, purge, team, team_settings
+from graft.console.views import bots, enrolment, purge, team, working_hours
 from pilots.models import Installation
 from pilots.models.teams import InstallationState
 
@@ -32,7 +32,7 @@ class TeamAdmin(OwnPageAdmin):
             "<object_id>/bot/add/": self._with_team(bots.add_account),
             "<object_id>/bot/leave-out/": self._with_team(bots.leave_out_repositories),
             "<object_id>/bot/delete/": self._with_team(bots.delete_data),
-            "<object_id>/hours/": self._with_team(team_settings.working_hours),
+            "<object_id>/hours/": self._with_team(working_hours.working_hours),
         }
 
     def _with_team(

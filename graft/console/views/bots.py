@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from gate.models import Pilot
 from graft.console.bot_list import RECENT_DAYS, recently
-from graft.console.buttons import job_obstacle
+from graft.console.buttons import why_job_cannot_run
 from graft.console.fields import LinesField, NameField, is_id
 from graft.console.optimistic_lock import StaleCheck
 from graft.console.pages import (
@@ -22,9 +22,9 @@ from graft.console.pages import (
     posted,
     record,
     require,
+    team_changed,
     url_of,
 )
-from graft.console.views.team_settings import confirm
 from pilots.bots import (
     AppAccount,
     add_app_account,
@@ -115,7 +115,7 @@ def bot(request: HttpRequest, team: Installation) -> HttpResponse:
         remove_bot(stored)
         name = request.GET["name"]
         kept = " Its cards and votes are kept." if team.bots.filter(name=name).exists() else ""
-        return confirm(request, team, f"Removed the bot {name}.{kept}")
+        return team_changed(request, team, f"Removed the bot {name}.{kept}")
     accounts = app_accounts(team, recently())
     presets = {key: _match(key, accounts, stored) for key in PRESETS}
     initial = BotRecord.of(stored).model_dump(mode="json", exclude_none=True) if stored else {}
@@ -172,7 +172,7 @@ def leave_out_repositories(request: HttpRequest, team: Installation) -> HttpResp
     with errors_as_messages(request):
         leave_out(stored, chosen)
         left = counted(len(chosen), "repository", "repositories")
-        response = confirm(request, team, f"Left {left} out for the bot {stored}.")
+        response = team_changed(request, team, f"Left {left} out for the bot {stored}.")
         messages.info(request, "If you switch it on in another, add that one on the bot’s page.")
         return response
     return redirect(url_of(team))
@@ -190,7 +190,7 @@ def delete_data(request: HttpRequest, team: Installation) -> HttpResponse:
     if form.is_valid():
         if form.cleaned_data["confirm"].lower() == stored.name:
             delete_bot(stored)
-            return confirm(request, team, f"Deleted the bot {stored} and its data.")
+            return team_changed(request, team, f"Deleted the bot {stored} and its data.")
         form.add_error("confirm", "That is not its name.")
     doomed = {
         "Cards": stored.cards.count(),
@@ -246,8 +246,8 @@ def _rename_in_pilots(request: HttpRequest, renamed: Bot, old: str) -> None:
 
 def _saved(request: HttpRequest, team: Installation, saved: Bot) -> HttpResponse:
     """Confirm and start a sync. Without one, the pull requests would appear to have no card."""
-    response = confirm(request, team, f"Saved the bot {saved}.")
-    if saved.login and not job_obstacle(team, "sync"):
+    response = team_changed(request, team, f"Saved the bot {saved}.")
+    if saved.login and not why_job_cannot_run(team, "sync"):
         start_job("sync", team.pk)
         messages.success(request, "A sync has started, to read its cards and their votes.")
     return response

@@ -20,14 +20,8 @@ from gate.compare.stored import compare_stored
 from gate.models import Pilot
 from gate.saved.comparisons import unsaved_comparison
 from gate.saved.details import SaveDetails, result_text
-from graft.console.fields import DayField, ManyRows
-from graft.console.pages import (
-    attachment,
-    compare_url,
-    errors_on,
-    page,
-    require,
-)
+from graft.console.fields import DayField, ManyRows, query_of
+from graft.console.pages import attachment, compare_url, errors_on, page, require
 from graft.console.views.saving import save_page
 from pilots.doctor.wording import listed
 from pilots.lib.window import today
@@ -80,9 +74,7 @@ class CompareForm(forms.Form):
 
     def pinned(self) -> QueryDict:
         """Return the query with an explicit end, so that a link keeps its window on later days."""
-        query = QueryDict(mutable=True)
-        for name in self.fields:
-            query.setlist(name, list(filter(None, self.data.getlist(name))))  # type: ignore[attr-defined]
+        query = query_of(self)
         query["until"] = str(self.scope.window.until)
         return query
 

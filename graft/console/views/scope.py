@@ -9,7 +9,7 @@ from django.http import QueryDict
 from gate.bot_on_trial import SeveralBots
 from gate.models import AllowList, Pilot, TeamBy
 from gate.scope import Scope, TooEarly, pilot_named, resolve_scope
-from graft.console.fields import BotField, DayField, ManyRows, OneRow
+from graft.console.fields import BotField, DayField, ManyRows, OneRow, query_of
 from graft.console.pages import sentence
 from pilots.lib.errors import GraftError
 from pilots.models import Bot, Card, Installation
@@ -83,9 +83,7 @@ class ScopeForm(forms.Form):
 
     def pinned(self) -> QueryDict:
         """Return the query with explicit dates, so that a link keeps its window on later days."""
-        query = QueryDict(mutable=True)
-        for name in self.fields:
-            query.setlist(name, list(filter(None, self.data.getlist(name))))  # type: ignore[attr-defined]
+        query = query_of(self)
         query.setlist("based_on", [])
         query.setlist("pilot", [self.scope.pilot] if self.scope.pilot else [])
         query["since"], query["until"] = str(self.scope.window.since), str(self.scope.window.until)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from graft.console import charts
 from graft.console.bot_list import RECENT_DAYS, account_rows, bot_rows
-from graft.console.buttons import BUTTONS, job_obstacle
+from graft.console.buttons import BUTTONS, why_job_cannot_run
 from graft.console.pages import page, record, require, url_of
 from graft.console.tags import usd
 from metrics.counts import Counts
@@ -48,8 +48,8 @@ def show(request: HttpRequest, team: Installation, state: str) -> HttpResponse:
         repositories=list(team.repositories.active()[:MAX_REPOSITORIES]),
         jobs=jobs,
         is_busy=any(not job.finished_at for job in jobs),
-        buttons=[(button, job_obstacle(team, button.kind)) for button in BUTTONS],
-        unreadable=job_obstacle(team, "baseline"),
+        buttons=[(button, why_job_cannot_run(team, button.kind)) for button in BUTTONS],
+        unreadable=why_job_cannot_run(team, "baseline"),
     )
 
 
@@ -59,8 +59,8 @@ def start(request: HttpRequest, team: Installation) -> HttpResponse:
     if request.POST.get("kind") not in [button.kind for button in BUTTONS]:
         raise BadRequest("unknown kind of job")
     kind = job_kinds()[request.POST["kind"]]
-    if obstacle := job_obstacle(team, kind.name):
-        messages.error(request, obstacle)
+    if why_not := why_job_cannot_run(team, kind.name):
+        messages.error(request, why_not)
     else:
         days = {"since": str(_window().since), "until": str(_window().until)}
         arguments: dict[str, Mapping[str, object]] = {"rollup": days, "sweep": {"full": True}}

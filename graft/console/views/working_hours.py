@@ -3,10 +3,9 @@
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from graft.console.optimistic_lock import StaleCheck
-from graft.console.pages import errors_on, page, posted, record, require, url_of
+from graft.console.pages import errors_on, page, posted, require, team_changed, url_of
 from metrics.models import WorkingHours
 from metrics.review_time.working_hours import clear_schedule, runs_under_other_hours, set_schedule
 from pilots.lib.wording import counted
@@ -44,7 +43,7 @@ def working_hours(request: HttpRequest, team: Installation) -> HttpResponse:
 
 
 def _hours_changed(request: HttpRequest, team: Installation, what: str) -> HttpResponse:
-    response = confirm(request, team, what)
+    response = team_changed(request, team, what)
     if others := runs_under_other_hours(team):
         messages.warning(
             request,
@@ -52,9 +51,3 @@ def _hours_changed(request: HttpRequest, team: Installation, what: str) -> HttpR
             "To compare one with a new run, take it again.",
         )
     return response
-
-
-def confirm(request: HttpRequest, team: Installation, what: str) -> HttpResponse:
-    record(request, team, what)
-    messages.success(request, what)
-    return redirect(url_of(team))
