@@ -154,7 +154,7 @@ def votes(
     if not (count and context.get("scope_query")):
         return f"{count:,}"
     query = context["scope_query"].copy()
-    narrow = {"standing": "counted", **narrow, by: label}
+    narrow = {"eligibility": "counted", **narrow, by: label}
     query.update({name: value for name, value in narrow.items() if value})
     return format_html(
         '<a href="{}">{}</a>', reverse("admin:gate_votes", query=query), f"{count:,}"

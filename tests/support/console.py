@@ -152,7 +152,7 @@ def other_pages(window):
         "Set-up guide": "/admin/setup/",
         "All records": "/admin/records/",
         "Own password": "/admin/password_change/",
-        "Votes behind a count": f"/admin/gate/votes/{scope}&standing=counted",
+        "Votes behind a count": f"/admin/gate/votes/{scope}&eligibility=counted",
         "Findings behind a count": f"/admin/compare/findings/{compared}&outcome=open",
         "Gaps in coverage": f"/admin/gate/coverage/{scope}",
         "Grading": "/admin/grading/",

@@ -41,7 +41,7 @@ FindVotes = Callable[[Q], QuerySet[Any]]
 class VoteFilter(forms.Form):
     """One optional filter for each of the report's breakdowns."""
 
-    standing = forms.ChoiceField(
+    eligibility = forms.ChoiceField(
         choices=[(name.lower(), name) for name in Eligibility.names], required=False
     )
     thumb = forms.ChoiceField(choices=Thumb.choices, required=False)
@@ -61,7 +61,7 @@ class VoteFilter(forms.Form):
 
     def narrowing(self) -> dict[str, Any]:
         given = self.cleaned_data.items()
-        return {name: value for name, value in given if value and name != "standing"}
+        return {name: value for name, value in given if value and name != "eligibility"}
 
     def in_words(self) -> list[tuple[object, object]]:
         chosen = self.narrowing()
@@ -98,7 +98,7 @@ def votes(request: HttpRequest) -> HttpResponse:
     found = effective_votes(choices.scope).filter(narrowed.condition())
     block = F("card__change") / PULL_REQUESTS_PER_BLOCK
     cells = found.values_list("eligibility", block).annotate(Count("pk")).order_by()
-    name = narrowed.cleaned_data["standing"]
+    name = narrowed.cleaned_data["eligibility"]
     chosen = Eligibility[name.upper()].value if name else None
     counts, blocks = Counter[int](), Counter[int]()
     for eligibility, number, count in cells:
@@ -126,7 +126,7 @@ def votes(request: HttpRequest) -> HttpResponse:
         ],
         every=counts.total(),
         tabs=[(kind.name.lower(), kind, counts[kind]) for kind in Eligibility if kind in counts],
-        standing=name,
+        eligibility=name,
         filters=narrowed.in_words(),
         **(_voter_totals(request, listed()) if by_voter else _vote_rows(request, listed, blocks)),
     )

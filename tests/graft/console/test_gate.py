@@ -105,7 +105,7 @@ def test_the_pages_of_votes_hold_each_once_and_in_order(viewer, monkeypatch, blo
     monkeypatch.setattr("graft.console.views.drill_down.PULL_REQUESTS_PER_BLOCK", block)
     pilot.load_pilot(44, together=3)
     rows.load(rows.vote(2, user_id=rows.AUTHOR))
-    url = f"/admin/gate/votes/{SCOPE}&standing=counted&page="
+    url = f"/admin/gate/votes/{SCOPE}&eligibility=counted&page="
 
     shown = [vote for n in "12345" for vote, _ in viewer.get(url + n).context["rows"]]
 

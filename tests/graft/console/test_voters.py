@@ -41,7 +41,7 @@ def test_votes_are_totalled_by_voter_within_the_filters(viewer):
         ("Lead", 0, 2, 0, 2),
         ("author", 1, 0, 0, 0),
     ]
-    assert totals(viewer, "&standing=not_reviewer") == [("Lead", 0, 2, 0, 2)]
+    assert totals(viewer, "&eligibility=not_reviewer") == [("Lead", 0, 2, 0, 2)]
     assert totals(viewer, "&thumb=up&voter=auth") == [("author", 1, 0, 0, 0)]
     assert count(viewer, "&user=7") == 2
 
@@ -77,4 +77,4 @@ def test_cards_with_no_model_and_the_model_unknown_are_one_group(viewer):
         Card.objects.filter(change__number=number).update(model=model)
     groups = viewer.get(f"/admin/gate/report.json{SCOPE}").json()["breakdowns"]["model"]
     assert [(group["label"], group["n"]) for group in groups] == [("unknown", 2), ("large", 1)]
-    assert count(viewer, "&standing=counted&model=unknown") == 2
+    assert count(viewer, "&eligibility=counted&model=unknown") == 2
