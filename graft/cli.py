@@ -14,7 +14,7 @@ from django.conf import settings
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
-from graft.environment import Variables
+from graft.environment import Environment
 from pilots.lib.command import PREFIX, spell_command
 from pilots.lib.errors import ExitCode, GraftError
 from pilots.lib.terminal import one_line
@@ -31,7 +31,7 @@ def main() -> None:
     # Override any value that another Django project left in the shell.
     os.environ["DJANGO_SETTINGS_MODULE"] = "graft.settings"
     program, *words = sys.argv
-    Variables.standalone = is_standalone(words)
+    Environment.standalone = is_standalone(words)
     try:
         _run(program, words)
     except GraftError as error:  # from the settings, or from one of Django's own commands

@@ -25,7 +25,7 @@ NOT_SETTINGS = re.compile(
 T = TypeVar("T")
 
 
-class Variables:
+class Environment:
     """The environment, over the values of `.env`. The file's values never reach a subprocess."""
 
     standalone: ClassVar[bool] = False
@@ -47,8 +47,8 @@ class Variables:
             self.bad_lines.pop("DATABASE_URL", None)
         self.values |= os.environ
 
-    def text(self, name: str, default: str = "") -> str:
-        return self.get(name, str, default)
+    def text(self, name: str) -> str:
+        return self.get(name, str)
 
     def get(self, name: str, parse: Callable[[str], T], default: str = "") -> T:
         """Parse a variable. A value may be a secret, so no error ever repeats it."""

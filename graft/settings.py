@@ -9,9 +9,9 @@ from urllib.parse import quote, urlsplit
 import platformdirs
 
 from graft import config
-from graft.environment import Variables
+from graft.environment import Environment
 
-_env = Variables()
+_env = Environment()
 
 # Graft
 

@@ -13,7 +13,7 @@ from incidents.models import SEVERITIES, Incident
 from pilots.lib.errors import UsageError
 from pilots.lib.ids import MAX_NUMBER
 from pilots.lib.validation import Document
-from pilots.lib.window import Window, today
+from pilots.lib.window import today
 from pilots.models import Installation, Repository
 
 
@@ -30,16 +30,9 @@ class IncidentDocument(Document):
 
     @classmethod
     def of(cls, incident: Incident) -> Self:
-        return cls(
-            id=incident.pk,
-            installation=incident.repository.installation_id,
-            repository_id=incident.repository_id,
-            repository=incident.repository.full_name,
-            culprit_pr=incident.culprit_pr,
-            fix_pr=incident.fix_pr,
-            occurred_at=incident.occurred_at,
-            severity=incident.severity,
-            source=incident.source,
+        repository = incident.repository
+        return cls.from_row(
+            incident, installation=repository.installation_id, repository=repository.full_name
         )
 
 
@@ -117,11 +110,9 @@ def remove_incident(incident_id: UUID) -> Incident:
     return incident
 
 
-def list_incidents(team: Installation, window: Window | None = None) -> QuerySet[Incident]:
+def list_incidents(team: Installation) -> QuerySet[Incident]:
     """The team's incidents, newest first."""
     incidents = Incident.objects.counted().filter(repository__installation=team)
-    if window:
-        incidents = incidents.filter(window.holds("occurred_at"))
     return incidents.select_related("repository")
 
 

@@ -14,7 +14,7 @@ from pilots.models import Installation
 from pilots.records.base import Ids, Key, register, upsert
 from pilots.records.teams import RepositoryPart
 
-Severity = Annotated[Number, Field(le=SEVERITIES[-1])]
+IncidentSeverity = Annotated[Number, Field(le=SEVERITIES[-1])]
 
 
 @register
@@ -26,7 +26,7 @@ class IncidentRecord(RepositoryPart):
     culprit_pr: Number | None = None
     fix_pr: Number | None = None
     occurred_at: Time
-    severity: Severity | None = None
+    severity: IncidentSeverity | None = None
     source: IncidentSource | None = None
     ordinal: Count = 0
     removed_at: Time | None = None

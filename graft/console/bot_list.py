@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Sum
 from django.utils import timezone
 
-from pilots.bots import AppAccount, app_accounts
+from pilots.app_accounts import AppAccount, app_accounts
 from pilots.card_presets import PRESETS, Preset
 from pilots.doctor.wording import listed
 from pilots.models import Bot, Card, Finding, Installation, OtherThumbs

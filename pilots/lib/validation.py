@@ -77,9 +77,9 @@ class Document(BaseModel):
         return self.model_dump_json(indent=2) + "\n"
 
 
-def explain(error: ErrorDetails, *, skip: int = 0) -> str:
-    """Name the key and its fault. `skip` drops the first steps of the key's path."""
-    key = ".".join(str(step) for step in error["loc"][skip:] if isinstance(step, str))[:80]
+def explain(error: ErrorDetails) -> str:
+    """Name the key and its fault."""
+    key = ".".join(str(step) for step in error["loc"] if isinstance(step, str))[:80]
     context = error.get("ctx", {})
     match error["type"]:
         case "missing":

@@ -15,6 +15,9 @@ from pilots.lib.errors import Aborted
 from pilots.lib.files import read_text, write_files
 from pilots.sync.teams import live_team
 
+MAX_LOOK_UPS = 100
+"""The limit for a page or a route: each login costs a request while the caller waits."""
+
 
 class Resolved(NamedTuple):
     text: str

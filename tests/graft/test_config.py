@@ -1,7 +1,7 @@
 import pytest
 
 from graft import config
-from graft.environment import Variables
+from graft.environment import Environment
 from pilots.lib.errors import UsageError
 
 
@@ -10,7 +10,7 @@ def variables(tmp_path, monkeypatch):
     def read(content):
         (tmp_path / ".env").write_bytes(content)
         monkeypatch.setenv("GRAFT_ENV_FILE", str(tmp_path / ".env"))
-        return Variables()
+        return Environment()
 
     return read
 

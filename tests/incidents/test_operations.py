@@ -1,5 +1,5 @@
 import uuid
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
 import pytest
 from django.utils import timezone
@@ -7,7 +7,6 @@ from django.utils import timezone
 from incidents.models import Incident
 from incidents.operations import link_culprit, list_incidents
 from pilots.lib.errors import UsageError
-from pilots.lib.window import Window
 from pilots.models import Installation
 from tests.support import rows
 
@@ -112,7 +111,7 @@ def test_a_team_being_purged_takes_no_incident(graft):
     assert graft(*ADD, "--pr", 5).code == 2
 
 
-def test_a_list_holds_one_team_and_window(team):
+def test_a_list_holds_one_team(team):
     rows.load(
         rows.installation(2, "globex"),
         rows.repository(20, 2, "globex/app"),
@@ -120,9 +119,7 @@ def test_a_list_holds_one_team_and_window(team):
         rows.incident(culprit_pr=2, occurred_at="2026-11-11T00:00:00Z"),
         rows.incident(culprit_pr=3, repository=20),
     )
-    window = Window(date(2026, 11, 10), date(2026, 11, 11))
     assert [row.culprit_pr for row in list_incidents(team)] == [2, 1]
-    assert [row.culprit_pr for row in list_incidents(team, window)] == [1]
 
 
 @pytest.mark.parametrize("fix", [830, None])

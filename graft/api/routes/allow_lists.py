@@ -20,12 +20,10 @@ from pilots.github.limits import batch_limits
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Document, Id, Name
 from pilots.models import Installation
-from pilots.sync.logins import resolve_logins
+from pilots.sync.logins import MAX_LOOK_UPS, resolve_logins
 
 routes = Routes(tags=["Allow-lists"])
 
-MAX_LOOK_UPS = 100
-"""Each login costs one request to GitHub while the caller waits."""
 TEXT = "text"
 
 

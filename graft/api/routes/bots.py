@@ -9,7 +9,8 @@ from graft.api.access import READ, UNTIED_WRITE, WRITE, Request
 from graft.api.paging import Page, Paging, page
 from graft.api.routing import Input, Routes
 from metrics.side_metrics import Usd
-from pilots.bots import app_accounts, delete_bot, find_bot, remove_bot, save_bot
+from pilots.app_accounts import app_accounts
+from pilots.bots import delete_bot, find_bot, remove_bot, save_bot
 from pilots.lib.errors import UsageError
 from pilots.lib.validation import Document, Id
 from pilots.models import Bot

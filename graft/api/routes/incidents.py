@@ -15,14 +15,14 @@ from pilots.lib.window import EARLIEST, LATEST, Window
 
 routes = Routes(tags=["Incidents"])
 
-Severity = Annotated[int, Field(ge=SEVERITIES[0], le=SEVERITIES[-1])]
+SeverityInput = Annotated[int, Field(ge=SEVERITIES[0], le=SEVERITIES[-1])]
 
 
 class IncidentFilter(PagingByTeam):
     repository: Name | None = Field(None, description="As `OWNER/NAME`.")
     since: Day = EARLIEST
     until: Day = LATEST
-    severity: Severity | None = None
+    severity: SeverityInput | None = None
     unlinked: bool | None = Field(None, description="Whether it lacks a culprit.")
 
 
@@ -34,7 +34,7 @@ class IncidentFields(Input):
     repository: RepositoryName
     culprit_pr: Number | None = Field(None, description="The pull request that caused it.")
     fix_pr: Number | None = Field(None, description="The one that fixed or reverted it.")
-    severity: Severity | None = Field(None, description="1 is the worst.")
+    severity: SeverityInput | None = Field(None, description="1 is the worst.")
 
     def resolve(self, request: Request) -> dict[str, Any]:
         repository = request.auth.repositories().by_name(self.repository)

@@ -35,11 +35,9 @@ from pilots.lib.files import decode
 from pilots.lib.validation import Id
 from pilots.lib.wording import counted
 from pilots.models import Installation
-from pilots.sync.logins import resolve_logins
+from pilots.sync.logins import MAX_LOOK_UPS, resolve_logins
 
 SOURCE_NAME = "the list"
-MAX_LOOK_UPS = 100
-"""Each look-up is a GitHub request, made while the browser waits."""
 MAX_PEOPLE_SHOWN = 200
 CHANGES_PER_PAGE = 50
 PARTS_DIFFER = (

@@ -25,16 +25,8 @@ from graft.console.pages import (
     team_changed,
     url_of,
 )
-from pilots.bots import (
-    AppAccount,
-    add_app_account,
-    add_bot,
-    app_accounts,
-    delete_bot,
-    leave_out,
-    remove_bot,
-    save_bot,
-)
+from pilots.app_accounts import AppAccount, app_accounts
+from pilots.bots import add_app_account, add_bot, delete_bot, leave_out, remove_bot, save_bot
 from pilots.card_presets import PRESETS, Preset, preset_keys
 from pilots.doctor.wording import listed
 from pilots.jobs.queue import start_job

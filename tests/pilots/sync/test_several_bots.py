@@ -3,7 +3,7 @@
 from gate.markdown.report import render
 from gate.report import build_report
 from gate.scope import resolve_scope
-from pilots.bots import app_accounts
+from pilots.app_accounts import app_accounts
 from pilots.models import Bot, Change, Display, Installation, OtherThumbs, Vote
 from tests.support import rows
 from tests.support.github.timelines import make_ready, to_draft
