@@ -11,11 +11,10 @@ from gate.scope import Scope
 from gate.thresholds import COVERAGE_PERCENT
 from pilots.doctor.checks import DoctorCheck, LeaveOut, Remark, fail, ok, register, warn
 from pilots.doctor.pilot_data import WEEK
-from pilots.doctor.wording import listed
 from pilots.lib.database import snapshot
 from pilots.lib.stats import MIN_CELL
 from pilots.lib.window import Window
-from pilots.lib.wording import counted
+from pilots.lib.wording import counted, listed
 from pilots.models import Bot, Change, Installation, Repository
 from pilots.models.cards import CardStatus
 from pilots.models.changes import NEEDS_READ, by_counted_author

@@ -11,6 +11,7 @@ from gate.models import SavedDocument
 from pilots.lib.errors import UsageError
 from pilots.lib.markdown import escape
 from pilots.lib.validation import Document
+from pilots.lib.wording import moment
 
 D = TypeVar("D", bound=Document)
 
@@ -41,16 +42,14 @@ class SaveDetails(Document):
     @property
     def saved_line(self) -> str:
         note = f" Note: {self.note}" if self.note else ""
-        return f"Saved by {self.saved_by} on {self.saved_at:%Y-%m-%d %H:%M} UTC.{note}"
+        return f"Saved by {self.saved_by} on {moment(self.saved_at)}.{note}"
 
     @property
     def withdrawn_line(self) -> str:
         if not (gone := self.withdrawal):
             return ""
         reason = f" Reason: {gone.reason}" if gone.reason else ""  # a purge may have cleared it
-        return (
-            f"Withdrawn by {gone.withdrawn_by} on {gone.withdrawn_at:%Y-%m-%d %H:%M} UTC.{reason}"
-        )
+        return f"Withdrawn by {gone.withdrawn_by} on {moment(gone.withdrawn_at)}.{reason}"
 
     def on_markdown(self, text: str) -> str:
         """Add these to Markdown. A withdrawal goes first, so that no reader misses it."""

@@ -11,7 +11,7 @@ from gate.wording import tables
 from metrics.escaped_defects import EscapedDefects
 from metrics.side_metrics import SYNC, Cost, PolicyMetrics, Verifier
 from pilots.lib.stats import MIN_CELL
-from pilots.lib.wording import counted, money, percent
+from pilots.lib.wording import counted, listed, money, percent
 
 MOST_REPOSITORIES = 20
 POLICY_STATUS = {True: "met", False: "missed", None: "open until the rest have a verdict"}
@@ -76,9 +76,8 @@ def about_credit(report: Report) -> str:
 
 
 def _listed(repositories: Sequence[NamedRepository]) -> str:
-    rest = len(repositories) - MOST_REPOSITORIES
-    names = ", ".join(each.full_name for each in repositories[:MOST_REPOSITORIES])
-    return f"{names} and {rest:,} more, named in the JSON" if rest > 0 else names
+    names = listed([each.full_name for each in repositories], MOST_REPOSITORIES)
+    return f"{names}, named in the JSON" if len(repositories) > MOST_REPOSITORIES else names
 
 
 def about_policy(policy: PolicyMetrics) -> dict[str, str]:

@@ -9,9 +9,9 @@ from metrics.review_time.comparison import PeriodComparison, ReviewTime, Shift, 
 from metrics.review_time.selection import NotCompared
 from metrics.review_time.wording import TOO_FEW, caveats, cell, duration
 from pilots.lib.stats import MIN_CELL
+from pilots.lib.wording import listed
 
 AUTHORS = ("all", "agent", "human")
-MOST_NAMES = 5
 INDICATIVE = "The bot blocks nothing in shadow mode, so a change may have other causes."
 TARGET_STATUS = {
     TargetStatus.MET: "met",
@@ -88,8 +88,7 @@ def not_compared(section: ReviewTime) -> Iterator[str]:
         if runs.not_compared:
             by_obstacle[runs.not_compared].append(runs.full_name)
     for obstacle, names in by_obstacle.items():
-        more = f" and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else ""
-        yield f"Not compared: {', '.join(names[:MOST_NAMES])}{more} ({OBSTACLES[obstacle]})."
+        yield f"Not compared: {listed(names)} ({OBSTACLES[obstacle]})."
     if every := section.all:
         skipped = sum(runs.skipped for runs in section.repositories if not runs.not_compared)
         yield from caveats(skipped, every.baseline, every.shadow)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from pilots.app_accounts import AppAccount, app_accounts
 from pilots.card_presets import PRESETS, Preset
-from pilots.doctor.wording import listed
+from pilots.lib.wording import listed
 from pilots.models import Bot, Card, Finding, Installation, OtherThumbs
 
 RECENT_DAYS = 90

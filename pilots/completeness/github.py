@@ -9,10 +9,9 @@ from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from pilots.completeness.gaps import Gap, Needed
-from pilots.doctor.wording import listed
 from pilots.jobs.schedules import has_github_app
 from pilots.lib.window import midnight
-from pilots.lib.wording import counted
+from pilots.lib.wording import counted, listed
 from pilots.models import Card, Change, Installation, Reviewer, Vote
 from pilots.models.changes import NEEDS_READ, POLLED
 from pilots.sync.reach import can_have_reactions, listed_until, required_reach

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from pilots.completeness.gaps import Gap, Needed
 from pilots.completeness.github import is_collected
-from pilots.doctor.wording import moment
 from pilots.lib.window import midnight
+from pilots.lib.wording import moment
 from pilots.models import ExportedDays, UnfinishedImport
 
 

@@ -5,14 +5,13 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Max, Q
 
 from pilots.doctor.checks import Action, Remark, fail, ok, warn
-from pilots.doctor.wording import listed, moment
 from pilots.github.permissions import missing_permissions
 from pilots.jobs.advice import unmended
 from pilots.jobs.causes import INCOMPLETE, cause_named
 from pilots.jobs.runner import PENDING
 from pilots.jobs.schedules import has_github_app, missing_schedules, wanted_schedules
 from pilots.jobs.workers import last_heartbeat
-from pilots.lib.wording import counted
+from pilots.lib.wording import counted, listed, moment
 from pilots.models import Change, Installation, Job
 from pilots.models.teams import InstallationState, RepositorySelection
 from pilots.models.work import JobState

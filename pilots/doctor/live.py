@@ -11,7 +11,6 @@ from django.utils import timezone
 
 from pilots.doctor.live_queries import QUERIES, LiveQuery, LiveTarget, NothingToAsk
 from pilots.doctor.live_report import LiveReport, QueryResult, QueryStatus
-from pilots.doctor.wording import listed
 from pilots.github import errors
 from pilots.github.accounts import InstalledRepository
 from pilots.github.auth import InstallationClient, app_client, installation_auth
@@ -19,6 +18,7 @@ from pilots.github.client import Answer, Variables
 from pilots.github.limits import Limits
 from pilots.jobs.causes import LiveTestFailed
 from pilots.lib.errors import GraftError
+from pilots.lib.wording import listed
 from pilots.models import Installation, Job
 
 LONGEST = timedelta(minutes=3)

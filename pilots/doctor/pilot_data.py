@@ -8,9 +8,8 @@ from django.db.models.functions import Coalesce
 
 from pilots.completeness.check import check_completeness
 from pilots.doctor.checks import Action, Remark, fail, ok, warn
-from pilots.doctor.wording import listed
 from pilots.lib.window import Window, midnight
-from pilots.lib.wording import counted
+from pilots.lib.wording import counted, listed
 from pilots.models import Card, Change, Installation, Reviewer, Spend, Vote
 from pilots.models.cards import CardStatus
 from pilots.policy.faults import policy_faults

@@ -1,6 +1,10 @@
-"""Format numbers for people."""
+"""Format numbers, lists and times for people."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from decimal import Decimal
+
+MOST_NAMED = 5
 
 
 def percent(fraction: float) -> str:
@@ -19,3 +23,12 @@ def money(amount: Decimal) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = MOST_NAMED) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def moment(when: datetime) -> str:
+    return f"{when:%Y-%m-%d %H:%M} UTC"

@@ -2,8 +2,7 @@
 
 from pydantic import BaseModel
 
-from pilots.doctor.wording import MOST_NAMED
-from pilots.lib.wording import counted
+from pilots.lib.wording import MOST_NAMED, counted
 
 PULL_REQUEST, REPOSITORY, ROLE = "pull request", "repository", "reviewer's role"
 

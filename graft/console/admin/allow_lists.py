@@ -28,12 +28,11 @@ from graft.console.admin.base import OwnPageAdmin
 from graft.console.fields import ManyRows, NameField, is_id
 from graft.console.pages import attachment, errors_on, page, posted, record, require, url_of
 from pilots.allow_file import MAX_BYTES, parse_allow_list
-from pilots.doctor.wording import listed
 from pilots.github.limits import page_limits
 from pilots.lib.errors import InvalidFile, Problem, UsageError
 from pilots.lib.files import decode
 from pilots.lib.validation import Id
-from pilots.lib.wording import counted
+from pilots.lib.wording import counted, listed
 from pilots.models import Installation
 from pilots.sync.logins import MAX_LOOK_UPS, resolve_logins
 

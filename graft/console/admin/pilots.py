@@ -13,7 +13,7 @@ from gate.scope import reportable_teams
 from graft.console.admin.base import ConsoleAdmin
 from graft.console.fields import BotField, DayField, ManyRows, NameField, OneRow
 from graft.console.pages import errors_on
-from pilots.doctor.wording import listed
+from pilots.lib.wording import listed
 from pilots.models import Bot, Installation
 
 

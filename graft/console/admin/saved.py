@@ -20,7 +20,7 @@ from graft.console.report import ReportView
 from graft.console.views.compare import comparison_file
 from graft.console.views.gate import report_file
 from graft.console.views.saving import Saved, withdraw_page
-from pilots.doctor.wording import listed
+from pilots.lib.wording import listed
 
 
 class SavedAdmin(OwnPageAdmin):

@@ -28,12 +28,11 @@ from graft.console.pages import (
 from pilots.app_accounts import AppAccount, app_accounts
 from pilots.bots import add_app_account, add_bot, delete_bot, leave_out, remove_bot, save_bot
 from pilots.card_presets import PRESETS, Preset, preset_keys
-from pilots.doctor.wording import listed
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import UsageError
 from pilots.lib.ids import parse_id
 from pilots.lib.validation import explain
-from pilots.lib.wording import counted
+from pilots.lib.wording import counted, listed
 from pilots.models import Bot, Installation, Repository, Spend, Vote
 from pilots.records.bots import BotRecord
 

@@ -23,8 +23,8 @@ from gate.saved.details import SaveDetails, result_text
 from graft.console.fields import DayField, ManyRows, query_of
 from graft.console.pages import attachment, compare_url, errors_on, page, require
 from graft.console.views.saving import save_page
-from pilots.doctor.wording import listed
 from pilots.lib.window import today
+from pilots.lib.wording import listed
 from pilots.models import Bot, Installation, Repository
 
 MAX_SHORTCUTS = 8

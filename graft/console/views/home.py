@@ -22,9 +22,8 @@ from graft.console.setup_guide import setup_guide
 from incidents.models import Incident
 from pilots.doctor.checks import CheckStatus
 from pilots.doctor.diagnosis import Diagnosis, diagnose
-from pilots.doctor.wording import listed
 from pilots.lib.errors import GraftError
-from pilots.lib.wording import counted
+from pilots.lib.wording import counted, listed
 from pilots.models import Installation, Job
 
 MAX_TEAMS = 20
