@@ -9,8 +9,8 @@ from gate.bot_on_trial import Trial
 from gate.eligibility import opened_pull_requests
 from gate.scope import Scope
 from gate.thresholds import COVERAGE_PERCENT
-from pilots.doctor.checks import DoctorCheck, LeaveOut, Remark, fail, ok, register, warn
-from pilots.doctor.pilot_data import WEEK
+from pilots.doctor.data_checks import WEEK
+from pilots.doctor.registry import DoctorCheck, LeaveOut, Remark, fail, ok, register, warn
 from pilots.lib.database import snapshot
 from pilots.lib.stats import MIN_CELL
 from pilots.lib.window import Window

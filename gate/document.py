@@ -177,7 +177,7 @@ class AllowListUsed(Fingerprint):
 
 
 class MissingData(Document):
-    """One kind of data that one team lacks, and what mends it."""
+    """One kind of data that one team lacks, and how to collect it."""
 
     code: str
     installation: int

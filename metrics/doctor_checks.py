@@ -4,7 +4,7 @@ from django.conf import settings
 
 from metrics.models import DailyCounts
 from metrics.rollup import VERSION
-from pilots.doctor.checks import Action, DoctorCheck, Remark, ok, register, warn
+from pilots.doctor.registry import Action, DoctorCheck, Remark, ok, register, warn
 from pilots.models import Installation
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.utils.text import capfirst
 
-from pilots.doctor.checks import Action, Remark
+from pilots.doctor.registry import Action, Remark
 from pilots.jobs.kinds import job_kinds
 from pilots.jobs.schedules import has_github_app
 from pilots.models import Installation

@@ -20,7 +20,13 @@ from metrics.review_time.timing import Timing
 from pilots.github.auth import InstallationClient, installation_client, personal_client
 from pilots.github.client import Client
 from pilots.github.errors import GitHubError, Missing, OutOfTime, RateLimited, Unavailable
-from pilots.github.history import Batch, History, has_pulls_against, through_graphql, through_rest
+from pilots.github.history import (
+    History,
+    HistoryPage,
+    has_pulls_against,
+    through_graphql,
+    through_rest,
+)
 from pilots.github.limits import IMPATIENT, PATIENT, Limits, page_limits
 from pilots.jobs.kinds import Postponed, Skipped, request_deadline, step_deadline
 from pilots.jobs.queue import start_job
@@ -186,14 +192,14 @@ def _app(repository: Repository, plan: BaselinePlan, max_wait: timedelta) -> Ins
 
 def _read(
     client: InstallationClient, repository: Repository, window: Window, base: str, after: str = ""
-) -> Iterator[Batch]:
+) -> Iterator[HistoryPage]:
     client.require("pull_requests", "contents")
     return through_graphql(
         client, repository.pk, repository.full_name, window, base=base, after=after or None
     )
 
 
-def _store_pages(client: InstallationClient, run: ReviewTimeRun) -> Iterator[Batch]:
+def _store_pages(client: InstallationClient, run: ReviewTimeRun) -> Iterator[HistoryPage]:
     """Resume from the run's cursor, yielding each page after it is committed."""
     schedule = parse_schedule(run.schedule) if run.schedule else None
     for batch in _read(client, run.repository, run.window, run.base, run.cursor):
@@ -212,7 +218,7 @@ def _store_pages(client: InstallationClient, run: ReviewTimeRun) -> Iterator[Bat
 
 
 def _time_all(
-    batches: Iterable[Batch], window: Window, schedule: Schedule | None, progress: Progress
+    batches: Iterable[HistoryPage], window: Window, schedule: Schedule | None, progress: Progress
 ) -> tuple[list[Timing], int]:
     """Return the timings, and how many pull requests were skipped."""
     timings, skipped = [], 0
@@ -236,6 +242,6 @@ def _time(pulls: Iterable[History], schedule: Schedule | None) -> list[Timing]:
     ]
 
 
-def _days_read(batch: Batch, window: Window) -> int:
+def _days_read(batch: HistoryPage, window: Window) -> int:
     """Measure progress in days, since GitHub cannot count a window's pull requests up front."""
     return min(max((window.end - batch.reached).days, 0), window.days)

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from metrics.review_time.schedule import Schedule
 from metrics.review_time.timing import StartBasis, TimedState, Timing
-from pilots.github.history import Event, EventKind, History
+from pilots.github.history import EventKind, History, TimelineEvent
 
 NEVER = datetime.max.replace(tzinfo=UTC)
 MINUTE = timedelta(minutes=1)
@@ -22,10 +22,10 @@ def time_review(
 ) -> Timing:
     """Time one pull request, in working time too if given a schedule. Logins are lower case."""
 
-    def by_author(event: Event) -> bool:
+    def by_author(event: TimelineEvent) -> bool:
         return bool(event.reviewer and pull.author and event.reviewer.id == pull.author.id)
 
-    def by_machine(event: Event) -> bool:
+    def by_machine(event: TimelineEvent) -> bool:
         who = event.reviewer
         return bool(who and (who.is_bot or who.login.lower() in agent_logins))
 
@@ -65,7 +65,7 @@ def time_review(
     )
 
 
-def _opened_as_draft(timeline: Sequence[Event], is_draft_now: bool) -> bool:
+def _opened_as_draft(timeline: Sequence[TimelineEvent], is_draft_now: bool) -> bool:
     """Infer it from the first draft or ready event, since GitHub does not record it."""
     changes = (
         event.kind for event in timeline if event.kind in (EventKind.DRAFTED, EventKind.READIED)
@@ -73,11 +73,11 @@ def _opened_as_draft(timeline: Sequence[Event], is_draft_now: bool) -> bool:
     return next(changes, EventKind.READIED if is_draft_now else None) is EventKind.READIED
 
 
-def _was_readied(timeline: Sequence[Event]) -> bool:
+def _was_readied(timeline: Sequence[TimelineEvent]) -> bool:
     return any(event.kind is EventKind.READIED for event in timeline)
 
 
-def _running_spans(pull: History, events: Sequence[Event], draft: bool) -> Iterator[Span]:
+def _running_spans(pull: History, events: Sequence[TimelineEvent], draft: bool) -> Iterator[Span]:
     """Yield the spans in which the pull request was neither a draft nor closed."""
     toggles = [event for event in events if event.kind in (EventKind.CLOSED, EventKind.REOPENED)]
     ends_closed = bool(toggles) and toggles[-1].kind is EventKind.CLOSED
@@ -85,7 +85,9 @@ def _running_spans(pull: History, events: Sequence[Event], draft: bool) -> Itera
         events = [event for event in events if event is not toggles[-1]]  # it came with the merge
     elif pull.closed_at and not pull.merged_at and not ends_closed:
         # Some closed pull requests have no `closed` event.
-        events = sorted([*events, Event(EventKind.CLOSED, pull.closed_at)], key=attrgetter("at"))
+        events = sorted(
+            [*events, TimelineEvent(EventKind.CLOSED, pull.closed_at)], key=attrgetter("at")
+        )
 
     closed = False
     since = None if draft else pull.created_at
@@ -102,7 +104,7 @@ def _running_spans(pull: History, events: Sequence[Event], draft: bool) -> Itera
 
 
 def _start(
-    pull: History, counted: Sequence[Event], running: Sequence[Span], opened_as_draft: bool
+    pull: History, counted: Sequence[TimelineEvent], running: Sequence[Span], opened_as_draft: bool
 ) -> tuple[datetime, StartBasis]:
     def first(kind: EventKind) -> datetime | None:
         return next((event.at for event in counted if event.kind is kind), None)
@@ -117,7 +119,7 @@ def _start(
     return pull.created_at, StartBasis.OPENED
 
 
-def _first_approval(counted: Sequence[Event]) -> tuple[datetime | None, int]:
+def _first_approval(counted: Sequence[TimelineEvent]) -> tuple[datetime | None, int]:
     """Return the first approval's time, and the number of commits reviewed up to it."""
     commits = set()
     for event in counted:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
 
-from pilots.doctor.checks import Action, Remark, warn
+from pilots.doctor.registry import Action, Remark, warn
 from pilots.lib.window import Window
 from pilots.models import Installation, Repository
 
@@ -40,7 +40,7 @@ class Gap(NamedTuple):
     remedy: str
     """`{}` stands for the command that does the same as `job`."""
     job: str | None = None
-    """The kind of job that mends it, if one can."""
+    """The kind of job that closes it, if one can."""
     since: date | None = None
     """The day that the job must go back to."""
 

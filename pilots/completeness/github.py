@@ -41,7 +41,7 @@ def short_reach(needed: Needed) -> Iterator[Gap]:
         fact = f"The sync reaches back only to {max(reaches):%Y-%m-%d}, after the window starts."
         required = required_reach(team)
         since = None if required and required <= needed.start else needed.window.since
-        yield mended_by("sync", "sync_too_recent", team, needed.start, fact, since=since)
+        yield gap_closed_by("sync", "sync_too_recent", team, needed.start, fact, since=since)
 
 
 def unlisted_repositories(needed: Needed) -> Iterator[Gap]:
@@ -59,7 +59,7 @@ def unlisted_repositories(needed: Needed) -> Iterator[Gap]:
         if begins < needed.end or not team.synced_at:
             where = f" in {listed([name for _, name in behind])}" if behind else ""
             fact = f"Changes{where} are not synced from {max(begins, needed.start):%Y-%m-%d} on."
-            yield mended_by("sync", "sync_behind", team, begins, fact)
+            yield gap_closed_by("sync", "sync_behind", team, begins, fact)
 
 
 def unread_pull_requests(needed: Needed) -> Iterator[Gap]:
@@ -80,7 +80,7 @@ def unread_pull_requests(needed: Needed) -> Iterator[Gap]:
     for team, pulls in _by_team(needed, rows):
         names = listed([name for _, name in sorted(pulls)])
         fact = f"Not read from GitHub yet: {counted(len(pulls), 'pull request')} ({names})."
-        yield mended_by("sync", "pull_requests_unread", team, min(pulls)[0], fact)
+        yield gap_closed_by("sync", "pull_requests_unread", team, min(pulls)[0], fact)
 
 
 def unpolled_reactions(needed: Needed) -> Iterator[Gap]:
@@ -92,7 +92,7 @@ def unpolled_reactions(needed: Needed) -> Iterator[Gap]:
             f"Reactions from {max(begins, needed.start):%Y-%m-%d} on are not all read, "
             f"on {counted(count, 'pull request')}."
         )
-        yield mended_by("sweep", "sweep_behind", team, begins, fact)
+        yield gap_closed_by("sweep", "sweep_behind", team, begins, fact)
 
 
 def removed_unpolled(needed: Needed) -> Iterator[Gap]:
@@ -134,7 +134,7 @@ def votes_awaiting_read(needed: Needed) -> Iterator[Gap]:
     for team, found in _by_team(needed, votes):
         count, begins = sum(count for *_, count in found), min(found)[0]
         fact = f"Held back until their pull requests are read: {counted(count, 'vote')}."
-        gap = mended_by("sync", "votes_awaiting_sync", team, begins, fact)
+        gap = gap_closed_by("sync", "votes_awaiting_sync", team, begins, fact)
         if not gap.job and not is_collected(team):
             gap = gap._replace(remedy="Import a `change` record for each of those pull requests.")
         yield gap
@@ -156,14 +156,14 @@ def refused_role_checks(needed: Needed) -> Iterator[Gap]:
                 f"GitHub has not told the role of {voters}, who cast {held}. Those count once "
                 "it answers, or once the reviewers are on the allow-list."
             )
-            yield mended_by("sync", "roles_unknown", team, min(found)[0], fact)
+            yield gap_closed_by("sync", "roles_unknown", team, min(found)[0], fact)
 
 
 def _is_readable(team: Installation) -> bool:
     return has_github_app() and team.is_active_on_github
 
 
-def mended_by(
+def gap_closed_by(
     job: str, code: str, team: Installation, begins: datetime, fact: str, since: date | None = None
 ) -> Gap:
     """Build a gap that `job` closes. If the App cannot read the team, the remedy says so."""

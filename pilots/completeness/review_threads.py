@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import Count, Min
 
 from pilots.completeness.gaps import Gap, Needed
-from pilots.completeness.github import is_collected, mended_by
+from pilots.completeness.github import gap_closed_by, is_collected
 from pilots.findings.owners import thread_owners, threads_unread
 from pilots.lib.window import midnight
 from pilots.lib.wording import counted
@@ -36,7 +36,7 @@ def unread_threads(needed: Needed) -> Iterator[Gap]:
         if readable:
             pulls = counted(sum(count for _, count in readable), "pull request")
             fact = f"The review threads of {pulls} are not read yet."
-            yield mended_by("sync", "threads_unread", team, min(readable)[0], fact)
+            yield gap_closed_by("sync", "threads_unread", team, min(readable)[0], fact)
 
 
 def threads_not_exported(needed: Needed) -> Iterator[Gap]:

@@ -6,7 +6,7 @@ from django.utils import timezone
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from pilots.doctor.checks import CheckStatus, Remark, doctor_checks
+from pilots.doctor.registry import CheckStatus, Remark, doctor_checks
 from pilots.lib.validation import Document
 from pilots.models import Installation
 

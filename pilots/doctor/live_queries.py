@@ -175,7 +175,7 @@ def _installation(s: LiveTarget) -> None:
         raise Missing("GitHub does not know the installation (HTTP 404)")
 
 
-def _timelines(batches: Iterable[history.Batch]) -> None:
+def _timelines(batches: Iterable[history.HistoryPage]) -> None:
     if (batch := next(iter(batches), None)) and batch.skipped:
         raise Unreadable(f"GitHub could not return {batch.skipped:,} of the pull requests")
 

@@ -8,7 +8,7 @@ from pilots.models import Bot, Card, Display, Vote
 from pilots.models.cards import CardStatus, Thumb, VoteSource
 from pilots.records.base import Key, Ref
 from pilots.records.cards import CardRecord
-from pilots.sync.showing import Shown, reported, showing_at, takes_votes
+from pilots.sync.card_showing import Shown, reported, showing_at, takes_votes
 
 Cards = dict[Ref, Card | CardEvent]
 

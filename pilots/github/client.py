@@ -14,9 +14,9 @@ import requests
 from django.utils import timezone
 
 from pilots.github import errors
+from pilots.github.batch_sizes import Sizes
 from pilots.github.limits import PATIENT, Limits, call_within, is_exhausted, seconds_to_wait
 from pilots.github.refusals import connection_fault, names_allow_list, refusal
-from pilots.github.sizes import Sizes
 
 API_VERSION = "2022-11-28"  # the newest that every supported Enterprise Server has
 TIMEOUT = (10, 20)  # seconds to connect, and to read; GitHub itself gives up after 10

@@ -11,7 +11,7 @@ from pydantic import AliasChoices, AliasPath, Field
 
 from pilots.github.client import Client, QueryError
 from pilots.github.errors import Missing, OutOfTime, TooHeavy, Unreadable
-from pilots.github.landing import CLOSER, merged_at
+from pilots.github.merge_time import CLOSER, merged_at
 from pilots.github.paging import PAGE_INFO, Connection, Node, NodePage, as_unreadable, pages
 from pilots.github.pulls import COMMITS, LABELS, Commit, check_repository
 from pilots.github.values import ACCOUNT_FIELDS, Account, Actor, Value
@@ -31,7 +31,7 @@ class EventKind(Enum):
     REOPENED = auto()
 
 
-class Event(NamedTuple):
+class TimelineEvent(NamedTuple):
     kind: EventKind
     at: datetime
     reviewer: Account | None = None
@@ -54,14 +54,14 @@ class History(_Dated):
     body: str | None = Field(None, repr=False)
     labels: Sequence[str] = Field((), repr=False)
     commits: Sequence[Commit] = ()
-    events: Sequence[Event] = ()
+    events: Sequence[TimelineEvent] = ()
 
     def is_by(self, logins: Collection[str]) -> bool:
         """Whether its author is one of `logins`, which must be in lower case."""
         return self.author is not None and self.author.login.lower() in logins
 
 
-class Batch(NamedTuple):
+class HistoryPage(NamedTuple):
     pulls: list[History]
     reached: datetime
     """The oldest opening time read so far. Reading goes from newest to oldest."""
@@ -105,7 +105,7 @@ _KINDS = {
 }
 
 
-def _events(timeline: Iterable[Node]) -> list[Event]:
+def _events(timeline: Iterable[Node]) -> list[TimelineEvent]:
     items = [_Item.parse(entry) for entry in timeline]
     # Dismissing a review overwrites its state, so take the original from the dismissal event.
     before = {str(item.dismissed): item.dismissed_state for item in items if item.dismissed}
@@ -118,7 +118,7 @@ def _events(timeline: Iterable[Node]) -> list[Event]:
             kind = EventKind.APPROVED
         if kind and item.at and state != "pending":
             commit = _reviewed_commit(item.commit, item.at, force_pushes)
-            events.append(Event(kind, item.at, item.reviewer, commit))
+            events.append(TimelineEvent(kind, item.at, item.reviewer, commit))
     return events
 
 
@@ -170,7 +170,7 @@ def through_graphql(
     *,
     base: str = "",
     after: str | None = None,
-) -> Iterator[Batch]:
+) -> Iterator[HistoryPage]:
     """Yield pages of pull requests, newest first. An empty `base` means every branch."""
     owner, _, name = full_name.partition("/")
 
@@ -217,7 +217,7 @@ def through_graphql(
         after = first.next_cursor
         for page in takewhile(is_too_new, walk("createdAt", 100, after)):
             after = page.next_cursor
-            yield Batch([], window.end, after)
+            yield HistoryPage([], window.end, after)
         full = full_pages(after)
     else:
         full = chain([first], full)
@@ -228,7 +228,7 @@ def through_graphql(
             return
 
 
-def _read_page(client: Client, page: NodePage, window: Window) -> Batch:
+def _read_page(client: Client, page: NodePage, window: Window) -> HistoryPage:
     """Read the page's pull requests in the window, and count those that are null or incomplete."""
     incomplete = {error.path[0] for error in page.errors}
     pulls: list[History] = []
@@ -239,7 +239,7 @@ def _read_page(client: Client, page: NodePage, window: Window) -> Batch:
         elif (opened_at := _opened_at(node)) >= window.end:
             skipped = 0  # The nulls so far were newer than this, so also outside the window.
         elif (reached := opened_at) < window.start:
-            return Batch(pulls, reached, None, skipped)
+            return HistoryPage(pulls, reached, None, skipped)
         elif index in incomplete:
             skipped += 1
         else:
@@ -255,7 +255,7 @@ def _read_page(client: Client, page: NodePage, window: Window) -> Batch:
                     raise
                 page.size.forget()
                 skipped += 1
-    return Batch(pulls, reached, page.next_cursor, skipped)
+    return HistoryPage(pulls, reached, page.next_cursor, skipped)
 
 
 def has_pulls_against(client: Client, full_name: str, base: str) -> bool:
@@ -293,7 +293,7 @@ def through_rest(
     *,
     base: str = "",
     skipped_authors: Collection[str] = (),
-) -> Iterator[Batch]:
+) -> Iterator[HistoryPage]:
     """Yield pull requests newest first, with GETs only. Each timeline includes the commits."""
     order = {"state": "all", "sort": "created", "direction": "desc"}
     listed = client.pages(
@@ -312,11 +312,13 @@ def through_rest(
         try:
             timeline = list(client.pages(f"/repos/{quote(name)}/issues/{pull.number}/timeline"))
         except Missing:
-            yield Batch([], pull.created_at, skipped=1)
+            yield HistoryPage([], pull.created_at, skipped=1)
             continue
         commits = [entry for entry in timeline if entry.get("event") == "committed"]
         relevant = [entry for entry in timeline if entry.get("event") in _REST_EVENTS]
-        yield Batch([_history(item, item.get("labels") or [], commits, relevant)], pull.created_at)
+        yield HistoryPage(
+            [_history(item, item.get("labels") or [], commits, relevant)], pull.created_at
+        )
 
 
 class _BaseRepository(Value):

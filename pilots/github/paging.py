@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
+from pilots.github.batch_sizes import BatchSize
 from pilots.github.client import Answer, Client, QueryError, Variables
 from pilots.github.errors import GitHubError, Missing, TimedOut, TooHeavy, Unreadable
-from pilots.github.sizes import BatchSize
 
 PAGE_INFO = "pageInfo { hasNextPage endCursor }"
 

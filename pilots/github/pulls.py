@@ -9,7 +9,7 @@ from pydantic import AliasPath, Field
 
 from pilots.github.client import Client, Variables
 from pilots.github.errors import Missing, TimedOut, TooHeavy, Unreadable
-from pilots.github.landing import CLOSER, merged_at
+from pilots.github.merge_time import CLOSER, merged_at
 from pilots.github.paging import (
     PAGE_INFO,
     Connection,

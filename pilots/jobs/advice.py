@@ -12,7 +12,7 @@ from pilots.models.work import JobState
 
 _REDONE_BY = {"read": "sync", "reviewers": "sync"}
 """For a kind with no schedule, the scheduled kind that also does its work."""
-_APART = ["baseline", "live"]
+_NOT_COVERED_BY_SYNC = ["baseline", "live"]
 """Kinds that send requests which a sync does not, so a good sync does not clear their failure."""
 _NOT_REPEATED = "It is not tried again by itself."
 
@@ -52,7 +52,7 @@ def advice_on(job: Job) -> Advice | None:
     return Advice(lost, following, cause.remedy, can_retry=bool(kind) and cause.retry_helps)
 
 
-def unmended(failed: QuerySet[Job], team: Installation | None) -> QuerySet[Job]:
+def unresolved(failed: QuerySet[Job], team: Installation | None) -> QuerySet[Job]:
     """Leave out the failed jobs that later work of the same kind has made good.
 
     The team's `synced_at` and `swept_at` count too, since a run from the command line has no job.
@@ -66,7 +66,9 @@ def unmended(failed: QuerySet[Job], team: Installation | None) -> QuerySet[Job]:
     )
     if team and team.synced_at:
         by_sync = Q(kind__in=["sync", *_REDONE_BY]) | Q(cause__in=codes_that_block_github())
-        failed = failed.exclude(by_sync & ~Q(kind__in=_APART), finished_at__lt=team.synced_at)
+        failed = failed.exclude(
+            by_sync & ~Q(kind__in=_NOT_COVERED_BY_SYNC), finished_at__lt=team.synced_at
+        )
     if team and team.swept_at:
         failed = failed.exclude(kind="sweep", finished_at__lt=team.swept_at)
     return failed.filter(~Exists(succeeded))
@@ -77,7 +79,7 @@ def _is_superseded(job: Job) -> bool:
         return Job.objects.filter(
             key=job.key, state=JobState.DONE, cause="", finished_at__gt=job.finished_at
         ).exists()
-    return not unmended(Job.objects.filter(pk=job.pk), job.installation).exists()
+    return not unresolved(Job.objects.filter(pk=job.pk), job.installation).exists()
 
 
 def _is_for_chosen_days(job: Job) -> bool:

@@ -77,7 +77,7 @@ def work_out_verdicts(client: InstallationClient, changes: Mapping[PullRef, Chan
     )
 
 
-def notice_mended_policies(client: InstallationClient, team: Installation) -> None:
+def recheck_faulty_policies(client: InstallationClient, team: Installation) -> None:
     """Reread the policy file of each repository that the doctor warns of, on its default branch.
 
     Verdicts come only with merges, so the warning would otherwise last until the next merge.

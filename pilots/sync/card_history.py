@@ -6,8 +6,8 @@ from datetime import datetime
 from pilots.github.comments import Comment, Revision
 from pilots.models import Bot
 from pilots.models.cards import DisplayStatus
+from pilots.sync.card_showing import Shown, reported, showing_at, takes_votes
 from pilots.sync.markers import is_the_bot, status_of
-from pilots.sync.showing import Shown, reported, showing_at, takes_votes
 
 
 def displays_of(comment: Comment, bot: Bot | None, stored: Sequence[Shown]) -> list[Shown]:

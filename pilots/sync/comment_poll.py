@@ -22,12 +22,12 @@ from pilots.records.base import Record
 from pilots.records.cards import CardRecord, DisplayRecord, VoteRecord
 from pilots.records.store import BATCH_SIZE, store_records
 from pilots.sync.card_history import displays_of
+from pilots.sync.card_showing import Shown, reported
 from pilots.sync.edits_read import fingerprints, is_up_to_date
-from pilots.sync.markers import is_the_bot, owner_of, seems_anothers, was_never_its_card
+from pilots.sync.markers import belongs_to_another, is_the_bot, owner_of, was_never_its_card
 from pilots.sync.other_comments import app_activity, other_thumbs
 from pilots.sync.read_queue import locked
 from pilots.sync.run import Batch, Run
-from pilots.sync.showing import Shown, reported
 from pilots.sync.votes import CardComment, ReactionVote, reaction_votes
 
 Displays = Mapping[int, Mapping[Shown, int]]
@@ -167,7 +167,7 @@ class _Edits:
             due = list(stored)
             if not comment.lacks_edits and (not stored or _still_follows(bot, comment, stored)):
                 due = displays_of(comment, None if _is_lost(comment, bot, owner, due) else bot, due)
-            if reported(due) and seems_anothers(comment, bot, bots):
+            if reported(due) and belongs_to_another(comment, bot, bots):
                 unconfirmed.update(shown.card for shown in due)
             if due or stored:
                 cards.append(CardComment(comment, due, list(stored)))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from pilots.github.comments import TIMESTAMP_SKEW, Comment
 from pilots.models import Change
-from pilots.sync.showing import Shown
+from pilots.sync.card_showing import Shown
 
 
 def is_up_to_date(change: Change, comment: Comment, stored: Collection[Shown]) -> bool:

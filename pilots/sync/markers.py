@@ -93,7 +93,7 @@ def was_never_its_card(comment: Comment, bot: Bot, owner: Bot) -> bool:
     return len(owner.marker) > len(bot.marker) and bool(held) and all(held)
 
 
-def seems_anothers(comment: Comment, bot: Bot, bots: Sequence[Bot]) -> bool:
+def belongs_to_another(comment: Comment, bot: Bot, bots: Sequence[Bot]) -> bool:
     """Whether GitHub shows the comment as a rival's card, or as from another account."""
     if bot.login and comment.author and not is_the_bot(bot, comment.author):
         return True

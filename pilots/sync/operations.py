@@ -17,7 +17,7 @@ from pilots.lib.terminal import Progress, no_progress
 from pilots.lib.window import midnight
 from pilots.models import Change, Installation, Reviewer
 from pilots.models.changes import NEEDS_READ, QUALIFIES
-from pilots.policy.merged import notice_mended_policies, without_verdict, work_out_verdicts
+from pilots.policy.merged import recheck_faulty_policies, without_verdict, work_out_verdicts
 from pilots.sync.comment_poll import poll_comments
 from pilots.sync.listing import list_changes, rewind_listings
 from pilots.sync.pulls import dequeue_missing, read_batch, skip_unreadable
@@ -74,7 +74,7 @@ def sync(run: Run, since: datetime | None = None) -> None:
         skip_unreadable(run, read_reviewers(run, batch))
     verify_voters(run, changes, recheck=True)
     apply_policy_to_merges(run)
-    notice_mended_policies(run.client, team)
+    recheck_faulty_policies(run.client, team)
     if not state.unlisted:
         Installation.objects.filter(pk=team.pk).update(synced_at=state.started_at)
     # Threads come last, since the gate does not need them.

@@ -11,9 +11,9 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from pilots.github.auth import InstallationClient
+from pilots.github.batch_sizes import BatchSize
 from pilots.github.errors import OutOfTime
 from pilots.github.pulls import PullRef
-from pilots.github.sizes import BatchSize
 from pilots.jobs.kinds import Postponed
 from pilots.lib.terminal import Progress, no_progress
 from pilots.models import Change, Installation

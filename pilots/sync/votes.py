@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pilots.github.comments import Comment
 from pilots.models.cards import DisplayStatus, Thumb
-from pilots.sync.showing import Shown, showing_at, takes_votes
+from pilots.sync.card_showing import Shown, showing_at, takes_votes
 
 THUMBS = {"THUMBS_UP": Thumb.UP, "THUMBS_DOWN": Thumb.DOWN}
 

@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from gate.audit import grading
+from gate.audit.comment_text import FindingText, TextState, text_of
 from gate.audit.models import Audit, AuditItem, GradeValue
-from gate.audit.text import FindingText, TextState, text_of
 from graft.console.github_links import thread_url
 from graft.console.pages import RowGone, errors_as_messages, page, require, sentence
 

@@ -20,8 +20,8 @@ from graft.console.pages import page, require, sentence, url_of
 from graft.console.report import GateView
 from graft.console.setup_guide import setup_guide
 from incidents.models import Incident
-from pilots.doctor.checks import CheckStatus
 from pilots.doctor.diagnosis import Diagnosis, diagnose
+from pilots.doctor.registry import CheckStatus
 from pilots.lib.errors import GraftError
 from pilots.lib.wording import counted, listed
 from pilots.models import Installation, Job

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from pilots.doctor.checks import CheckStatus
 from pilots.doctor.diagnosis import diagnose
+from pilots.doctor.registry import CheckStatus
 from pilots.lib.command import GraftCommand, name_argument
 from pilots.lib.errors import CheckFailed, UsageError
 from pilots.management.options import add_installation

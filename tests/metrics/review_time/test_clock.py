@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from metrics.review_time.clock import time_review
 from metrics.review_time.schedule import parse_schedule
-from pilots.github.history import Event, EventKind, History
+from pilots.github.history import EventKind, History, TimelineEvent
 from pilots.github.values import Account
 
 FRIDAY = datetime(2026, 11, 6, tzinfo=UTC)
@@ -23,7 +23,9 @@ def at(hours):
 
 
 def on(hours, kind, who=ANN, commit="a"):
-    return Event(kind, at(hours), who if kind in (REQUESTED, APPROVED, REVIEWED) else None, commit)
+    return TimelineEvent(
+        kind, at(hours), who if kind in (REQUESTED, APPROVED, REVIEWED) else None, commit
+    )
 
 
 def clock(*events, merged=None, closed=None, draft=False, author=AUTHOR, schedule=None):

@@ -7,7 +7,7 @@ import pytest
 
 from metrics.review_time.aggregates import aggregate
 from metrics.review_time.clock import time_review
-from pilots.github.history import Event, EventKind
+from pilots.github.history import EventKind, TimelineEvent
 
 OPENED = datetime(2026, 11, 2, 9, tzinfo=UTC)
 
@@ -29,7 +29,9 @@ def test_a_closed_pull_request_went_unreviewed_only_if_it_was_ready(is_draft, ki
         created_at=OPENED,
         merged_at=None,
         closed_at=OPENED + timedelta(hours=1),
-        events=[Event(kind, OPENED + timedelta(minutes=n + 1)) for n, kind in enumerate(kinds)],
+        events=[
+            TimelineEvent(kind, OPENED + timedelta(minutes=n + 1)) for n, kind in enumerate(kinds)
+        ],
     )
 
     assert aggregate([time_review(pull, "agent")]).agent.never_reviewed == unreviewed

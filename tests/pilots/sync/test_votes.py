@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pilots.github.comments import Comment
 from pilots.models import Card, Change, Display, Vote
 from pilots.sync import comment_poll
-from pilots.sync.showing import Shown
+from pilots.sync.card_showing import Shown
 from pilots.sync.votes import CardComment, reaction_votes
 from tests.support import rows
 from tests.support.github.protocol import Reply

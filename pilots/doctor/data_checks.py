@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, Min, OuterRef, Sum
 from django.db.models.functions import Coalesce
 
 from pilots.completeness.check import check_completeness
-from pilots.doctor.checks import Action, Remark, fail, ok, warn
+from pilots.doctor.registry import Action, Remark, fail, ok, warn
 from pilots.lib.window import Window, midnight
 from pilots.lib.wording import counted, listed
 from pilots.models import Card, Change, Installation, Reviewer, Spend, Vote

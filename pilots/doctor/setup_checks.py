@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 
 from django.db.models import Count, Max, Q
 
-from pilots.doctor.checks import Action, Remark, fail, ok, warn
+from pilots.doctor.registry import Action, Remark, fail, ok, warn
 from pilots.github.permissions import missing_permissions
-from pilots.jobs.advice import unmended
+from pilots.jobs.advice import unresolved
 from pilots.jobs.causes import INCOMPLETE, cause_named
 from pilots.jobs.runner import PENDING
 from pilots.jobs.schedules import has_github_app, missing_schedules, wanted_schedules
@@ -91,7 +91,7 @@ def check_jobs(team: Installation, now: datetime) -> list[Remark]:
     recent = Job.objects.filter(
         concerned, state=JobState.FAILED, finished_at__gte=now - timedelta(hours=24)
     )
-    failed = unmended(recent, team)
+    failed = unresolved(recent, team)
     by_kind = dict(failed.values_list("kind").annotate(count=Count("*")).order_by("-count", "kind"))
     latest = failed.order_by("finished_at").last() if by_kind else None
     if latest is None:
