@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from django.conf import settings
 from pydantic import Field
 
-from pilots.github.client import Client
+from pilots.github.client import Auth, Client
 from pilots.github.errors import Forbidden, GitHubError, InstallationGone, Missing
 from pilots.github.limits import PATIENT, Limits
 from pilots.github.permissions import require_permissions
@@ -29,22 +29,16 @@ SPREAD_WAITS = (1, 2, 2)
 
 
 @dataclass
-class TokenAuth:
+class TokenAuth(Auth):
     secret: str = field(repr=False)
     advice: str = "check that the token is right and has not expired"
 
     def token(self, client: Client) -> str:
         return self.secret
 
-    def wait_to_retry(self) -> float:
-        return 0
-
-    def discard(self) -> bool:
-        return False
-
 
 @dataclass
-class AppAuth:
+class AppAuth(Auth):
     app_id: str
     key: RSAPrivateKey
     advice: str = "check GITHUB_APP_ID, GITHUB_APP_PRIVATE_KEY_PATH and this machine's clock"
@@ -55,12 +49,6 @@ class AppAuth:
         claims = {"iss": self.app_id, "iat": now - 60, "exp": now + 9 * 60}
         return jwt.encode(claims, self.key, algorithm="RS256")
 
-    def wait_to_retry(self) -> float:
-        return 0
-
-    def discard(self) -> bool:
-        return False
-
 
 class Grant(Value):
     token: str = Field(repr=False)
@@ -70,7 +58,7 @@ class Grant(Value):
 
 
 @dataclass
-class InstallationAuth:
+class InstallationAuth(Auth):
     app: AppAuth
     installation_id: int
     advice: str = "a new installation token was refused too"

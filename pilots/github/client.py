@@ -37,9 +37,11 @@ class Auth(Protocol):
 
     def wait_to_retry(self) -> float:
         """The seconds after which to send a rejected token again, or 0 if that would not help."""
+        return 0
 
     def discard(self) -> bool:
         """Drop a rejected token. Return whether a new one can be requested."""
+        return False
 
 
 class QueryError(NamedTuple):

@@ -1,8 +1,13 @@
 """GitHub errors. Messages never quote a URL or GitHub's own text, as those can name people."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from typing import TypeVar
 
 from pilots.lib.errors import Aborted, ExitCode
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 class GitHubError(Aborted):
@@ -84,3 +89,7 @@ class Missing(Unreadable):
 
 class Forbidden(Unreadable):
     """A refusal that is not a rate limit."""
+
+
+def readable(answers: Mapping[K, V | Unreadable]) -> dict[K, V]:
+    return {key: answer for key, answer in answers.items() if not isinstance(answer, Unreadable)}

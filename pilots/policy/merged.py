@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TypeVar
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from pilots.github.auth import InstallationClient
-from pilots.github.errors import Unreadable
+from pilots.github.errors import readable
 from pilots.github.merges import Blob, MergedWork, read_file_at, read_merges, read_work
 from pilots.github.pulls import PullRef
 from pilots.lib.errors import InvalidFile
@@ -21,9 +20,6 @@ from pilots.policy.verdict import PullFacts, decide
 from pilots.records.cards import VerdictRecord
 from pilots.records.store import store_records
 from pilots.sync.provenance import agents_named
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 
 def without_verdict(changes: QuerySet[Change]) -> QuerySet[Change]:
@@ -39,9 +35,9 @@ def work_out_verdicts(client: InstallationClient, changes: Mapping[PullRef, Chan
     It costs three requests for each 50 pull requests, plus one for each that renames a file.
     """
     client.require("pull_requests", "contents")
-    merges = _readable(read_merges(client, list(changes)))
+    merges = readable(read_merges(client, list(changes)))
     bases = {ref: (ref.full_name, merge.base_before) for ref, merge in merges.items()}
-    files = _readable(read_file_at(client, POLICY_PATH, bases.values()))
+    files = readable(read_file_at(client, POLICY_PATH, bases.values()))
 
     outcomes: dict[PullRef, PolicyOutcome] = {}
     policies: dict[PullRef, Policy] = {}
@@ -56,7 +52,7 @@ def work_out_verdicts(client: InstallationClient, changes: Mapping[PullRef, Chan
             outcomes[ref] = PolicyOutcome.POLICY_INVALID
 
     names_agents = any(rule.match.agent for policy in policies.values() for rule in policy.rules)
-    works = _readable(read_work(client, list(policies), with_texts=names_agents))
+    works = readable(read_work(client, list(policies), with_texts=names_agents))
     risks = _risks([changes[ref] for ref in works])
     for ref, work in works.items():
         change = changes[ref]
@@ -86,13 +82,9 @@ def recheck_faulty_policies(client: InstallationClient, team: Installation) -> N
     if faults.is_unused:
         return
     heads = {(name, "HEAD"): pk for name, pk in (faults.missing | faults.invalid).items()}
-    files = _readable(read_file_at(client, POLICY_PATH, heads))
+    files = readable(read_file_at(client, POLICY_PATH, heads))
     if mended := [heads[head] for head, blob in files.items() if blob and _policy_in(blob)]:
         team.repositories.filter(pk__in=mended).update(policy_valid_at=timezone.now())
-
-
-def _readable(answers: Mapping[K, V | Unreadable]) -> dict[K, V]:
-    return {key: answer for key, answer in answers.items() if not isinstance(answer, Unreadable)}
 
 
 @lru_cache(maxsize=8)

@@ -13,7 +13,7 @@ from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from pilots.github.accounts import RepositoryUser, can_triage, known_to_triage
-from pilots.github.errors import QueryRejected, TooHeavy, Unreadable
+from pilots.github.errors import QueryRejected, TooHeavy, Unreadable, readable
 from pilots.github.paging import as_unreadable
 from pilots.github.pulls import PullRef, Reviewing, read_reviewing
 from pilots.github.values import Account
@@ -42,7 +42,7 @@ def read_reviewers(
 ) -> Mapping[PullRef, Reviewing | Unreadable]:
     """Read and store the reviewers of these pull requests. Return GitHub's answer for each."""
     answers = read_reviewing(run.client, list(batch))
-    store_reviewers(run, batch, _readable(answers), ask_again=ask_again)
+    store_reviewers(run, batch, readable(answers), ask_again=ask_again)
     return answers
 
 
@@ -74,7 +74,7 @@ def verify_everyone(run: Run, batch: Batch) -> Mapping[PullRef, Reviewing | Unre
     waiting = set(unverified.values_list("change__repository", "user_id"))
     people = {
         (ref.repository_id, user.id): RepositoryUser(ref.repository_id, ref.full_name, user)
-        for ref, pull in _readable(answers).items()
+        for ref, pull in readable(answers).items()
         for user, _ in _candidates(pull, sees_members=False)
     }
     _verify_all(run, unverified, [person for key, person in people.items() if key in waiting])
@@ -105,10 +105,6 @@ def known_reviewers(batch: Batch) -> set[tuple[int, int]]:
 def _pairs(reviewers: QuerySet[Reviewer]) -> set[tuple[int, int]]:
     """The reviewers as (pull request's primary key, user id)."""
     return set(reviewers.values_list("change", "user_id"))
-
-
-def _readable(answers: Mapping[PullRef, Reviewing | Unreadable]) -> dict[PullRef, Reviewing]:
-    return {ref: found for ref, found in answers.items() if isinstance(found, Reviewing)}
 
 
 def _lock(changes: QuerySet[Change]) -> set[int]:
