@@ -208,8 +208,7 @@ def _making_room(totals: Totals, more: int) -> Totals:
 
 
 def _verdict_after(totals: Totals, more: Score) -> Verdict:
-    later = _making_room(totals, more.n)
-    return rule.decide(replace(later, voters=with_more_votes(later.voters, more))).verdict
+    return _decide_with(_making_room(totals, more.n), more).verdict
 
 
 def _after(totals: Totals, pace: Pace, days: int) -> Totals:
@@ -235,13 +234,15 @@ def _settled(later: Totals) -> Decision:
     now = later.score
     more = sum(later.team_votes) - now.n
     up, remainder = divmod(more * now.up, now.n)
-    low, high = (
-        rule.decide(replace(later, voters=with_more_votes(later.voters, Score(ups, more - ups))))
-        for ups in (up, up + bool(remainder))
-    )
-    if low.verdict == high.verdict or low.verdict == Verdict.INSUFFICIENT_DATA:
+    low = _decide_with(later, Score(up, more - up))
+    if low.verdict == Verdict.INSUFFICIENT_DATA or not remainder:
         return low
-    return high._replace(verdict=Verdict.INSUFFICIENT_DATA)
+    high = _decide_with(later, Score(up + 1, more - up - 1))
+    return low if high.verdict == low.verdict else high._replace(verdict=Verdict.INSUFFICIENT_DATA)
+
+
+def _decide_with(later: Totals, more: Score) -> Decision:
+    return rule.decide(replace(later, voters=with_more_votes(later.voters, more)))
 
 
 def with_more_votes(voters: Sequence[Score], more: Score) -> list[Score]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from gate import thresholds
@@ -105,7 +106,7 @@ class Totals:
     unreported: Unreported | None = None
     """None if the bot reported no vote."""
 
-    @property
+    @cached_property
     def score(self) -> Score:
         return Score.total(self.voters)
 
