@@ -95,7 +95,8 @@ def receive(guid: str, event: str, ids: PayloadIds) -> bool:
             start_job("discover", None)
         return event in TEAM_EVENTS
 
-    known = Repository.objects.active().filter(pk=ids.repository, installation=team).exists()
+    repositories = Repository.objects.active().filter(installation=team)
+    known = ids.repository and repositories.filter(pk=ids.repository).exists()
     try:
         return _store(guid, event, ids, team, ids.repository if known else None)
     except IntegrityError:

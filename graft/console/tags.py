@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from django import template
@@ -42,6 +43,7 @@ register.simple_tag(navigation.back_link, name="back_link")
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> SafeString:
     sprite = static("console/icons.svg")
     return format_html(

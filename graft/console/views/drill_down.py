@@ -21,7 +21,7 @@ from graft.console.views.scope import ScopeForm
 from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.ids import MAX_ID, parse_id
 from pilots.lib.window import midnight
-from pilots.models import Card, Installation, Repository, Vote
+from pilots.models import Card, Installation, Repository
 from pilots.models.cards import Thumb
 
 ROWS_PER_PAGE = 50
@@ -97,7 +97,7 @@ def votes(request: HttpRequest) -> HttpResponse:
     plan_for_full_scans()
     found = effective_votes(choices.scope).filter(narrowed.condition())
     block = F("card__change") / PULL_REQUESTS_PER_BLOCK
-    cells = found.values_list("eligibility", block).annotate(Count("pk")).order_by()
+    cells = found.values_list("eligibility", block).annotate(n=Count("*")).order_by()
     name = narrowed.cleaned_data["eligibility"]
     chosen = Eligibility[name.upper()].value if name else None
     counts, blocks = Counter[int](), Counter[int]()
@@ -134,10 +134,7 @@ def votes(request: HttpRequest) -> HttpResponse:
 
 def _vote_rows(request: HttpRequest, votes: FindVotes, blocks: Counter[int]) -> dict[str, Any]:
     listing = _page_of_votes(request, votes, blocks)
-    codes = dict(listing)
-    stored = Vote.objects.select_related("card__change__repository__installation").in_bulk(codes)
-    rows = [(stored[pk], Eligibility(code)) for pk, code in codes.items() if pk in stored]
-    return {"listing": listing, "rows": rows}
+    return {"listing": listing, "rows": [(vote, Eligibility(vote.eligibility)) for vote in listing]}
 
 
 def _voter_totals(request: HttpRequest, votes: QuerySet[Any]) -> dict[str, Any]:
@@ -207,6 +204,10 @@ def _page_of_votes(request: HttpRequest, votes: FindVotes, blocks: Counter[int])
     near = votes(Q(card__gte=cards["low"], card__lte=cards["high"])).filter(
         card__change__id__range=changes
     )
-    rows = near.order_by("-card__change", "-voted_at", "-pk").values_list("pk", "eligibility")
+    rows = (
+        near.select_related("card__change")
+        .prefetch_related("card__change__repository__installation")
+        .order_by("-card__change", "-voted_at", "-pk")
+    )
     listing.object_list = list(rows[start - before[first] : end - before[first]])
     return listing
