@@ -21,10 +21,10 @@ from gate.scope import Scope
 from gate.tally import RepositoryTally, Tally, scores_by
 from pilots.models import Repository
 
-Repositories = Mapping[int, Repository]
+RepositoriesById = Mapping[int, Repository]
 
 
-def repositories_of(scope: Scope) -> Repositories:
+def repositories_of(scope: Scope) -> RepositoriesById:
     return scope.trial.repositories().in_bulk()
 
 
@@ -32,7 +32,7 @@ def overall_sample(tally: Tally) -> Sample:
     return _sample(tally.repositories.values())
 
 
-def team_samples(tally: Tally, scope: Scope, repositories: Repositories) -> list[TeamSample]:
+def team_samples(tally: Tally, scope: Scope, repositories: RepositoriesById) -> list[TeamSample]:
     teams = _by_team(tally, repositories)
     return [
         TeamSample(
@@ -43,7 +43,7 @@ def team_samples(tally: Tally, scope: Scope, repositories: Repositories) -> list
 
 
 def repository_samples(
-    tally: Tally, scope: Scope, repositories: Repositories
+    tally: Tally, scope: Scope, repositories: RepositoriesById
 ) -> list[RepositorySample]:
     if scope.team_by != TeamBy.REPOSITORY:
         return []
@@ -68,7 +68,7 @@ def _sample(repositories: Collection[RepositoryTally]) -> Sample:
     )
 
 
-def _by_team(tally: Tally, repositories: Repositories) -> dict[int, list[RepositoryTally]]:
+def _by_team(tally: Tally, repositories: RepositoriesById) -> dict[int, list[RepositoryTally]]:
     """Group the repositories by their team's id. A team with no votes has an empty list."""
     teams = defaultdict(list)
     for pk, each in tally.repositories.items():
@@ -76,7 +76,7 @@ def _by_team(tally: Tally, repositories: Repositories) -> dict[int, list[Reposit
     return teams
 
 
-def breakdowns(tally: Tally, repositories: Repositories) -> Breakdowns:
+def breakdowns(tally: Tally, repositories: RepositoriesById) -> Breakdowns:
     teams = _by_team(tally, repositories)
 
     def by_column(name: str, label_of: Callable[[Any], str]) -> list[Slice]:

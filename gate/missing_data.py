@@ -24,7 +24,7 @@ def missing_data(gaps: Iterable[Gap]) -> list[MissingData]:
             installation=gap.team.pk,
             account=gap.team.account,
             message=gap.fact,
-            remedy=gap.remark._replace(fact="").render(),
+            remedy=gap.remedy_text,
             job=gap.job,
             job_since=gap.since,
         )

@@ -1,5 +1,6 @@
 """Remove a purged team from shared rows, and delete those that have no team left."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -7,9 +8,8 @@ from django.db.models import Q, QuerySet
 from gate.audit.models import Audit
 from gate.models import AllowList, Pilot, SavedComparison, SavedReport
 from gate.saved.comparisons import trim_comparison
-from gate.saved.reports import REDACTED, redact_names
+from gate.saved.reports import trim_report
 from pilots.models import Installation
-from pilots.purge.notes import name_pattern
 from pilots.purge.steps import PurgeStep, register
 
 
@@ -47,55 +47,13 @@ def _delete_own_audits(team: Installation) -> int:
     return Audit.objects.of_no_other_team(team.pk).delete()[1].get("gate.Audit", 0)
 
 
-def _trim_reports(team: Installation) -> int:
-    reports = SavedReport.objects.filter(teams=team)
-    count, name = reports.count(), name_pattern(team)
-    for saved in reports.order_by("pk").iterator(100):
-        removed: list[Any] = []
-        saved.document = _without(team.pk, saved.document, removed)
-        saved.document["teamsPurged"] += 1
-        if pilot := saved.document["pilot"]:
-            saved.document["pilot"] = name.sub(REDACTED, pilot)
-        redact_names(saved, name)
-        saved.wording = _wording_without(removed, saved.wording)
-        saved.save(update_fields=["document", "wording", "saved_by", "withdrawn_by"])
-    team.saved_reports.clear()
+def _trim_each(rows: Any, trim: Callable[[Any, Installation], None], team: Installation) -> int:
+    """Remove the team's part from each of its saved results, and unlink it from them."""
+    count: int = rows.count()
+    for saved in rows.order_by("pk").iterator(100):
+        trim(saved, team)
+    rows.clear()
     return count
-
-
-def _trim_comparisons(team: Installation) -> int:
-    count = team.saved_comparisons.count()
-    for saved in team.saved_comparisons.order_by("pk").iterator(100):
-        trim_comparison(saved, team)
-    team.saved_comparisons.clear()
-    return count
-
-
-def _without(installation: int, value: Any, removed: list[Any]) -> Any:
-    """A copy without the list items about this team, which are appended to `removed`."""
-    if isinstance(value, dict):
-        return {key: _without(installation, item, removed) for key, item in value.items()}
-    if not isinstance(value, list):
-        return value
-    kept = []
-    for item in value:
-        if isinstance(item, dict) and item.get("installation") == installation:
-            removed.append(item)
-        else:
-            kept.append(_without(installation, item, removed))
-    return kept
-
-
-def _wording_without(removed: list[Any], wording: dict[str, Any]) -> dict[str, Any]:
-    """Drop the sentences that quote a removed item, and the Markdown, which is rendered anew."""
-    messages = [item["message"] for item in removed if "message" in item]
-    return {
-        key: [line for line in text if not any(message in line for message in messages)]
-        if isinstance(text, list)
-        else text
-        for key, text in wording.items()
-        if key != "markdown"
-    }
 
 
 register(PurgeStep("audits", _delete_own_audits, ("gate.Audit",)))
@@ -105,7 +63,7 @@ register(
         "saved_reports",
         lambda team: _delete_unshared(SavedReport, team),
         ("gate.SavedReport",),
-        trim=_trim_reports,
+        trim=lambda team: _trim_each(team.saved_reports, trim_report, team),
         notes_on=SavedReport,
     )
 )
@@ -114,7 +72,7 @@ register(
         "saved_comparisons",
         lambda team: _delete_unshared(SavedComparison, team),
         ("gate.SavedComparison",),
-        trim=_trim_comparisons,
+        trim=lambda team: _trim_each(team.saved_comparisons, trim_comparison, team),
         notes_on=SavedComparison,
     )
 )

@@ -10,7 +10,7 @@ from django.db.models import Sum
 from gate import confidence, rule
 from gate.allow_lists import fingerprint
 from gate.breakdowns import (
-    Repositories,
+    RepositoriesById,
     breakdowns,
     by_day,
     overall_sample,
@@ -195,7 +195,9 @@ def allow_list_used(scope: Scope) -> AllowListUsed | None:
     )
 
 
-def _team_votes(votes_in: Mapping[int, int], scope: Scope, repositories: Repositories) -> list[int]:
+def _team_votes(
+    votes_in: Mapping[int, int], scope: Scope, repositories: RepositoriesById
+) -> list[int]:
     """Total each repository's votes by team, in a stable order. A team may be a repository."""
     if scope.team_by == TeamBy.REPOSITORY:
         return [votes_in.get(pk, 0) for pk in repositories]
@@ -205,7 +207,7 @@ def _team_votes(votes_in: Mapping[int, int], scope: Scope, repositories: Reposit
     return [teams[team.pk] for team in scope.trial.teams]
 
 
-def _unreported(tally: Tally, scope: Scope, repositories: Repositories) -> Unreported | None:
+def _unreported(tally: Tally, scope: Scope, repositories: RepositoriesById) -> Unreported | None:
     scores = tally.scores("reported")
     if True not in scores:
         return None
@@ -220,7 +222,7 @@ def _unreported(tally: Tally, scope: Scope, repositories: Repositories) -> Unrep
     return Unreported(score, voters.count() if score.n and not score.on_target else 0, teams)
 
 
-def _pace(tally: Tally, scope: Scope, repositories: Repositories) -> Pace:
+def _pace(tally: Tally, scope: Scope, repositories: RepositoriesById) -> Pace:
     dates = [date.fromordinal(day) for day in tally.scores("day")]
     # Today counts only once it has a vote: it is too soon to call it a quiet day.
     as_of = min(scope.window.until, max([today(), *(day + timedelta(1) for day in dates)]))

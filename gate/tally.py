@@ -19,7 +19,7 @@ from pilots.lib.database import DayOrdinal, stream
 from pilots.models.cards import Thumb
 from pilots.models.changes import NEEDS_READ
 
-Scores = dict[Any, list[int]]
+RunningScores = dict[Any, list[int]]
 """Running counts of [up, down] votes, by some value."""
 
 LABELS = {name: each.column for name, each in DIMENSIONS.items() if each.column} | {
@@ -29,7 +29,7 @@ LABELS = {name: each.column for name, each in DIMENSIONS.items() if each.column}
 """The columns with few distinct values. They are counted together, as one key for each vote."""
 
 
-def _scores() -> Scores:
+def _scores() -> RunningScores:
     return defaultdict(lambda: [0, 0])
 
 
@@ -37,7 +37,7 @@ def _scores() -> Scores:
 class RepositoryTally:
     """The counted votes of one repository."""
 
-    by: dict[str, Scores] = field(default_factory=lambda: defaultdict(_scores))
+    by: dict[str, RunningScores] = field(default_factory=lambda: defaultdict(_scores))
     """Counts by `day` (an ordinal) and by each name in `LABELS`."""
     voters: set[int] = field(default_factory=set)
     first_votes: Counter[int] = field(default_factory=Counter)
@@ -99,7 +99,7 @@ def tally_votes(scope: Scope) -> Tally:
     # a card's labels once, not for each of its votes.
     tally = Tally()
     repositories = defaultdict[int, RepositoryTally](RepositoryTally)
-    labels, users = defaultdict[Any, Scores](_scores), _scores()
+    labels, users = defaultdict[Any, RunningScores](_scores), _scores()
     pr_scores, card_scores = defaultdict[Any, int](int), defaultdict[Any, int](int)
     of_card = [name for name, column in LABELS.items() if column.startswith("card__")]
     of_vote = [name for name in LABELS if name not in of_card]
@@ -108,7 +108,7 @@ def tally_votes(scope: Scope) -> Tally:
     for (repository, _), its_rows in groupby(rows, pick("repository", "change")):
         its_repository = repositories[repository]
         voters, days = its_repository.voters, its_repository.by["day"]
-        cards: Scores = {}
+        cards: RunningScores = {}
         first_day, last_card = maxsize, None
         for row in its_rows:
             eligibility, card, is_new, user, day, down = vote_of(row)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gate.audit.sampling import allocate
-from gate.compare.intervals import ALPHA, t_quantile
-from pilots.lib.stats import Estimate, Z, difference, wilson
+from gate.compare.intervals import ALPHA
+from pilots.lib.stats import Estimate, Z, difference, t_quantile, wilson
 
 MOST_UNSAMPLED = 0.1
 """If more of the findings than this are in ungraded strata, give an interval but no rate."""

@@ -1,8 +1,8 @@
 """An audit's figures in words. Its report and the comparison share these sentences."""
 
 from gate.audit.document import AuditedPair, AuditedShare, AuditFigures, AuditReport
-from gate.compare.answer import gap_text, whole_percent
 from gate.compare.document import PairDifference
+from gate.compare.formats import gap_text, whole_percent
 from pilots.lib.markdown import escape, table
 from pilots.lib.wording import counted
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import date, timedelta
+from datetime import timedelta
 from math import ceil
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ from gate.compare.document import (
     BotComparison,
     BotPair,
     OwnerFigures,
-    PairDifference,
     PairVerdict,
 )
+from gate.compare.formats import day_text, per_100_text, whole_percent
 from gate.compare.pairs import MIN_SHARED_PRS
 from pilots.lib.wording import counted
 
@@ -74,23 +74,25 @@ def _ranking(comparison: BotComparison, pairs: Sequence[BotPair]) -> ComparisonA
 
     winners: defaultdict[str, list[str]] = defaultdict(list)
     for name in leaders:
-        winners[_listed(beaten[name])].append(name)
+        winners[_and_list(beaten[name])].append(name)
     wins = [
-        f"{_listed(group)} {'is' if len(group) == 1 else 'are'} ahead of {losers}"
+        f"{_and_list(group)} {'is' if len(group) == 1 else 'are'} ahead of {losers}"
         for losers, group in winners.items()
     ]
     if len(undecided) > MOST_PAIRS_NAMED:
         level = sorted({name for pair in undecided for name in (pair.a, pair.b)})
-        clauses = [f"none of {_listed(level)} is ahead of another"]
+        clauses = [f"none of {_and_list(level)} is ahead of another"]
     elif undecided:
         clauses = [pair_clause(pair) for pair in undecided]
     elif len(leaders) == 1 and len(own[leaders[0]]) == 1:
-        clauses = [_evidence(own[leaders[0]][0])]
+        clauses = [_winning_margins(own[leaders[0]][0])]
     else:
         clauses = []
     if apart := [name for name in names if not own[name]]:
         verb = "shares" if len(apart) == 1 else "share"
-        clauses.append(f"{_listed(apart)} {verb} too few pull requests with the rest to be ranked")
+        clauses.append(
+            f"{_and_list(apart)} {verb} too few pull requests with the rest to be ranked"
+        )
     nobody = "No bot is ahead of all the others." if behind else "No bot is ahead."
     return ComparisonAnswer(
         _sentence(wins) or nobody,
@@ -128,7 +130,7 @@ def pair_note(pair: BotPair) -> str:
     )
 
 
-def _evidence(pair: BotPair) -> str:
+def _winning_margins(pair: BotPair) -> str:
     gains = []
     if pair.yield_.sign:
         more = per_100_text(abs(pair.yield_.difference or 0), 100)
@@ -154,7 +156,9 @@ def scope_line(comparison: BotComparison) -> str:
     """A sentence that says which pull requests were compared."""
     repositories = comparison.repositories
     where = (
-        _listed(repositories) if 0 < len(repositories) <= 3 else f"{len(repositories)} repositories"
+        _and_list(repositories)
+        if 0 < len(repositories) <= 3
+        else f"{len(repositories)} repositories"
     )
     last = comparison.until - timedelta(days=1)
     days = f"{day_text(comparison.since)} to {day_text(last)}"
@@ -177,54 +181,11 @@ def caveats(comparison: BotComparison) -> list[str]:
     return notes
 
 
-def whole_percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.0%}"
-
-
-def interval_text(owner: OwnerFigures) -> str:
-    rate = owner.acted_on
-    return (
-        "" if rate.rate is None else f"{whole_percent(rate.lower)} to {whole_percent(rate.upper)}"
-    )
-
-
-def gap_text(gap: PairDifference, scale: int = 1) -> str:
-    """Format a gap, such as `+12 (+3 to +21)`. A `scale` of 100 turns a share into points."""
-
-    def signed(value: float | None) -> str:
-        scaled = (value or 0) * scale
-        # Show a decimal below 1, so that an interval which excludes zero does not seem to touch it.
-        return (
-            f"{scaled:+,.{1 if 0 < abs(scaled) < 1 else 0}f}".replace("-", "−") if scaled else "0"
-        )
-
-    if gap.difference is None:
-        return "–"
-    return f"{signed(gap.difference)} ({signed(gap.lower)} to {signed(gap.upper)})"
-
-
-def per_100_text(acted_on: float, prs: int) -> str:
-    if not prs:
-        return "–"
-    per_100 = 100 * acted_on / prs
-    return f"{per_100:,.{1 if 0 < per_100 < 10 else 0}f}"
-
-
-def minutes_text(minutes: float | None) -> str:
-    if minutes is None:
-        return "–"
-    return f"{minutes:.0f} min" if minutes < 120 else f"{minutes / 60:,.0f} h"
-
-
-def day_text(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
-
-
 def _rival(pair: BotPair, name: str) -> str:
     return pair.b if name == pair.a else pair.a
 
 
-def _listed(names: Sequence[str]) -> str:
+def _and_list(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from gate.compare.answer import day_text
 from gate.compare.document import ActedOnRate, OwnerFigures, PairDifference
+from gate.compare.formats import day_text
 from pilots.findings.outcomes import FindingOutcome
 
 RATED_OUTCOMES = [

@@ -7,11 +7,10 @@ independent ones. `alpha` is the chance that an interval may miss.
 from collections import Counter
 from collections.abc import Mapping
 from math import sqrt
-from statistics import NormalDist
 
 from gate.confidence import effective_sample_size, kish_size
 from gate.rule import Score
-from pilots.lib.stats import Estimate, Z, difference, wilson
+from pilots.lib.stats import Estimate, Z, difference, t_quantile, wilson
 
 ALPHA = 0.05
 PRIOR_PRS = 2
@@ -97,15 +96,3 @@ def _correlation(paired: PairedScores, first_rate: float, second_rate: float) ->
         both += count if first.n and second.n else 0
     correlation = xy / sqrt(xx * yy) if xy else 0.0
     return min(correlation, correlation * both / (both + 4))
-
-
-def t_quantile(alpha: float, degrees: int) -> float:
-    """Student's two-sided critical value, by the Cornish-Fisher series (A&S 26.7.5)."""
-    z, n = NormalDist().inv_cdf(1 - alpha / 2), max(degrees, 1)
-    return (
-        z
-        + (z**3 + z) / (4 * n)
-        + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * n**2)
-        + (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * n**3)
-        + (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / (92160 * n**4)
-    )

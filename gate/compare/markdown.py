@@ -2,7 +2,7 @@
 
 from gate.audit.wording import figures_markdown
 from gate.compare import answer as words
-from gate.compare import memo
+from gate.compare import formats, memo
 from gate.compare.document import (
     COMPARISON_WORDING,
     BotComparison,
@@ -50,13 +50,13 @@ def _table(comparison: BotComparison) -> str:
 
 
 def _row(name: str, prs: int, owner: OwnerFigures) -> list[str]:
-    rate = words.whole_percent(owner.acted_on.rate)
+    rate = formats.whole_percent(owner.acted_on.rate)
     return [
         name,
         f"{prs:,}",
         f"{owner.findings:,}",
-        f"{rate} ({words.interval_text(owner)})" if owner.findings else rate,
-        words.per_100_text(owner.outcomes[FindingOutcome.ACTED_ON], prs),
+        f"{rate} ({formats.interval_text(owner)})" if owner.findings else rate,
+        formats.per_100_text(owner.outcomes[FindingOutcome.ACTED_ON], prs),
         f"{owner.outcomes[FindingOutcome.REJECTED]:,}",
         f"{owner.outcomes[FindingOutcome.IGNORED]:,}",
     ]
@@ -68,8 +68,8 @@ def _cost(bot: BotFigures) -> str:
 
 
 def _gaps(pair: BotPair) -> str:
-    gaps = [f"{words.gap_text(pair.yield_)} acted on per 100 PRs"]
+    gaps = [f"{formats.gap_text(pair.yield_)} acted on per 100 PRs"]
     if pair.rate.difference is not None:
-        gaps.append(f"{words.gap_text(pair.rate, 100)} points of share")
+        gaps.append(f"{formats.gap_text(pair.rate, 100)} points of share")
     names = f"{escape(pair.a)} minus {escape(pair.b)}"
     return f"On {pair.prs:,} shared PRs, {names}: {', '.join(gaps)}."

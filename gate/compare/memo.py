@@ -1,14 +1,11 @@
-"""The decision memo: the evidence, how sure it is and the cost, for a reader outside the team."""
-
-from decimal import Decimal
-from typing import Any
+"""The decision memo: the figures, how sure they are and the cost, for a reader outside the team."""
 
 from gate.audit import wording
-from gate.audit.document import AuditFigures, ComparedAudit
+from gate.audit.document import ComparedAudit
 from gate.compare import answer as words
-from gate.compare import charts
-from gate.compare.document import COMPARISON_WORDING, ActedOnRate, BotComparison, BotCost
-from pilots.lib.wording import counted, money
+from gate.compare import formats
+from gate.compare.document import COMPARISON_WORDING, BotComparison, BotCost
+from pilots.lib.wording import counted
 
 
 @COMPARISON_WORDING.keep("memo")
@@ -17,7 +14,7 @@ def memo(comparison: BotComparison) -> list[list[str]]:
     if not any(bot.findings for bot in comparison.bots):
         return []
     return [
-        ["The evidence", _evidence(comparison)],
+        ["The evidence", _main_figures(comparison)],
         ["How sure", _certainty(comparison)],
         ["The cost", cost_sentences(comparison)],
         ["What it cannot say", _limits(comparison)],
@@ -48,42 +45,20 @@ def audit_answer(comparison: BotComparison) -> str:
     return "The audit does not separate the bots." if is_tested else ""
 
 
-def audit_view(figures: AuditFigures) -> dict[str, Any]:
-    """The context for `compare/audit.html`."""
-    return {
-        "progress": wording.progress_sentence(figures),
-        "bots": [
-            {
-                "name": bot.name,
-                "graded": f"{bot.graded:,} of {bot.findings:,}",
-                "worth_fixing": wording.share_text(bot.worth_fixing),
-                "wrong": wording.share_text(bot.wrong),
-                "whisker": charts.rate_whisker(ActedOnRate(**dict(bot.worth_fixing))),
-            }
-            for bot in figures.bots
-        ],
-        "notes": [*map(wording.pair_sentence, figures.pairs), *wording.audit_notes(figures)],
-    }
-
-
 def cost_sentences(comparison: BotComparison) -> str:
     if not any(bot.cost for bot in comparison.bots):
         return "Unknown: no bot has a price, or a priced report of its spend."
     return "\n".join(_cost(bot.name, bot.cost) for bot in comparison.bots)
 
 
-def dollars(usd: Decimal | None) -> str:
-    return "–" if usd is None else f"${money(usd)}"
-
-
-def _evidence(comparison: BotComparison) -> str:
+def _main_figures(comparison: BotComparison) -> str:
     acted = ", ".join(
-        f"{bot.name} {words.whole_percent(bot.acted_on.rate)} of {bot.findings:,}"
+        f"{bot.name} {formats.whole_percent(bot.acted_on.rate)} of {bot.findings:,}"
         for bot in comparison.bots
         if bot.findings
     )
     if comparison.people.findings:
-        acted += f", and people {words.whole_percent(comparison.people.acted_on.rate)}"
+        acted += f", and people {formats.whole_percent(comparison.people.acted_on.rate)}"
     text = f"On {counted(comparison.prs, 'merged pull request')}, findings acted on: {acted}."
     if not (audit := comparison.audit):
         return text
@@ -110,14 +85,18 @@ def _certainty(comparison: BotComparison) -> str:
 def _cost(name: str, cost: BotCost | None) -> str:
     if cost is None:
         return f"{name}: no price, or only part of one."
-    parts = [f"{dollars(cost.per_year)} a year"]
+    parts = [f"{formats.dollars(cost.per_year)} a year"]
     if cost.per_acted_on is not None:
-        parts.append(f"{dollars(cost.per_acted_on)} for each finding acted on")
+        parts.append(f"{formats.dollars(cost.per_acted_on)} for each finding acted on")
     if cost.per_worth_fixing is not None:
         least, most = cost.per_worth_fixing_lower, cost.per_worth_fixing_upper
-        limits = f"{dollars(least)} to {dollars(most)}" if most else f"at least {dollars(least)}"
+        limits = (
+            f"{formats.dollars(least)} to {formats.dollars(most)}"
+            if most
+            else f"at least {formats.dollars(least)}"
+        )
         exact = least == most or not cost.usd
-        each = f"{dollars(cost.per_worth_fixing)} for each worth fixing"
+        each = f"{formats.dollars(cost.per_worth_fixing)} for each worth fixing"
         parts.append(each if exact else f"{each} ({limits})")
     return f"{name}: {', '.join(parts)}."
 

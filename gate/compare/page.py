@@ -8,9 +8,18 @@ from typing import Any, NamedTuple
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
+from gate.audit import wording
+from gate.audit.document import AuditFigures
 from gate.compare import answer as words
-from gate.compare import charts, memo
-from gate.compare.document import BotComparison, BotFigures, BotPair, OwnerFigures, PairVerdict
+from gate.compare import charts, formats, memo
+from gate.compare.document import (
+    ActedOnRate,
+    BotComparison,
+    BotFigures,
+    BotPair,
+    OwnerFigures,
+    PairVerdict,
+)
 from gate.compare.pairs import MIN_SHARED_PRS
 from gate.saved.details import SaveDetails
 from pilots.findings.outcomes import FindingOutcome
@@ -51,7 +60,7 @@ def page_view(comparison: BotComparison, link: FindingsLink | None = None) -> di
         "answer": words.answer(comparison),
         "audit_answer": memo.audit_answer(comparison),
         "memo": memo.memo(comparison),
-        "audit": comparison.audit and memo.audit_view(comparison.audit),
+        "audit": comparison.audit and audit_view(comparison.audit),
         "scope": words.scope_line(comparison),
         "caveats": words.caveats(comparison),
         "owners": rows,
@@ -59,8 +68,8 @@ def page_view(comparison: BotComparison, link: FindingsLink | None = None) -> di
         "people": rows[-1],
         "outcomes": charts.RATED_OUTCOMES,
         "has_cost": any(bot.cost for bot in comparison.bots),
-        "first_week": words.day_text(mondays[0]),
-        "last_week": words.day_text(mondays[-1]) if mondays[-1] > mondays[0] else "",
+        "first_week": formats.day_text(mondays[0]),
+        "last_week": formats.day_text(mondays[-1]) if mondays[-1] > mondays[0] else "",
         "has_findings": any(owner.findings for owner in owners),
         "pairs": list(map(_pair_row, pairs, yields, rates)),
         "not_comparable": [p for p in comparison.pairs if p.verdict == PairVerdict.NOT_COMPARABLE],
@@ -81,8 +90,8 @@ def _owner_row(
         "name": name or "People",
         "is_people": name is None,
         "findings": count(owner.findings),
-        "rate": words.whole_percent(owner.acted_on.rate),
-        "interval": words.interval_text(owner),
+        "rate": formats.whole_percent(owner.acted_on.rate),
+        "interval": formats.interval_text(owner),
         "whisker": charts.rate_whisker(owner.acted_on),
         "segments": charts.outcome_segments(owner),
         "outcomes": [
@@ -104,11 +113,11 @@ def _bot_cells(bot: BotFigures, count: Callable[..., LinkedCount]) -> dict[str, 
     )
     return {
         "prs": f"{bot.prs:,}",
-        "per_100": words.per_100_text(bot.outcomes[FindingOutcome.ACTED_ON], bot.prs),
+        "per_100": formats.per_100_text(bot.outcomes[FindingOutcome.ACTED_ON], bot.prs),
         "alone": count(bot.alone, outcome=FindingOutcome.ACTED_ON, alone="1"),
-        "first_comment": words.minutes_text(bot.minutes_to_first_comment),
+        "first_comment": formats.minutes_text(bot.minutes_to_first_comment),
         "unavailable": f"{bot.unavailable:,}",
-        "costs": [memo.dollars(usd) for usd in amounts],
+        "costs": [formats.dollars(usd) for usd in amounts],
         "severities": [
             {
                 "findings": count(counts.findings, severity=level),
@@ -132,7 +141,25 @@ def _pair_row(
         "verdict": f"{pair.ahead} is ahead" if pair.ahead else pair.verdict.label,
         "note": note,
         "measures": [
-            ("Acted on per 100 PRs", by_yield, words.gap_text(pair.yield_), pair.yield_.sign),
-            ("Share acted on, points", by_rate, words.gap_text(pair.rate, 100), pair.rate.sign),
+            ("Acted on per 100 PRs", by_yield, formats.gap_text(pair.yield_), pair.yield_.sign),
+            ("Share acted on, points", by_rate, formats.gap_text(pair.rate, 100), pair.rate.sign),
         ],
+    }
+
+
+def audit_view(figures: AuditFigures) -> dict[str, Any]:
+    """The context for `compare/audit.html`."""
+    return {
+        "progress": wording.progress_sentence(figures),
+        "bots": [
+            {
+                "name": bot.name,
+                "graded": f"{bot.graded:,} of {bot.findings:,}",
+                "worth_fixing": wording.share_text(bot.worth_fixing),
+                "wrong": wording.share_text(bot.wrong),
+                "whisker": charts.rate_whisker(ActedOnRate(**dict(bot.worth_fixing))),
+            }
+            for bot in figures.bots
+        ],
+        "notes": [*map(wording.pair_sentence, figures.pairs), *wording.audit_notes(figures)],
     }

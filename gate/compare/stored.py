@@ -84,7 +84,7 @@ def _in_scope(scope: CompareScope) -> Exists:
 
 def _clause(gap: Gap, *, several_teams: bool) -> str:
     fact = gap.fact[0].lower() + gap.fact[1:].removesuffix(".")
-    remedy = gap.remark._replace(fact="").render()
+    remedy = gap.remedy_text
     team = f"for {gap.team.account}, " if several_teams else ""
     return f"{team}{fact} ({remedy[0].lower()}{remedy[1:].removesuffix('.')})"
 

@@ -1,7 +1,8 @@
-"""Save and reopen reports, as the record of a decision."""
+"""Reports kept as the record of a decision, and the removal of a purged team from them."""
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 
@@ -12,6 +13,7 @@ from gate.report import build_report
 from gate.saved.upgrades import REPORT_UPGRADES, upgrade
 from gate.scope import Scope, reportable_teams
 from pilots.models import Installation
+from pilots.purge.notes import name_pattern
 
 REDACTED = "[purged]"
 
@@ -49,3 +51,43 @@ def redact_names(saved: SavedReport | SavedComparison, team_name: re.Pattern[str
 def open_report(saved: SavedReport) -> Report:
     document = upgrade(saved.document, saved.version, REPORT_UPGRADES)
     return Report.model_validate(document | {"savedWording": saved.wording})
+
+
+def trim_report(saved: SavedReport, team: Installation) -> None:
+    """Remove a purged team's rows and name from a report. The totals stay."""
+    removed: list[Any] = []
+    name = name_pattern(team)
+    saved.document = _without(team.pk, saved.document, removed)
+    saved.document["teamsPurged"] += 1
+    if pilot := saved.document["pilot"]:
+        saved.document["pilot"] = name.sub(REDACTED, pilot)
+    redact_names(saved, name)
+    saved.wording = _wording_without(removed, saved.wording)
+    saved.save(update_fields=["document", "wording", "saved_by", "withdrawn_by"])
+
+
+def _without(installation: int, value: Any, removed: list[Any]) -> Any:
+    """A copy without the list items about this team, which are appended to `removed`."""
+    if isinstance(value, dict):
+        return {key: _without(installation, item, removed) for key, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    kept = []
+    for item in value:
+        if isinstance(item, dict) and item.get("installation") == installation:
+            removed.append(item)
+        else:
+            kept.append(_without(installation, item, removed))
+    return kept
+
+
+def _wording_without(removed: list[Any], wording: dict[str, Any]) -> dict[str, Any]:
+    """Drop the sentences that quote a removed item, and the Markdown, which is rendered anew."""
+    messages = [item["message"] for item in removed if "message" in item]
+    return {
+        key: [line for line in text if not any(message in line for message in messages)]
+        if isinstance(text, list)
+        else text
+        for key, text in wording.items()
+        if key != "markdown"
+    }

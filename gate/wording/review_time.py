@@ -19,7 +19,7 @@ TARGET_STATUS = {
     TargetStatus.UNDECIDED: "not settled by this data",
     TargetStatus.NO_DATA: f"too few approvals to tell ({TOO_FEW})",
 }
-OBSTACLES = {
+WHY_NOT_COMPARED = {
     NotCompared.NO_BASELINE: "no baseline run",
     NotCompared.NO_SHADOW: "no shadow run in this window",
     NotCompared.DIFFERENT_SCHEDULES: (
@@ -83,12 +83,12 @@ def days_unread(section: ReviewTime) -> str:
 
 def not_compared(section: ReviewTime) -> Iterator[str]:
     """A plain-text sentence for each reason why repositories or pull requests were left out."""
-    by_obstacle = defaultdict(list)
+    by_reason = defaultdict(list)
     for runs in section.repositories:
         if runs.not_compared:
-            by_obstacle[runs.not_compared].append(runs.full_name)
-    for obstacle, names in by_obstacle.items():
-        yield f"Not compared: {listed(names)} ({OBSTACLES[obstacle]})."
+            by_reason[runs.not_compared].append(runs.full_name)
+    for reason, names in by_reason.items():
+        yield f"Not compared: {listed(names)} ({WHY_NOT_COMPARED[reason]})."
     if every := section.all:
         skipped = sum(runs.skipped for runs in section.repositories if not runs.not_compared)
         yield from caveats(skipped, every.baseline, every.shadow)

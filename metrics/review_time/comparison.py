@@ -100,7 +100,7 @@ def compare_review_time(
     """Pool the repositories that have both runs, using shadow pull requests in the window only."""
     chosen = runs_for_report(teams, window, only)
     repositories = [_describe(runs, window) for runs in chosen]
-    pairs = [runs for runs in chosen if not runs.obstacle]
+    pairs = [runs for runs in chosen if not runs.not_compared]
     if not pairs:
         return ReviewTime(supplied_by=COMMAND, repositories=repositories)
 
@@ -179,7 +179,7 @@ def _describe(runs: Runs, window: Window) -> RepositoryRuns:
         baseline=_days(runs.baseline),
         shadow=_days(runs.shadow),
         days_unread=window.days - (runs.shadow.days_read(window) if runs.shadow else 0),
-        not_compared=runs.obstacle,
+        not_compared=runs.not_compared,
         skipped=sum(run.skipped for run in (runs.baseline, runs.shadow) if run),
     )
 

@@ -27,7 +27,7 @@ class Runs(NamedTuple):
     shadow: ReviewTimeRun | None
 
     @property
-    def obstacle(self) -> NotCompared | None:
+    def not_compared(self) -> NotCompared | None:
         if not self.baseline:
             return NotCompared.NO_BASELINE
         if not self.shadow:
@@ -72,4 +72,6 @@ def _choose(repository: Repository, latest_first: Sequence[ReviewTimeRun], windo
     baselines = [run for run in latest_first if run.period == Period.BASELINE]
     baselines.sort(key=lambda run: run.until > window.since)
     pairs = [Runs(repository, run, shadow) for run in baselines]
-    return min(pairs, key=lambda pair: bool(pair.obstacle), default=Runs(repository, None, shadow))
+    return min(
+        pairs, key=lambda pair: bool(pair.not_compared), default=Runs(repository, None, shadow)
+    )

@@ -50,6 +50,10 @@ class Gap(NamedTuple):
         action = Action(_COMMANDS[self.job], self.team.pk, options) if self.job else None
         return warn(self.fact, self.remedy, action)
 
+    @property
+    def remedy_text(self) -> str:
+        return self.remark._replace(fact="").render()
+
 
 class Completeness(NamedTuple):
     gaps: Sequence[Gap]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import floor, hypot, sqrt
+from statistics import NormalDist
 from typing import NamedTuple
 
 Z = 1.959964
@@ -63,3 +64,15 @@ def percentile(ordered: Sequence[float], fraction: float) -> float:
     below = floor(position)
     above = min(below + 1, len(ordered) - 1)
     return ordered[below] + (ordered[above] - ordered[below]) * (position - below)
+
+
+def t_quantile(alpha: float, degrees: int) -> float:
+    """Student's two-sided critical value, by the Cornish-Fisher series (A&S 26.7.5)."""
+    z, n = NormalDist().inv_cdf(1 - alpha / 2), max(degrees, 1)
+    return (
+        z
+        + (z**3 + z) / (4 * n)
+        + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * n**2)
+        + (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * n**3)
+        + (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / (92160 * n**4)
+    )

@@ -15,7 +15,7 @@ from gate.audit.draw import DEFAULT_SIZE, MAX_SIZE, draw_audit, forecast_sizes
 from gate.audit.models import Audit, AuditItem, AuditStratum, Grade
 from gate.audit.report import report_audit
 from gate.audit.wording import audit_warnings, report_markdown
-from gate.compare.memo import audit_view
+from gate.compare.page import audit_view
 from graft.console.admin.base import ListButton, OwnPageAdmin, ReadOnlyAdmin
 from graft.console.fields import NameField
 from graft.console.pages import (

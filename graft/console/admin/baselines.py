@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from gate.wording.review_time import OBSTACLES
+from gate.wording.review_time import WHY_NOT_COMPARED
 from graft.console.admin.base import OwnPageAdmin, by_team
 from graft.console.fields import DayField, OneRow, is_id
 from graft.console.pages import errors_on, page, posted, record, require, url_of
@@ -106,8 +106,9 @@ class RunAdmin(OwnPageAdmin):
             run=row,
             caveats=list(caveats(row.skipped, aggregates.all)),
             pair=pair,
-            obstacle=pair.obstacle and OBSTACLES[pair.obstacle].replace(" in this window", ""),
-            times=None if pair.obstacle else _compare(pair),
+            not_compared=pair.not_compared
+            and WHY_NOT_COMPARED[pair.not_compared].replace(" in this window", ""),
+            times=None if pair.not_compared else _compare(pair),
             header=summary.HEADER,
             figures=[(label.startswith(" "), label, cells) for label, *cells in figures],
         )
@@ -170,7 +171,7 @@ def _pair(run: ReviewTimeRun) -> Runs:
         Runs(run.repository, *((run, other) if run.period == Period.BASELINE else (other, run)))
         for other in list(others.defer("aggregates")) or [None]  # type: ignore[list-item]
     ]
-    return min(pairs, key=lambda pair: bool(pair.obstacle))
+    return min(pairs, key=lambda pair: bool(pair.not_compared))
 
 
 def _compare(pair: Runs) -> ReviewTimeView:

@@ -9,9 +9,9 @@ from scipy import stats
 
 from gate.compare.build import compare
 from gate.compare.cost import Pricing
-from gate.compare.intervals import t_quantile
 from gate.compare.rows import CardRow, PullRow
 from pilots.findings.outcomes import FindingRow
+from pilots.lib.stats import t_quantile
 from tests.support.trials import WINDOW, Habit, coverage, false_alarms, reports, trial
 
 
