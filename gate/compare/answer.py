@@ -74,14 +74,14 @@ def _ranking(comparison: BotComparison, pairs: Sequence[BotPair]) -> ComparisonA
 
     winners: defaultdict[str, list[str]] = defaultdict(list)
     for name in leaders:
-        winners[_and_list(beaten[name])].append(name)
+        winners[_joined(beaten[name])].append(name)
     wins = [
-        f"{_and_list(group)} {'is' if len(group) == 1 else 'are'} ahead of {losers}"
+        f"{_joined(group)} {'is' if len(group) == 1 else 'are'} ahead of {losers}"
         for losers, group in winners.items()
     ]
     if len(undecided) > MOST_PAIRS_NAMED:
         level = sorted({name for pair in undecided for name in (pair.a, pair.b)})
-        clauses = [f"none of {_and_list(level)} is ahead of another"]
+        clauses = [f"none of {_joined(level)} is ahead of another"]
     elif undecided:
         clauses = [pair_clause(pair) for pair in undecided]
     elif len(leaders) == 1 and len(own[leaders[0]]) == 1:
@@ -90,9 +90,7 @@ def _ranking(comparison: BotComparison, pairs: Sequence[BotPair]) -> ComparisonA
         clauses = []
     if apart := [name for name in names if not own[name]]:
         verb = "shares" if len(apart) == 1 else "share"
-        clauses.append(
-            f"{_and_list(apart)} {verb} too few pull requests with the rest to be ranked"
-        )
+        clauses.append(f"{_joined(apart)} {verb} too few pull requests with the rest to be ranked")
     nobody = "No bot is ahead of all the others." if behind else "No bot is ahead."
     return ComparisonAnswer(
         _sentence(wins) or nobody,
@@ -156,9 +154,7 @@ def scope_line(comparison: BotComparison) -> str:
     """A sentence that says which pull requests were compared."""
     repositories = comparison.repositories
     where = (
-        _and_list(repositories)
-        if 0 < len(repositories) <= 3
-        else f"{len(repositories)} repositories"
+        _joined(repositories) if 0 < len(repositories) <= 3 else f"{len(repositories)} repositories"
     )
     last = comparison.until - timedelta(days=1)
     days = f"{day_text(comparison.since)} to {day_text(last)}"
@@ -185,7 +181,7 @@ def _rival(pair: BotPair, name: str) -> str:
     return pair.b if name == pair.a else pair.a
 
 
-def _and_list(names: Sequence[str]) -> str:
+def _joined(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 

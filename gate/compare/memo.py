@@ -3,8 +3,8 @@
 from gate.audit import wording
 from gate.audit.document import ComparedAudit
 from gate.compare import answer as words
-from gate.compare import formats
 from gate.compare.document import COMPARISON_WORDING, BotComparison, BotCost
+from gate.compare.formats import dollars, whole_percent
 from pilots.lib.wording import counted
 
 
@@ -53,12 +53,12 @@ def cost_sentences(comparison: BotComparison) -> str:
 
 def _main_figures(comparison: BotComparison) -> str:
     acted = ", ".join(
-        f"{bot.name} {formats.whole_percent(bot.acted_on.rate)} of {bot.findings:,}"
+        f"{bot.name} {whole_percent(bot.acted_on.rate)} of {bot.findings:,}"
         for bot in comparison.bots
         if bot.findings
     )
     if comparison.people.findings:
-        acted += f", and people {formats.whole_percent(comparison.people.acted_on.rate)}"
+        acted += f", and people {whole_percent(comparison.people.acted_on.rate)}"
     text = f"On {counted(comparison.prs, 'merged pull request')}, findings acted on: {acted}."
     if not (audit := comparison.audit):
         return text
@@ -85,18 +85,14 @@ def _certainty(comparison: BotComparison) -> str:
 def _cost(name: str, cost: BotCost | None) -> str:
     if cost is None:
         return f"{name}: no price, or only part of one."
-    parts = [f"{formats.dollars(cost.per_year)} a year"]
+    parts = [f"{dollars(cost.per_year)} a year"]
     if cost.per_acted_on is not None:
-        parts.append(f"{formats.dollars(cost.per_acted_on)} for each finding acted on")
+        parts.append(f"{dollars(cost.per_acted_on)} for each finding acted on")
     if cost.per_worth_fixing is not None:
         least, most = cost.per_worth_fixing_lower, cost.per_worth_fixing_upper
-        limits = (
-            f"{formats.dollars(least)} to {formats.dollars(most)}"
-            if most
-            else f"at least {formats.dollars(least)}"
-        )
+        limits = f"{dollars(least)} to {dollars(most)}" if most else f"at least {dollars(least)}"
         exact = least == most or not cost.usd
-        each = f"{formats.dollars(cost.per_worth_fixing)} for each worth fixing"
+        each = f"{dollars(cost.per_worth_fixing)} for each worth fixing"
         parts.append(each if exact else f"{each} ({limits})")
     return f"{name}: {', '.join(parts)}."
 

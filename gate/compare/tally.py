@@ -47,7 +47,7 @@ class OwnerTally:
 
 
 @dataclass
-class Span:
+class ActiveSpan:
     """A bot's activity in one repository, from the first pull request's opening to the last's."""
 
     first: datetime
@@ -64,7 +64,7 @@ class Timeline:
     """One repository's merged pull requests, and each bot's span over them."""
 
     opened: "array[float]" = field(default_factory=lambda: array("d"))
-    spans: dict[str, Span] = field(default_factory=dict)
+    spans: dict[str, ActiveSpan] = field(default_factory=dict)
 
     def sort(self) -> None:
         """Put the pull requests in order of opening. Call it before `within` or `scores_of`."""
@@ -156,7 +156,7 @@ class FindingsTally:
 
         for bot in (*first_posts, *unavailable):
             if (span := timeline.spans.get(bot)) is None:
-                timeline.spans[bot] = Span(opened_at, opened_at)
+                timeline.spans[bot] = ActiveSpan(opened_at, opened_at)
             elif opened_at > span.last:
                 span.last = opened_at
             elif opened_at < span.first:

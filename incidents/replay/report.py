@@ -13,6 +13,8 @@ from pydantic import (
     StringConstraints,
 )
 
+from pilots.lib.validation import lowered
+
 MAX_FILES = 10
 """The most files that a report may name."""
 SPARE_FILES = 2
@@ -41,10 +43,6 @@ def _upper(value: object) -> object:
     return "_".join(value.upper().replace("-", " ").split()) if isinstance(value, str) else value
 
 
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else [] if value is None else value
 
@@ -61,7 +59,7 @@ AS_LIST = BeforeValidator(_as_list)
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT)]
 RequiredText = Annotated[Text, Field(min_length=1)]
 AnyCaseOutcome = Annotated[Outcome, BeforeValidator(_upper)]
-AnyCaseClass = Annotated[CauseClass, BeforeValidator(_lower)]
+AnyCaseClass = Annotated[CauseClass, BeforeValidator(lowered)]
 RepositoryPath = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=4096), AfterValidator(_relative)
 ]

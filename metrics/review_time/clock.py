@@ -11,7 +11,7 @@ from pilots.github.history import EventKind, History, TimelineEvent
 NEVER = datetime.max.replace(tzinfo=UTC)
 MINUTE = timedelta(minutes=1)
 
-RunningSpan = tuple[datetime, datetime]
+Span = tuple[datetime, datetime]
 
 
 def time_review(
@@ -77,9 +77,7 @@ def _was_readied(timeline: Sequence[TimelineEvent]) -> bool:
     return any(event.kind is EventKind.READIED for event in timeline)
 
 
-def _running_spans(
-    pull: History, events: Sequence[TimelineEvent], draft: bool
-) -> Iterator[RunningSpan]:
+def _running_spans(pull: History, events: Sequence[TimelineEvent], draft: bool) -> Iterator[Span]:
     """Yield the spans in which the pull request was neither a draft nor closed."""
     toggles = [event for event in events if event.kind in (EventKind.CLOSED, EventKind.REOPENED)]
     ends_closed = bool(toggles) and toggles[-1].kind is EventKind.CLOSED
@@ -106,10 +104,7 @@ def _running_spans(
 
 
 def _start(
-    pull: History,
-    counted: Sequence[TimelineEvent],
-    running: Sequence[RunningSpan],
-    opened_as_draft: bool,
+    pull: History, counted: Sequence[TimelineEvent], running: Sequence[Span], opened_as_draft: bool
 ) -> tuple[datetime, StartBasis]:
     def first(kind: EventKind) -> datetime | None:
         return next((event.at for event in counted if event.kind is kind), None)

@@ -1,7 +1,7 @@
 """Which runs a report uses."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -71,7 +71,9 @@ def _choose(repository: Repository, latest_first: Sequence[ReviewTimeRun], windo
     shadow = max(shadows, key=lambda run: run.days_read(window), default=None)
     baselines = [run for run in latest_first if run.period == Period.BASELINE]
     baselines.sort(key=lambda run: run.until > window.since)
-    pairs = [Runs(repository, run, shadow) for run in baselines]
-    return min(
-        pairs, key=lambda pair: bool(pair.not_compared), default=Runs(repository, None, shadow)
-    )
+    return first_comparable(Runs(repository, run, shadow) for run in [*baselines, None])
+
+
+def first_comparable(pairs: Iterable[Runs]) -> Runs:
+    """The first pair that can be compared, or else the first."""
+    return min(pairs, key=lambda pair: bool(pair.not_compared))

@@ -25,6 +25,10 @@ def _digits(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
+def lowered(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 def _day(value: object) -> date:
     try:
         return parse_day(str(value))

@@ -16,7 +16,7 @@ from pydantic import (
 
 from pilots.lib.database import Choice
 from pilots.lib.strict_yaml import parse_yaml
-from pilots.lib.validation import Count, Name
+from pilots.lib.validation import Count, Name, lowered
 from pilots.models.cards import PolicyOutcome
 from pilots.models.changes import AuthorKind
 from pilots.policy.globs import check_glob
@@ -37,10 +37,6 @@ class Risk(Choice):
 
 def _listed(value: object) -> object:
     return value if isinstance(value, list) else [value]
-
-
-def _lowered(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
 
 
 OneOrMore = Annotated[list[T], Field(min_length=1), BeforeValidator(_listed)]
@@ -106,9 +102,9 @@ class Require(Section):
 
 
 class RuleAction(Section):
-    approve: Annotated[Literal["auto"], BeforeValidator(_lowered)] | None = None
+    approve: Annotated[Literal["auto"], BeforeValidator(lowered)] | None = None
     require: Require | None = None
-    block: Annotated[Literal["true"], BeforeValidator(_lowered)] | None = None
+    block: Annotated[Literal["true"], BeforeValidator(lowered)] | None = None
 
     @model_validator(mode="after")
     def _is_one_action(self) -> Self:

@@ -22,7 +22,7 @@ from metrics.review_time.baseline import queue_run
 from metrics.review_time.comparison import compare, target_status
 from metrics.review_time.plan import BaselinePlan
 from metrics.review_time.runs import delete_run
-from metrics.review_time.selection import Runs
+from metrics.review_time.selection import Runs, first_comparable
 from metrics.review_time.wording import caveats, cell
 from pilots.lib.window import Window, today
 from pilots.models import Repository
@@ -167,11 +167,10 @@ def _pair(run: ReviewTimeRun) -> Runs:
     """Pair the run with the latest comparable run of the other period."""
     others = ReviewTimeRun.objects.usable().filter(repository=run.repository_id)
     others = others.exclude(period=run.period)
-    pairs = [
+    return first_comparable(
         Runs(run.repository, *((run, other) if run.period == Period.BASELINE else (other, run)))
-        for other in list(others.defer("aggregates")) or [None]  # type: ignore[list-item]
-    ]
-    return min(pairs, key=lambda pair: bool(pair.not_compared))
+        for other in [*others.defer("aggregates"), None]
+    )
 
 
 def _compare(pair: Runs) -> ReviewTimeView:
