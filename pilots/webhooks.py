@@ -1,6 +1,7 @@
 """Receive GitHub's webhooks. Each only queues a job, which then reads the live state.
 
-So their order does not matter, and only the ids in a payload are stored.
+So their order does not matter, and only the ids in a payload are stored. The read of a pull
+request is queued by `pilots.sync.read_queue`.
 """
 
 import hmac
