@@ -29,8 +29,5 @@ from graft.settings import DATABASES  # noqa: E402
 DATABASES["default"]["TEST"] = {
     "NAME": f"test_graft_{os.getpid()}" if "DATABASE_URL" in os.environ else f"{_folder}/test.db"
 }
-PASSWORD_HASHERS = [
-    "django.contrib.auth.hashers.MD5PasswordHasher",
-    "django.contrib.auth.hashers.PBKDF2PasswordHasher",
-]
+PASSWORD_HASHERS = ["tests.support.hashers.QuickHasher"]
 WHITENOISE_AUTOREFRESH = True  # Or each new test client would index every static file.

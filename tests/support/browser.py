@@ -2,13 +2,16 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support import console
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The headless shell is the same engine with no window around it, and takes a third less time.
+_PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
+CHROMIUM = next(filter(None, map(shutil.which, _PROGRAMS)), None)
 FLAGS = [
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -18,6 +21,14 @@ PATIENCE_MS = 60_000
 needs_chromium = pytest.mark.skipif(
     not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH"
 )
+
+
+@contextmanager
+def chromium():
+    """A browser that can reach only loopback. Django refuses to query a database meanwhile."""
+    assert CHROMIUM, "CI must install Chromium"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
 class Visitor:

@@ -1,15 +1,14 @@
 import random
 import re
-import shutil
 
 import pytest
 from django.template.loader import render_to_string
-from playwright.sync_api import sync_playwright
 
 from gate.compare.answer import answer
 from gate.compare.build import compare
 from gate.compare.markdown import render_markdown
 from gate.compare.page import page_view, render_page
+from tests.support.browser import chromium, needs_chromium
 from tests.support.trials import WINDOW, Habit, trial
 
 PRECISE, NOISY, WEAK = Habit(1, 0.7), Habit(6, 0.25), Habit(1, 0.2)
@@ -81,13 +80,12 @@ def test_counts_become_links_only_when_asked():
     assert "<a " not in render_page(comparison)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@needs_chromium
 def test_the_page_loads_nothing_fits_a_phone_and_prints_on_two_sheets(tmp_path):
     names = ["coderabbit", "copilot", "cursor", "chatgpt-codex-connector", "gemini"]
     habits = dict(zip(names, [NOISY, WEAK, PRECISE, PRECISE, WEAK], strict=True))
     (path := tmp_path / "page.html").write_text(render_page(report(habits)))
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
         page = browser.new_page(viewport={"width": 360, "height": 700}, offline=True)
         loaded = []
         page.on("request", lambda request: loaded.append(request.url))

@@ -6,10 +6,9 @@ from urllib.parse import urlsplit
 import pytest
 from django.contrib.staticfiles import finders
 from django.test import Client
-from playwright.sync_api import sync_playwright
 
 from tests.support import demo_pages
-from tests.support.browser import CHROMIUM, FLAGS, needs_chromium
+from tests.support.browser import chromium, needs_chromium
 from tests.support.processes import ROOT
 
 AXE = ROOT / ".cache/npm/node_modules/axe-core/axe.min.js"
@@ -79,8 +78,8 @@ def test_each_kind_of_page_is_accessible(superuser):
         else:
             route.fulfill(body=responses[url].content, content_type=responses[url]["Content-Type"])
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.add_init_script(path=AXE)
         page.route("**/*", answer)
         found = [(url, each) for url in pages for each in faults_of(page, url)]

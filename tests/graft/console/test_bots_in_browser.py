@@ -2,13 +2,12 @@
 
 import json
 
-from django.conf import global_settings
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pilots.card_presets import PRESETS
 from pilots.sync import operations
 from tests.support import console, rows
-from tests.support.browser import CHROMIUM, FLAGS, Visitor, needs_chromium
+from tests.support.browser import Visitor, chromium, needs_chromium
 from tests.support.live import ago
 
 # Each bot has 100 cards with two votes each. 196 of 200 is 98%, and 140 of 200 is 70%.
@@ -52,14 +51,12 @@ def add_the_bots(coordinator):
 
 
 @needs_chromium
-def test_three_bots_each_get_their_own_verdict(github, processes, settings):
-    settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS  # as the server has them
+def test_three_bots_each_get_their_own_verdict(github, processes):
     run_the_bots(github)
     console.user("coordinator")
     server = processes.serve(**github.env, GRAFT_WEB_WORKERS="1", GRAFT_JOB_WORKERS="1")
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+    with chromium() as browser:
         coordinator = Visitor(browser, server.url, "coordinator")
         verdicts = coordinator.page.locator(".verdict .word")
         add_the_bots(coordinator)

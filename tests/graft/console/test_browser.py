@@ -2,13 +2,12 @@
 
 import json
 
-from django.conf import global_settings
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from gate.models import Pilot
 from graft.demo.fill import fill_pilot
 from tests.support import console
-from tests.support.browser import CHROMIUM, FLAGS, Visitor, needs_chromium
+from tests.support.browser import Visitor, chromium, needs_chromium
 
 HEIGHT_OF_TEXT = """element => {
     const text = document.createRange();
@@ -87,9 +86,7 @@ def purge(superuser):
     assert "example-search" not in superuser.page.content()
 
 
-def test_a_pilot_from_login_to_purge(processes, settings):
-    assert CHROMIUM, "CI must install Chromium"
-    settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS  # as the server has them
+def test_a_pilot_from_login_to_purge(processes):
     fill_pilot()
     # Too long for a phone, and with nowhere to break.
     pilot = Pilot.objects.get(name="demo")
@@ -100,8 +97,7 @@ def test_a_pilot_from_login_to_purge(processes, settings):
     server = processes.serve(GRAFT_WEB_WORKERS="1", GRAFT_JOB_WORKERS="1")
     phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+    with chromium() as browser:
         for role, journey, screen in [
             ("coordinator", coordinate, {}),
             ("viewer", look_on_a_phone, phone),

@@ -1,21 +1,17 @@
 """Two graders finish an audit by keyboard, in Chromium, against the GitHub stand-in."""
 
 import json
-import os
 import re
 
 import pytest
-from django.conf import global_settings
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from scipy.stats import t
 from statsmodels.stats.proportion import proportion_confint
 
-from tests.graft.console.test_browser import CHROMIUM, FLAGS, Visitor
 from tests.support import audits, console, pilot
+from tests.support.browser import Visitor, chromium, needs_chromium
 
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH"
-)
+pytestmark = needs_chromium
 
 ACTED_ON = {"zebra": 20, "okapi": 8}
 FINDINGS, SIZE = 32, 8
@@ -66,9 +62,7 @@ def by_hand(bot, graded):
     return rate, *proportion_confint(rate * size, size, method="wilson")
 
 
-def test_two_graders_finish_an_audit_by_keyboard(processes, github, settings):
-    assert CHROMIUM, "CI must install Chromium"
-    settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS  # as the server has them
+def test_two_graders_finish_an_audit_by_keyboard(processes, github):
     markup = MARKUP.format(github.url)
     body = "**High Severity**\n\nCase {}, by {}: {}\n\n✅ Addressed in commit 1a2b"
     audits.load_from_github(
@@ -86,8 +80,7 @@ def test_two_graders_finish_an_audit_by_keyboard(processes, github, settings):
         user.save()
     server = processes.serve(GRAFT_WEB_WORKERS="1", GRAFT_JOB_WORKERS="1", **github.env)
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+    with chromium() as browser:
         lead = Visitor(browser, server.url, "coordinator")
         lead.page.goto(f"/admin/compare/?installation=1&since={pilot.SINCE}&until={pilot.UNTIL}")
         lead.follow("Start an audit")
