@@ -6,7 +6,8 @@ from operator import attrgetter
 
 from metrics.review_time.schedule import Schedule
 from metrics.review_time.timing import StartBasis, TimedState, Timing
-from pilots.github.history import EventKind, History, TimelineEvent
+from pilots.github.history import History
+from pilots.github.timeline import EventKind, TimelineEvent
 
 NEVER = datetime.max.replace(tzinfo=UTC)
 MINUTE = timedelta(minutes=1)

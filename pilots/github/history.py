@@ -1,10 +1,10 @@
 """Read the pull requests opened in a window, with their timelines, by GraphQL or REST."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
-from enum import Enum, auto
+from functools import partial
 from itertools import chain, takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 from pydantic import AliasChoices, AliasPath, Field
@@ -12,31 +12,13 @@ from pydantic import AliasChoices, AliasPath, Field
 from pilots.github.client import Client, QueryError
 from pilots.github.errors import Missing, OutOfTime, TooHeavy, Unreadable
 from pilots.github.merge_time import CLOSER, merged_at
-from pilots.github.paging import PAGE_INFO, Connection, Node, NodePage, as_unreadable, pages
-from pilots.github.pulls import COMMITS, LABELS, Commit, check_repository
-from pilots.github.values import ACCOUNT_FIELDS, Account, Actor, Value
+from pilots.github.paging import Connection, Node, NodePage, as_unreadable
+from pilots.github.pulls import COMMITS, LABELS, Commit, pull_pages
+from pilots.github.timeline import REST_EVENTS, TimelineEvent, parse_timeline
+from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
 from pilots.lib.window import Window
 
 PAGE_SIZE = 50
-
-
-class EventKind(Enum):
-    REQUESTED = auto()
-    APPROVED = auto()
-    REVIEWED = auto()
-    """Any review other than an approval."""
-    DRAFTED = auto()
-    READIED = auto()
-    CLOSED = auto()
-    REOPENED = auto()
-
-
-class TimelineEvent(NamedTuple):
-    kind: EventKind
-    at: datetime
-    reviewer: Account | None = None
-    """None for a team, a deleted account, or one that is hidden from the App."""
-    commit: str | None = None
 
 
 class _Dated(Value):
@@ -69,68 +51,6 @@ class HistoryPage(NamedTuple):
     """The cursor from which `through_graphql` can resume. None on the last page."""
     skipped: int = 0
     """How many pull requests GitHub listed but could not return."""
-
-
-def _any_of(*paths: str) -> Any:
-    choices = (AliasPath(*path.split(".")) for path in paths)
-    return Field(None, validation_alias=AliasChoices(*choices))
-
-
-class _Item(Value):
-    """An entry of a timeline, in the shape of either API."""
-
-    type: str | None = _any_of("event", "__typename")
-    id: int | str | None = None
-    at: datetime | None = _any_of("submitted_at", "submittedAt", "created_at", "createdAt")
-    state: str | None = None
-    reviewer: Actor = _any_of("user", "author", "requested_reviewer", "requestedReviewer")
-    commit: str | None = _any_of("commit_id", "commit.oid")
-    dismissed: int | str | None = _any_of("dismissed_review.review_id", "review.id")
-    dismissed_state: str | None = _any_of("dismissed_review.state", "previousReviewState")
-    old_head: str | None = _any_of("beforeCommit.oid")
-    new_head: str | None = _any_of("afterCommit.oid")
-
-
-_KINDS = {
-    name: kind
-    for kind, *names in [
-        (EventKind.REQUESTED, "review_requested", "ReviewRequestedEvent"),
-        (EventKind.REVIEWED, "reviewed", "PullRequestReview"),
-        (EventKind.DRAFTED, "convert_to_draft", "ConvertToDraftEvent"),
-        (EventKind.READIED, "ready_for_review", "ReadyForReviewEvent"),
-        (EventKind.CLOSED, "closed", "ClosedEvent"),
-        (EventKind.REOPENED, "reopened", "ReopenedEvent"),
-    ]
-    for name in names
-}
-
-
-def _events(timeline: Iterable[Node]) -> list[TimelineEvent]:
-    items = [_Item.parse(entry) for entry in timeline]
-    # Dismissing a review overwrites its state, so take the original from the dismissal event.
-    before = {str(item.dismissed): item.dismissed_state for item in items if item.dismissed}
-    force_pushes = [item for item in items if item.old_head and item.new_head]
-    events = []
-    for item in items:
-        kind = _KINDS.get(item.type or "")
-        state = (before.get(str(item.id)) or item.state or "").lower()
-        if kind is EventKind.REVIEWED and state == "approved":
-            kind = EventKind.APPROVED
-        if kind and item.at and state != "pending":
-            commit = _reviewed_commit(item.commit, item.at, force_pushes)
-            events.append(TimelineEvent(kind, item.at, item.reviewer, commit))
-    return events
-
-
-def _reviewed_commit(commit: str | None, at: datetime, force_pushes: Sequence[_Item]) -> str | None:
-    """Trace a review's commit back through the force-pushes that came after the review.
-
-    GitHub moves an approval to the new head on a rebase, which would look like another round.
-    """
-    for push in reversed(force_pushes):
-        if push.at and push.at > at and push.new_head == commit:
-            commit = push.old_head
-    return commit
 
 
 # GraphQL
@@ -172,35 +92,17 @@ def through_graphql(
     after: str | None = None,
 ) -> Iterator[HistoryPage]:
     """Yield pages of pull requests, newest first. An empty `base` means every branch."""
-    owner, _, name = full_name.partition("/")
-
-    def walk(fields: str, size: int, after: str | None) -> Iterator[NodePage]:
-        query = f"""
-            query($owner: String!, $name: String!, $base: String, $first: Int!, $after: String) {{
-                repository(owner: $owner, name: $name) {{
-                    databaseId
-                    pullRequests(
-                        first: $first, after: $after, baseRefName: $base,
-                        orderBy: {{field: CREATED_AT, direction: DESC}}
-                    ) {{ {PAGE_INFO} nodes {{ {fields} }} }}
-                }}
-            }}
-        """
-        variables = {"owner": owner, "name": name, **({"base": base} if base else {})}
-        path = ["repository", "pullRequests"]
-        for page in pages(client, query, variables, path, size=size, after=after):
-            check_repository(page.data["repository"], repository_id)
-            yield page
+    walk = partial(pull_pages, client, repository_id, full_name, base=base)
 
     def full_pages(after: str | None) -> Iterator[NodePage]:
         while True:
             try:
-                for page in walk(_HISTORY, PAGE_SIZE, after):
+                for page in walk(_HISTORY, size=PAGE_SIZE, after=after):
                     yield page
                     after = page.next_cursor
             except TooHeavy:
                 # The next one times out even alone. Read only its date, which an outage fails too.
-                page = next(walk("createdAt", 1, after))
+                page = next(walk("createdAt", size=1, after=after))
                 yield page._replace(errors=[QueryError("TIMED_OUT", (0,))])
                 after = page.next_cursor
             if not after:
@@ -215,7 +117,7 @@ def through_graphql(
     if is_too_new(first):
         # GitHub cannot start the list at a date, so skip ahead with cheap pages of dates only.
         after = first.next_cursor
-        for page in takewhile(is_too_new, walk("createdAt", 100, after)):
+        for page in takewhile(is_too_new, walk("createdAt", after=after)):
             after = page.next_cursor
             yield HistoryPage([], window.end, after)
         full = full_pages(after)
@@ -277,7 +179,7 @@ def _history(pull: Node, labels: list[Node], commits: list[Node], timeline: list
     details = {
         "labels": [label["name"] for label in labels],
         "commits": commits,
-        "events": _events(timeline),
+        "events": parse_timeline(timeline),
         "merged_at": merged_at(pull, timeline),
     }
     return History.parse(pull | details)
@@ -315,14 +217,10 @@ def through_rest(
             yield HistoryPage([], pull.created_at, skipped=1)
             continue
         commits = [entry for entry in timeline if entry.get("event") == "committed"]
-        relevant = [entry for entry in timeline if entry.get("event") in _REST_EVENTS]
-        yield HistoryPage(
-            [_history(item, item.get("labels") or [], commits, relevant)], pull.created_at
-        )
+        relevant = [entry for entry in timeline if entry.get("event") in REST_EVENTS]
+        whole = _history(item, item.get("labels") or [], commits, relevant)
+        yield HistoryPage([whole], pull.created_at)
 
 
 class _BaseRepository(Value):
-    full_name: str | None = _any_of("base.repo.full_name")
-
-
-_REST_EVENTS = {*_KINDS, "review_dismissed"}
+    full_name: str | None = Field(None, validation_alias=AliasPath("base", "repo", "full_name"))

@@ -14,6 +14,7 @@ from pilots.github.paging import (
     PAGE_INFO,
     Connection,
     Node,
+    NodePage,
     as_unreadable,
     ask_repositories,
     in_batches,
@@ -144,28 +145,8 @@ _REPOSITORY = """
         databaseId nameWithOwner pullRequests(first: 1) { totalCount }
     } }
 """
-_OPENED = f"""
-    query($owner: String!, $name: String!, $first: Int!, $after: String) {{
-        repository(owner: $owner, name: $name) {{
-            databaseId
-            pullRequests(
-                first: $first, after: $after, orderBy: {{field: CREATED_AT, direction: DESC}}
-            ) {{ {PAGE_INFO} nodes {{
-                number createdAt mergedAt closedAt author {{ {ACCOUNT_FIELDS} }} {_LAST_CLOSING}
-            }} }}
-        }}
-    }}
-"""
-_LATEST_FIRST = "orderBy: {field: UPDATED_AT, direction: DESC}"
-_LISTED = f"{PAGE_INFO} nodes {{ number createdAt updatedAt }}"
-_CHANGED = f"""
-    query($owner: String!, $name: String!, $first: Int!, $after: String) {{
-        repository(owner: $owner, name: $name) {{
-            databaseId
-            pullRequests(first: $first, after: $after, {_LATEST_FIRST}) {{ {_LISTED} }}
-        }}
-    }}
-"""
+_OPENED = f"number createdAt mergedAt closedAt author {{ {ACCOUNT_FIELDS} }} {_LAST_CLOSING}"
+_LISTED = "number createdAt updatedAt"
 
 
 def find_repository(client: Client, full_name: str) -> FoundRepository:
@@ -177,14 +158,39 @@ def find_repository(client: Client, full_name: str) -> FoundRepository:
     return FoundRepository.parse(answer.data.get("repository"))
 
 
+def pull_pages(
+    client: Client,
+    repository_id: int,
+    full_name: str,
+    fields: str,
+    *,
+    order: str = "CREATED_AT",
+    base: str = "",
+    size: int = 100,
+    after: str | None = None,
+) -> Iterator[NodePage]:
+    """Yield pages of a repository's pull requests, latest first. An empty `base` means any."""
+    query = f"""
+        query($owner: String!, $name: String!, $base: String, $first: Int!, $after: String) {{
+            repository(owner: $owner, name: $name) {{ databaseId pullRequests(
+                first: $first, after: $after, baseRefName: $base,
+                orderBy: {{field: {order}, direction: DESC}}
+            ) {{ {PAGE_INFO} nodes {{ {fields} }} }} }}
+        }}
+    """
+    owner, _, name = full_name.partition("/")
+    variables = {"owner": owner, "name": name, **({"base": base} if base else {})}
+    path = ["repository", "pullRequests"]
+    for page in pages(client, query, variables, path, size=size, after=after):
+        check_repository(page.data["repository"], repository_id)
+        yield page
+
+
 def opened_pulls(
     client: Client, repository: FoundRepository, window: Window
 ) -> Iterator[Opened | None]:
     """Yield those opened in the window, newest first, and None for each that cannot be read."""
-    owner, _, name = repository.full_name.partition("/")
-    path = ["repository", "pullRequests"]
-    for page in pages(client, _OPENED, {"owner": owner, "name": name}, path):
-        check_repository(page.data["repository"], repository.id)
+    for page in pull_pages(client, repository.id, repository.full_name, _OPENED):
         for index, node in enumerate(page.nodes):
             if node is None:
                 yield None
@@ -202,10 +208,10 @@ def changed_pulls(
     client: Client, repository_id: int, full_name: str, since: datetime, after: str | None = None
 ) -> Iterator[ListedPage]:
     """Yield pages of the pull requests updated at or after `since`, latest first."""
-    owner, _, name = full_name.partition("/")
-    path = ["repository", "pullRequests"]
-    for page in pages(client, _CHANGED, {"owner": owner, "name": name}, path, after=after):
-        check_repository(page.data["repository"], repository_id)
+    by_update = pull_pages(
+        client, repository_id, full_name, _LISTED, order="UPDATED_AT", after=after
+    )
+    for page in by_update:
         listed = ListedPage.of(page.nodes, page.next_cursor).changed_since(since)
         yield listed
         if not listed.next_cursor:
@@ -217,7 +223,8 @@ def first_pages(client: Client, names: Mapping[int, str], size: int) -> dict[int
 
     A repository that meets any error is left out: `changed_pulls` can then tell the cause.
     """
-    fields = f"databaseId pullRequests(first: {size:d}, {_LATEST_FIRST}) {{ {_LISTED} }}"
+    paging = f"first: {size:d}, orderBy: {{field: UPDATED_AT, direction: DESC}}"
+    fields = f"databaseId pullRequests({paging}) {{ {PAGE_INFO} nodes {{ {_LISTED} }} }}"
 
     def ask(batch: Sequence[int]) -> tuple[str, Variables]:
         fragment = f"fragment Fields on Repository {{ {fields} }}"

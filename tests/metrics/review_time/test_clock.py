@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from metrics.review_time.clock import time_review
 from metrics.review_time.schedule import parse_schedule
-from pilots.github.history import EventKind, History, TimelineEvent
+from pilots.github.history import History
+from pilots.github.timeline import EventKind, TimelineEvent
 from pilots.github.values import Account
 
 FRIDAY = datetime(2026, 11, 6, tzinfo=UTC)

@@ -7,7 +7,7 @@ import pytest
 
 from metrics.review_time.aggregates import aggregate
 from metrics.review_time.clock import time_review
-from pilots.github.history import EventKind, TimelineEvent
+from pilots.github.timeline import EventKind, TimelineEvent
 
 OPENED = datetime(2026, 11, 2, 9, tzinfo=UTC)
 
