@@ -12,9 +12,8 @@ def effective_sample_size(clusters: Mapping[Score, int]) -> float:
     It is p(1-p) over the cluster-robust (linearised) variance of p, and at most n. Where that
     variance cannot be estimated, votes on one pull request are taken to agree fully (Kish).
     """
-    up = sum(score.up * count for score, count in clusters.items())
-    n = sum(score.n * count for score, count in clusters.items())
-    prs = sum(clusters.values())
+    whole, prs = total(clusters), sum(clusters.values())
+    up, n = whole.up, whole.n
     if prs == 1 or up in (0, n):
         return kish_size(clusters)
     # Each residual is multiplied by n, which keeps the sum in integers.
@@ -24,8 +23,7 @@ def effective_sample_size(clusters: Mapping[Score, int]) -> float:
 
 def kish_size(clusters: Mapping[Score, int]) -> float:
     """The effective sample size if everything on one pull request agreed."""
-    n = sum(score.n * count for score, count in clusters.items())
-    return n**2 / sum(score.n**2 * count for score, count in clusters.items())
+    return total(clusters).n ** 2 / sum(score.n**2 * count for score, count in clusters.items())
 
 
 def clustered_interval(score: Score, effective_n: float) -> Interval:
@@ -39,3 +37,11 @@ def differ_beyond_chance(first: Score, second: Score) -> bool:
         return False
     lower, upper = newcombe(first.up, first.n, second.up, second.n)
     return not lower <= 0 <= upper
+
+
+def total(scores: Mapping[Score, int]) -> Score:
+    """Add up pull requests that are counted by their score."""
+    return Score(
+        sum(score.up * count for score, count in scores.items()),
+        sum(score.down * count for score, count in scores.items()),
+    )

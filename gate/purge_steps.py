@@ -1,6 +1,7 @@
 """Remove a purged team from shared rows, and delete those that have no team left."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -47,32 +48,24 @@ def _delete_own_audits(team: Installation) -> int:
     return Audit.objects.of_no_other_team(team.pk).delete()[1].get("gate.Audit", 0)
 
 
-def _trim_each(rows: Any, trim: Callable[[Any, Installation], None], team: Installation) -> int:
-    """Remove the team's part from each of its saved results, and unlink it from them."""
-    count: int = rows.count()
-    for saved in rows.order_by("pk").iterator(100):
-        trim(saved, team)
-    rows.clear()
-    return count
+def _saved_step(
+    name: str, model: type[SavedReport | SavedComparison], trim: Callable[[Any, Installation], None]
+) -> PurgeStep:
+    """The step for one kind of saved result. `name` is also the team's relation to those rows."""
+
+    def trim_shared(team: Installation) -> int:
+        rows = getattr(team, name)
+        count: int = rows.count()
+        for saved in rows.order_by("pk").iterator(100):
+            trim(saved, team)
+        rows.clear()
+        return count
+
+    delete = partial(_delete_unshared, model)
+    return PurgeStep(name, delete, (model._meta.label,), trim=trim_shared, notes_on=model)
 
 
 register(PurgeStep("audits", _delete_own_audits, ("gate.Audit",)))
 register(PurgeStep("pilots_and_allow_lists", _leave_pilots, ("gate.Pilot", "gate.AllowList")))
-register(
-    PurgeStep(
-        "saved_reports",
-        lambda team: _delete_unshared(SavedReport, team),
-        ("gate.SavedReport",),
-        trim=lambda team: _trim_each(team.saved_reports, trim_report, team),
-        notes_on=SavedReport,
-    )
-)
-register(
-    PurgeStep(
-        "saved_comparisons",
-        lambda team: _delete_unshared(SavedComparison, team),
-        ("gate.SavedComparison",),
-        trim=lambda team: _trim_each(team.saved_comparisons, trim_comparison, team),
-        notes_on=SavedComparison,
-    )
-)
+register(_saved_step("saved_reports", SavedReport, trim_report))
+register(_saved_step("saved_comparisons", SavedComparison, trim_comparison))

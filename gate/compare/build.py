@@ -17,10 +17,11 @@ from gate.compare.document import (
     OwnerFigures,
     WeekOfFindings,
 )
-from gate.compare.intervals import acted_on_rate, total
+from gate.compare.intervals import acted_on_rate
 from gate.compare.pairs import judge_pairs, shared_scores
 from gate.compare.rows import PullRow
 from gate.compare.tally import FindingsTally, OwnerTally
+from gate.confidence import total
 from gate.rule import Score
 from pilots.findings.outcomes import FindingOutcome, PullState, Severity
 from pilots.lib.stats import MIN_CELL

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from math import sqrt
 
-from gate.confidence import effective_sample_size, kish_size
+from gate.confidence import effective_sample_size, kish_size, total
 from gate.rule import Score
 from pilots.lib.stats import Estimate, Z, difference, t_quantile, wilson
 
@@ -20,13 +20,6 @@ Scores = Mapping[Score, int]
 """Pull requests, counted by their score: findings acted on, and the rest."""
 PairedScores = Mapping[tuple[Score, Score], int]
 """Shared pull requests, counted by the two bots' scores."""
-
-
-def total(scores: Scores) -> Score:
-    return Score(
-        sum(score.up * count for score, count in scores.items()),
-        sum(score.down * count for score, count in scores.items()),
-    )
 
 
 def acted_on_rate(scores: Scores, alpha: float = ALPHA) -> Estimate | None:
