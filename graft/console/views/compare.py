@@ -14,6 +14,7 @@ from django.utils.http import urlencode
 from gate.compare.answer import answer
 from gate.compare.document import BotComparison
 from gate.compare.markdown import render_markdown
+from gate.compare.memo import audit_answer
 from gate.compare.page import page_view, render_page
 from gate.compare.scope import CompareScope, resolve_compare_scope
 from gate.compare.stored import compare_stored
@@ -112,7 +113,7 @@ def save(request: HttpRequest) -> HttpResponse:
         return redirect(back_url(request))
     scope, comparison = choices.scope, compare_stored(choices.scope)
     facts = {
-        "Answer": " ".join(answer(comparison)),
+        "Answer": " ".join([*answer(comparison), audit_answer(comparison)]).strip(),
         "Findings": ", ".join(f"{bot.name} {bot.findings:,}" for bot in comparison.bots) or "None",
         "Teams": ", ".join(map(str, scope.teams)),
         "Repositories": listed([each.full_name for each in scope.repositories]),

@@ -10,7 +10,7 @@ from graft.console.pages import url_of
 from graft.console.views import saving
 from pilots.models import Installation
 from pilots.purge.operations import begin_purge, finish_purge
-from tests.support import pilot, rows
+from tests.support import audits, pilot, rows
 
 SCOPE = f"?installation=1&installation=2&since={pilot.SINCE}&until={pilot.UNTIL}"
 
@@ -76,6 +76,15 @@ def test_a_comparison_that_changed_is_asked_about(coordinator, teams):
     rows.load(rows.bot(), rows.change(opened_at=opened, merged_at=opened), rows.finding(bot="lint"))
     assert "the result has changed" in coordinator.post(url, sent).text
     assert not SavedComparison.objects.exists()
+
+
+def test_an_audit_that_changed_the_answer_is_asked_about(coordinator):
+    audits.load_trial()
+    url = f"/admin/compare/save/?installation=1&since={pilot.SINCE}&until={pilot.UNTIL}"
+    sent = filled(coordinator.get(url))
+    audits.grade_all(audits.draw(size=40))
+    asked = coordinator.post(url, sent).text
+    assert all(text in asked for text in ("the result has changed", "In the audit, sharp"))
 
 
 def test_a_form_sent_twice_saves_one(coordinator, kind):
