@@ -60,9 +60,9 @@ def build_report(scope: Scope) -> Report:
         repositories = list(trial.repositories().values_list("pk", flat=True))
         report = Report(
             **dict(judge(scope)),
-            **dict(side_metrics(trial.teams, scope.window, repositories, trial.bots)),
+            **dict(side_metrics(repositories, scope.window, trial.bots)),
             shared_repositories=_named(trial.shared_repositories(scope.window)),
-            review_time=compare_review_time(trial.teams, scope.window, repositories),
+            review_time=compare_review_time(repositories, scope.window),
         )
     collect(report.missing)
     return report

@@ -4,7 +4,7 @@ They come from raw rows, so a late rollup cannot make a report wrong. Where a me
 its figures are null and `supplied_by` names the command that collects it.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated
@@ -19,7 +19,7 @@ from pilots.lib.database import plan_for_full_scans, snapshot
 from pilots.lib.stats import share
 from pilots.lib.validation import Document
 from pilots.lib.window import Window
-from pilots.models import Bot, Installation, Repository
+from pilots.models import Bot
 from pilots.models.cards import PolicyOutcome
 from pilots.models.spend import to_usd
 
@@ -96,17 +96,11 @@ class SideMetrics(Document):
 
 @snapshot()
 def side_metrics(
-    teams: Sequence[Installation],
-    window: Window,
-    repositories: Collection[int] | None = None,
-    bots: Collection[Bot] | None = None,
+    repositories: Collection[int], window: Window, bots: Collection[Bot] | None = None
 ) -> SideMetrics:
     plan_for_full_scans()
-    if repositories is None:
-        owned = Repository.objects.filter(installation__in=teams)
-        repositories = list(owned.values_list("pk", flat=True))
     whose = Q() if bots is None else Q(bot__in=bots)
-    chosen = (runs.baseline for runs in runs_for_report(teams, window, repositories))
+    chosen = (runs.baseline for runs in runs_for_report(repositories, window))
     baselines = [run for run in chosen if run and run.merged]
     escaped = escaped_defects(repositories, window, baselines)
     return SideMetrics(

@@ -27,12 +27,12 @@ from pilots.github.history import (
     through_graphql,
     through_rest,
 )
-from pilots.github.limits import IMPATIENT, PATIENT, Limits, page_limits
+from pilots.github.limits import IMPATIENT, Limits, page_limits
 from pilots.jobs.kinds import Postponed, Skipped, request_deadline, step_deadline
 from pilots.jobs.queue import start_job
 from pilots.lib.errors import GraftError, NotFound, UsageError
 from pilots.lib.ids import parse_full_name
-from pilots.lib.terminal import Progress, no_progress
+from pilots.lib.terminal import Progress
 from pilots.lib.window import Window
 from pilots.lib.wording import counted
 from pilots.models import Installation, Job, Repository
@@ -43,11 +43,7 @@ OUTAGE_WAITS = [timedelta(minutes=minutes) for minutes in (1, 5, 30)]
 
 
 def take_run(
-    repository: Repository,
-    plan: BaselinePlan,
-    *,
-    max_wait: timedelta = PATIENT.max_wait,
-    progress: Progress = no_progress,
+    repository: Repository, plan: BaselinePlan, *, max_wait: timedelta, progress: Progress
 ) -> Measurement:
     """Measure and store a period, with its labelled incidents. A run that fails is deleted."""
     _require_readable(repository)
@@ -136,9 +132,9 @@ def dry_run(
     repository: Repository,
     plan: BaselinePlan,
     *,
-    schedule: Schedule | None = None,
-    max_wait: timedelta = PATIENT.max_wait,
-    progress: Progress = no_progress,
+    schedule: Schedule | None,
+    max_wait: timedelta,
+    progress: Progress,
 ) -> Measurement:
     """Measure through the App and store nothing. The schedule is the team's unless one is given."""
     _require_readable(repository)
@@ -154,9 +150,9 @@ def dry_run_with_token(
     full_name: str,
     plan: BaselinePlan,
     *,
-    schedule: Schedule | None = None,
-    max_wait: timedelta = PATIENT.max_wait,
-    progress: Progress = no_progress,
+    schedule: Schedule | None,
+    max_wait: timedelta,
+    progress: Progress,
 ) -> Measurement:
     """Measure any repository that the token can see, by GETs alone and with no database."""
     full_name = parse_full_name(full_name)

@@ -21,7 +21,6 @@ from pilots.lib.database import stream
 from pilots.lib.stats import MIN_CELL, Interval, newcombe
 from pilots.lib.validation import Document
 from pilots.lib.window import Window
-from pilots.models import Installation
 
 AGENT_TARGET = -0.5
 """Agents' pull requests should reach their first approval in at most half the time."""
@@ -94,11 +93,9 @@ class ReviewTime(Document):
     repositories: list[RepositoryRuns] = []
 
 
-def compare_review_time(
-    teams: Sequence[Installation], window: Window, only: Collection[int] | None = None
-) -> ReviewTime:
+def compare_review_time(repository_ids: Collection[int], window: Window) -> ReviewTime:
     """Pool the repositories that have both runs, using shadow pull requests in the window only."""
-    chosen = runs_for_report(teams, window, only)
+    chosen = runs_for_report(repository_ids, window)
     repositories = [_describe(runs, window) for runs in chosen]
     pairs = [runs for runs in chosen if not runs.not_compared]
     if not pairs:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from metrics.models import ReviewTimeRun
 from metrics.models.review_time import Period
 from pilots.lib.window import Window
-from pilots.models import Installation, Repository
+from pilots.models import Repository
 
 
 class NotCompared(StrEnum):
@@ -41,24 +41,19 @@ class Runs(NamedTuple):
         return None
 
 
-def runs_for_report(
-    teams: Sequence[Installation], window: Window, only: Collection[int] | None = None
-) -> list[Runs]:
+def runs_for_report(repositories: Collection[int], window: Window) -> list[Runs]:
     """Choose each repository's baseline and shadow run, in one query. Sorted by repository name.
 
     The shadow run is the one that covers most of the window, and of those the latest. The
     baseline is the latest that can be compared with it, or else the latest. One that ends before
     the window is preferred: a later one may be the pilot itself, taken without `--period shadow`.
-    `only` narrows the teams' repositories to those ids.
     """
     runs = (
         ReviewTimeRun.objects.usable()
-        .filter(repository__installation__in=teams, since__lt=window.until)
+        .filter(repository__in=repositories, since__lt=window.until)
         .select_related("repository")
         .defer("aggregates")
     )
-    if only is not None:
-        runs = runs.filter(repository__in=only)
     latest_first = defaultdict(list)
     for run in runs:
         latest_first[run.repository].append(run)

@@ -9,7 +9,6 @@ from metrics.demo import review_time_records
 from metrics.models import ReviewTimePR
 from metrics.review_time.comparison import compare_review_time
 from pilots.lib.window import Window
-from pilots.models import Installation
 from pilots.records.store import store_records
 from tests.support import rows
 from tests.support.github.server import PERSONAL_TOKEN
@@ -47,9 +46,9 @@ def test_the_comparison_in_a_report(figures):
     rows.load(rows.installation(), *(rows.repository(n, full_name=f"acme/{n}") for n in ids))
     before = Window(date(2026, 8, 1), PILOT.since)
     store_records(review_time_records(ids, before, PILOT, random.Random(1)))
-    teams = list(Installation.objects.all())
+    repositories = rows.repository_ids()
 
-    cost = cost_of_call(lambda: compare_review_time(teams, PILOT))
+    cost = cost_of_call(lambda: compare_review_time(repositories, PILOT))
 
     figures("review time in the report", f"{ReviewTimePR.objects.count():,} pull requests", cost)
     assert cost.queries == 3

@@ -91,10 +91,10 @@ def test_the_side_metrics(figures, votes):
                     pass
 
     bulk.fill(votes)
-    teams = list(Installation.objects.all())
+    repositories = rows.repository_ids()
 
     bare = cost_of_call(read_rows)
-    cost = cost_of_call(lambda: side_metrics(teams, bulk.WINDOW))
+    cost = cost_of_call(lambda: side_metrics(repositories, bulk.WINDOW))
 
     times = cost.seconds / bare.seconds
     note = f"{times:.1f} bare reads of their rows; at most {MOST_BARE_READS}"

@@ -1,7 +1,6 @@
 import pytest
 
 from metrics.side_metrics import side_metrics
-from pilots.models import Installation
 from tests.support import rows
 from tests.support.review_times import PILOT
 
@@ -19,6 +18,6 @@ def side(db):
 
     def measure(*records):
         rows.load(*records)
-        return side_metrics([Installation.objects.get(pk=rows.TEAM)], PILOT)
+        return side_metrics(rows.repository_ids(installation=rows.TEAM), PILOT)
 
     return measure

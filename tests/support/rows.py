@@ -5,6 +5,7 @@ The cast: team 1 is `acme`, with repository 10; user 100 writes the pull request
 
 import json
 
+from pilots.models import Repository
 from pilots.records.base import record_types
 from pilots.records.store import store_records
 
@@ -77,3 +78,7 @@ def verdict(number=1, **keys):
 
 def incident(**keys):
     return {"type": "incident", "repository": REPOSITORY, "occurred_at": NOON, **keys}
+
+
+def repository_ids(**where):
+    return list(Repository.objects.filter(**where).values_list("pk", flat=True))

@@ -2,7 +2,6 @@ import pytest
 
 from gate.markdown.review_time import render
 from metrics.review_time.comparison import compare_review_time
-from pilots.models import Installation
 from tests.support import rows
 from tests.support.review_times import PILOT, approved, run, unapproved
 
@@ -12,7 +11,7 @@ pytestmark = pytest.mark.django_db
 def section(*runs, name="acme/api"):
     records = (record for records in runs for record in records)
     rows.load(rows.installation(), rows.repository(full_name=name), *records)
-    return render(compare_review_time(list(Installation.objects.all()), PILOT))
+    return render(compare_review_time(rows.repository_ids(), PILOT))
 
 
 def row(text, label):

@@ -2,7 +2,6 @@ import pytest
 
 from gate.markdown.side import render
 from metrics.side_metrics import side_metrics
-from pilots.models import Installation
 from tests.support import rows
 from tests.support.merged import judged, merged
 from tests.support.review_times import PILOT, approved, run
@@ -13,7 +12,7 @@ pytestmark = pytest.mark.django_db
 def sections(*records):
     """The text under each heading, with the tables' padding taken out."""
     rows.load(rows.installation(), rows.repository(), *records)
-    text = render(side_metrics(list(Installation.objects.all()), PILOT))
+    text = render(side_metrics(rows.repository_ids(), PILOT))
     parts = (part.split("\n", 1) for part in text.split("## ")[1:])
     return {heading.split()[0]: " ".join(body.split()) for heading, body in parts}
 

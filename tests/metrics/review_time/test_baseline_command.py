@@ -7,6 +7,7 @@ from incidents.models import Incident
 from metrics.models import ReviewTimePR, ReviewTimeRun
 from metrics.review_time.baseline import take_run
 from metrics.review_time.plan import BaselinePlan
+from pilots.github.limits import PATIENT
 from pilots.lib.window import Window
 from pilots.models import Installation, Repository
 from tests.support import rows
@@ -185,7 +186,12 @@ def test_progress_is_the_days_read_so_far(github, api):
     reviewed_pulls(api, 4, "2026-09-30T00:00:00Z", apart=timedelta(days=10))
     seen = []
     plan = BaselinePlan(Window(date(2026, 10, 1), date(2026, 11, 1)))
-    take_run(Repository.objects.get(), plan, progress=lambda *pair: seen.append(pair))
+    take_run(
+        Repository.objects.get(),
+        plan,
+        max_wait=PATIENT.max_wait,
+        progress=lambda *pair: seen.append(pair),
+    )
     assert seen == [(12, 31), (31, 31)]
 
 

@@ -11,7 +11,6 @@ from metrics.demo import review_time_records
 from metrics.review_time.comparison import ReviewTime, compare_review_time, share_fell
 from metrics.review_time.selection import runs_for_report
 from pilots.lib.window import Window
-from pilots.models import Installation
 from pilots.records.store import store_records
 from tests.support import rows
 from tests.support.review_times import PILOT, approved, run, unapproved
@@ -27,7 +26,7 @@ def team(db):
 
 def compare(*runs, window=PILOT):
     rows.load(*(record for records in runs for record in records))
-    return compare_review_time(list(Installation.objects.filter(pk=rows.TEAM)), window)
+    return compare_review_time(rows.repository_ids(installation=rows.TEAM), window)
 
 
 def agents(minutes):
@@ -137,7 +136,7 @@ def test_a_run_does_not_cover_days_that_had_not_come_when_it_was_taken(team):
 
 def test_a_run_keeps_its_count_of_merged_pull_requests(team):
     rows.load(*run("baseline", approved(1, 2) + unapproved(1, "merged") + unapproved(4, "closed")))
-    [runs] = runs_for_report(list(Installation.objects.all()), PILOT)
+    [runs] = runs_for_report(rows.repository_ids(), PILOT)
     assert runs.baseline.merged == 3
 
 
@@ -192,9 +191,9 @@ def test_a_baseline_of_no_time_gives_strict_json_that_reads_back(team):
 def test_the_demos_runs_fill_the_section_in_three_queries(team, django_assert_num_queries):
     before = Window(date(2026, 8, 1), PILOT.since)
     store_records(review_time_records([10, 11], before, PILOT, random.Random(1)))
-    teams = list(Installation.objects.all())
+    repositories = rows.repository_ids()
     with django_assert_num_queries(3):
-        section = compare_review_time(teams, PILOT)
+        section = compare_review_time(repositories, PILOT)
     assert section.agent.minutes_to_first_approval.change_interval
     assert section.human.minutes_to_merge.change_interval
 

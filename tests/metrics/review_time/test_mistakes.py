@@ -5,7 +5,7 @@ import pytest
 from graft.console.pages import url_of
 from metrics.models import ReviewTimePR, ReviewTimeRun
 from metrics.review_time.selection import runs_for_report
-from pilots.models import Installation, Job
+from pilots.models import Job
 from tests.support import console, rows
 from tests.support.api import Caller, error
 from tests.support.github.protocol import Reply
@@ -17,7 +17,7 @@ OCTOBER = {"period": "baseline", "since": "2026-10-01", "until": "2026-11-01"}
 
 
 def baseline_in_report():
-    return runs_for_report(list(Installation.objects.all()), PILOT)[0].baseline
+    return runs_for_report(rows.repository_ids(), PILOT)[0].baseline
 
 
 def test_a_mistyped_year_stores_nothing(api, baseline):

@@ -23,7 +23,7 @@ def import_text(graft, tmp_path):
 
 def stored():
     runs = ReviewTimeRun.objects.values("key", "base", "schedule", "merged", "aggregates")
-    return compare_review_time(list(Installation.objects.all()), PILOT), list(runs)
+    return compare_review_time(rows.repository_ids(), PILOT), list(runs)
 
 
 def test_runs_and_working_hours_survive_export_and_import(graft, import_text):
