@@ -36,6 +36,17 @@ TEAMS = "/admin/pilots/installation"
 POLICY = (ROOT / "docs/pilots/graft.service.yaml").read_text()
 
 
+def text_of(html):
+    text = " ".join(unescape(strip_tags(html.replace("<dd>", " "))).split())
+    assert not re.search(r"graft [a-z]|--max-", text)
+    return text
+
+
+def failed_job_link(html):
+    health = re.search(r'(?s)id="health".*?</section>', html)[0]
+    return re.search(r'href="(/admin/pilots/job/\d+/change/)"', health)[1]
+
+
 class Console:
     """A coordinator's browser, with a worker that runs whatever they start."""
 
@@ -47,15 +58,16 @@ class Console:
         return self.client.get(url or f"{TEAMS}/{self.team}/change/").text
 
     def text(self, url=None):
-        text = " ".join(unescape(strip_tags(self.html(url).replace("<dd>", " "))).split())
-        assert not re.search(r"graft [a-z]|--max-", text)
-        return text
+        return text_of(self.html(url))
 
     def press(self, label, url=None):
+        return self.submit(label, self.html(url))
+
+    def submit(self, label, html):
         """Submit the form that has this enabled button, and return the job that it starts."""
         form = next(
             form
-            for form in re.findall(r"(?s)<form.*?</form>", self.html(url))
+            for form in re.findall(r"(?s)<form.*?</form>", html)
             if f">{label}</button>" in form
         )
         button = re.search(f"<button([^>]*)>{label}</button>", form)[1]
@@ -66,16 +78,14 @@ class Console:
         run_due_jobs()
         return Job.objects.get(pk=started.pk)
 
-    def failed_job_link(self):
-        health = re.search(r'(?s)id="health".*?</section>', self.html())[0]
-        return re.search(r'href="(/admin/pilots/job/\d+/change/)"', health)[1]
-
     def assert_healthy(self):
-        if "is not rolled up. Run “Roll up”" in self.text():  # as after any first sync
-            self.press("Roll up")
+        html = self.html()
+        if "is not rolled up. Run “Roll up”" in text_of(html):  # as after any first sync
+            self.submit("Roll up", html)
+            html = self.html()
         checks = diagnose(Installation.objects.get(pk=self.team)).checks
         assert [check.detail for check in checks if check.status != "OK"] == []
-        assert "Health Healthy" in self.text()
+        assert "Health Healthy" in text_of(html)
         assert Vote.objects.count() == 1
 
 
@@ -126,19 +136,22 @@ def assert_retry_mends(console, mend, cause, remedy):
     job = console.press("Sync")
 
     assert job.state == "failed"
-    assert cause in console.text()
-    said = console.text(link := console.failed_job_link())
+    team_page = console.html()
+    assert cause in text_of(team_page)
+    job_page = console.html(link := failed_job_link(team_page))
+    said = text_of(job_page)
     assert (link, cause in said, remedy in said) == (url_of(job), True, True), said
     assert "Lost Nothing." in said
     assert "The next scheduled sync tries again." in said
-    assert "badge good" not in console.html(link)
+    assert "badge good" not in job_page
 
     mend()
 
-    assert console.press("Retry", link).state == "done"
+    assert console.submit("Retry", job_page).state == "done"
     console.assert_healthy()
-    assert "taken over its work" in console.text(link)
-    assert "Retry" not in console.text(link)
+    said = console.text(link)
+    assert "taken over its work" in said
+    assert "Retry" not in said
 
 
 @pytest.mark.parametrize(("reply", "when", "cause", "remedy"), REPLIES.values(), ids=REPLIES)
@@ -230,7 +243,7 @@ def test_a_baseline_that_fails_says_that_it_is_lost_and_can_be_retried(console, 
     run_due_jobs()
     console.press("Sync")
 
-    said = console.text(console.failed_job_link())
+    said = console.text(failed_job_link(console.html()))
 
     assert "Lost This run" in said
     assert "It is not tried again by itself." in said
