@@ -54,21 +54,17 @@ class GateView:
         self.report = report
         self.tone = TONES[report.verdict]
         self.headline = verdict.headline(report)
-        self.last_day = report.last_day
         self.reported = verdict.reported_votes(report)
         self.notices = verdict.notices(report)
         self.warnings = verdict.warning_texts(report)
         self.forecast = verdict.forecast_texts(report)
         self.scale = _scale([report.accuracy])
+        self.lacks_minimums = report.decided_by == Step.MINIMUMS
 
     @property
     def missing(self) -> list[tuple[MissingData, str]]:
         """Each gap with its remedy. Where the console has queued the job, it says that instead."""
         return [(gap, _remedy(gap)) for gap in self.report.missing]
-
-    @property
-    def lacks_minimums(self) -> bool:
-        return self.report.decided_by == Step.MINIMUMS
 
 
 class ReportView(GateView):

@@ -131,13 +131,13 @@ def argument(parse: Callable[[str], T]) -> Callable[[str], T]:
     return convert
 
 
-def _parse_name(text: str) -> str:
+@argument
+def name_argument(text: str) -> str:
     if not (name := text.strip()) or len(name) > 200 or not name.isprintable():
         raise UsageError("must be 1 to 200 printable characters")
     return name
 
 
-name_argument: Callable[[str], str] = argument(_parse_name)
 id_argument: Callable[[str], int] = argument(parse_id)
 day_argument: Callable[[str], date] = argument(parse_day)
 time_argument: Callable[[str], datetime] = argument(parse_time)

@@ -92,7 +92,7 @@ def test_each_new_key_of_the_report_has_an_upgrade(today, released):
     upgraded = {step.path for step in REPORT_UPGRADES if isinstance(step, AddedKey)}
     # Keys inside a new key come with its value. Those of a new kind of reason need none.
     outermost = {key for key in new if key.rpartition(".")[0] in old | {""}}
-    outermost.remove("saved")  # the seal comes from the row, not from the stored document
+    outermost.remove("saved")  # this comes from the row, not from the stored document
     missing = sorted(key for key in outermost - upgraded if not key.startswith("reasons."))
     assert missing == [], "append AddedKey(path, value in old reports) to gate/saved/upgrades.py"
     assert upgraded <= new

@@ -148,8 +148,8 @@ def test_queued_work_and_schedules_name_code_that_exists():
 @pytest.mark.parametrize(("pk", "name"), SAVED.items())
 def test_a_saved_report_keeps_the_words_of_the_release(ann, pk, name):
     markdown = released_text(f"report-{name}.md")
-    sealed = SaveDetails.of(SavedReport.objects.get(pk=pk)).on_markdown(markdown)
-    assert ann.get(f"/admin/gate/savedreport/{pk}/report.md").text == sealed, (
+    with_details = SaveDetails.of(SavedReport.objects.get(pk=pk)).on_markdown(markdown)
+    assert ann.get(f"/admin/gate/savedreport/{pk}/report.md").text == with_details, (
         "the release stored no Markdown, so use new words only where a report has a new key"
     )
     verdict = markdown.partition("\n## ")[0]

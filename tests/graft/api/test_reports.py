@@ -68,8 +68,8 @@ def test_a_saved_report_keeps_what_it_said(pilot, operator):
 
     assert (response.status_code, response["Location"]) == (201, saved["url"])
     assert (saved["savedBy"], saved["note"]) == ("API token test", "Go ahead")
-    seal = {key: saved[key] for key in ("note", "savedBy", "withdrawal")} | {"savedAt": ANY}
-    assert operator.get(saved["url"]).json() == then.json() | {"saved": seal}
+    details = {key: saved[key] for key in ("note", "savedBy", "withdrawal")} | {"savedAt": ANY}
+    assert operator.get(saved["url"]).json() == then.json() | {"saved": details}
     assert operator.get("/gate/report", **BOTH).json() != then.json()
     assert operator.get(saved["url"], format="markdown").text.startswith("# ")
     assert operator.get("/gate/saved-reports", verdict=saved["verdict"]).json()["items"] == [saved]

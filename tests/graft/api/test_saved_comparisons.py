@@ -16,8 +16,8 @@ def test_a_saved_comparison_keeps_what_it_said(acme, operator):
 
     assert (response.status_code, response["Location"]) == (201, saved["url"])
     assert text.startswith(f"**{saved['answer']}**")
-    seal = {"note": "Keep it", "savedBy": "API token test", "savedAt": ANY, "withdrawal": None}
-    assert operator.get(saved["url"]).json() == then | {"saved": seal}
+    details = {"note": "Keep it", "savedBy": "API token test", "savedAt": ANY, "withdrawal": None}
+    assert operator.get(saved["url"]).json() == then | {"saved": details}
     assert operator.get(saved["url"], format="markdown").text.startswith(text)
     assert operator.get("/compare", **OWN).json() != then
     assert operator.get("/saved-comparisons", installation=1).json()["items"][0] == saved

@@ -110,9 +110,9 @@ def test_a_saved_comparison_keeps_its_figures_and_wording(viewer, saved, monkeyp
     Finding.objects.all().delete()
     monkeypatch.setattr(answer, "_ranking", None)
 
-    seal = SaveDetails.of(saved)
-    sealed = {"md": seal.on_markdown(live["md"]), "json": seal.on_json(live["json"])}
-    assert {kind: viewer.get(url).text for kind, url in urls.items()} == sealed
+    details = SaveDetails.of(saved)
+    with_details = {"md": details.on_markdown(live["md"]), "json": details.on_json(live["json"])}
+    assert {kind: viewer.get(url).text for kind, url in urls.items()} == with_details
     text = viewer.get(url_of(saved)).text
     assert "Keep sharp" in text
     assert "sharp is ahead of noisy." in text
