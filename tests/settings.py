@@ -29,5 +29,8 @@ from graft.settings import DATABASES  # noqa: E402
 DATABASES["default"]["TEST"] = {
     "NAME": f"test_graft_{os.getpid()}" if "DATABASE_URL" in os.environ else f"{_folder}/test.db"
 }
-PASSWORD_HASHERS = ["tests.support.hashers.QuickHasher"]
+PASSWORD_HASHERS = [
+    "tests.support.hashers.QuickHasher",
+    "django.contrib.auth.hashers.MD5PasswordHasher",  # for the user in the released database
+]
 WHITENOISE_AUTOREFRESH = True  # Or each new test client would index every static file.
