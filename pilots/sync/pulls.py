@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from pilots.github.errors import Missing, TimedOut, Unreadable
@@ -30,20 +29,23 @@ logger = logging.getLogger(__name__)
 def read_batch(run: Run, batch: Batch) -> list[Change]:
     """Read and store a batch of pull requests. Return those that GitHub does not have.
 
-    They leave the read queue only at the very end, so an interruption loses nothing.
+    Their own rows are written last, in one transaction, so an interrupted read changes none. A row
+    that was written sooner would vouch for cards and review threads that are not read yet.
     """
     began_at = timezone.now()
     answers = read_pulls(run.client, list(batch))
     pulls = {ref: pull for ref, pull in answers.items() if isinstance(pull, PullRequest)}
-    # Store reviewers first: once the author is known, a vote with no reviewer row is not counted.
     store_reviewers(run, batch, pulls)
-    stored = _store(batch, pulls)
-    for ref, change in stored.items():
-        pull_request_read.send(Change, change=change, pull=pulls[ref])
+    for ref, pull in pulls.items():
+        pull_request_read.send(Change, change=batch[ref], pull=pull)
     conversations, _ = poll_comments(run, {ref: batch[ref] for ref in pulls})
 
     failed = skip_unreadable(run, {**answers, **conversations})
-    _finish(batch, failed, began_at)
+    with transaction.atomic():
+        rows = locked(Change.objects.filter(pk__in=[change.pk for change in batch.values()]))
+        read = {batch[ref].pk: pull for ref, pull in pulls.items()}
+        _store({row: read[row.pk] for row in rows if row.pk in read}, began_at)
+        _finish([row.pk for row in rows], [batch[ref].pk for ref in failed], began_at)
     run.counts.read += len(batch) - len(failed)
     return [batch[ref] for ref, answer in answers.items() if isinstance(answer, Missing)]
 
@@ -72,23 +74,18 @@ def dequeue_missing(missing: Collection[Change]) -> None:
     changes.update(read_due_at=None)
 
 
-@transaction.atomic
-def _store(batch: Batch, pulls: Mapping[PullRef, PullRequest]) -> Batch:
-    """Upsert each, unless a concurrent read has stored a later state. Return those stored."""
-    rows = {change.pk: change for change in _locked({ref: batch[ref] for ref in pulls})}
-    records, stored = [], {}
-    for ref, pull in pulls.items():
-        row = rows.get(batch[ref].pk)
-        if row is None or (row.updated_at and row.updated_at > pull.updated_at):
+def _store(pulls: Mapping[Change, PullRequest], began_at: datetime) -> None:
+    """Upsert each, unless a concurrent read has stored a later state."""
+    records = []
+    for row, pull in pulls.items():
+        if row.updated_at and row.updated_at > pull.updated_at:
             continue
         records.append(_record(row, pull))
-        row.updated_at, row.repository = pull.updated_at, batch[ref].repository
-        for name in ChangeRecord.replaced:
-            setattr(row, name, getattr(records[-1], name))
-        stored[ref] = row
+        # A gap that was queued again during the read, as after an edit of a bot, stays a gap.
+        if row.updated_at or not (row.read_due_at and row.read_due_at > began_at):
+            row.updated_at = pull.updated_at
     store_records(records)
-    Change.objects.bulk_update(stored.values(), ["updated_at"])
-    return stored
+    Change.objects.bulk_update(pulls, ["updated_at"])
 
 
 def _record(row: Change, pull: PullRequest) -> ChangeRecord:
@@ -117,17 +114,12 @@ def _last_known_author(row: Change) -> Account:
     return Account(id=row.author_id, login=login, is_bot=login.endswith("[bot]"))
 
 
-@transaction.atomic
-def _finish(batch: Batch, failed: Collection[PullRef], began_at: datetime) -> None:
-    changes = Change.objects.filter(pk__in=list(_locked(batch).values_list("pk", flat=True)))
+def _finish(tried: Collection[int], failed: Collection[int], began_at: datetime) -> None:
+    changes = Change.objects.filter(pk__in=tried)
     changes.update(read_at=began_at)
-    done = changes.exclude(pk__in=[batch[ref].pk for ref in failed])
+    done = changes.exclude(pk__in=failed)
     if failed:
         changes.exclude(pk__in=done).update(updated_at=None)  # marks each as a gap
     done.filter(timed_out=True).update(timed_out=False)
     # One that was queued again during the read stays queued: the read may have missed a change.
     done.filter(read_due_at__lte=began_at).update(read_due_at=None)
-
-
-def _locked(batch: Batch) -> QuerySet[Change]:
-    return locked(Change.objects.filter(pk__in=[change.pk for change in batch.values()]))
