@@ -85,7 +85,7 @@ def current_login(client: Client, user_id: int) -> str:
 
 
 def can_triage(client: Client, full_name: str, user: Account) -> bool:
-    """Whether the user now has the triage role or higher. Raises `Forbidden` on a 403."""
+    """Whether the user now has the triage role or higher. Raises `Unreadable` if it is unknown."""
 
     def ask(login: str) -> _Access | None:
         path = f"/repos/{quote(full_name)}/collaborators/{quote(login, safe='')}/permission"
@@ -99,6 +99,8 @@ def can_triage(client: Client, full_name: str, user: Account) -> bool:
         with suppress(Missing):
             login = current_login(client, user.id)
             access = ask(login) if login != user.login else None
+    if access is None:
+        client.get(f"/repos/{quote(full_name)}")  # A 404 for the repository is not a no.
     return access is not None and access.is_triage_or_higher
 
 
