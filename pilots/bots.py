@@ -94,7 +94,8 @@ def delete_bot(bot: Bot) -> None:
 def queue_backfill(team: Installation) -> None:
     """If a bot is new or edited, queue all the team's pull requests to be read again.
 
-    Until that read, a report knows that a missing card may only be unread.
+    Until that read, a report knows that a missing card may only be unread. That holds too for a
+    repository that has left the App, where the read must wait until it returns.
     """
     edited = team.bots.filter(needs_backfill=True)
     if not (bots := list(edited)):
@@ -102,7 +103,7 @@ def queue_backfill(team: Installation) -> None:
     with transaction.atomic():
         edited.filter(pk__in=[bot.pk for bot in bots]).update(needs_backfill=False)
         is_read = any(bot.login and not bot.removed_at for bot in bots)
-        changes = Change.objects.filter(repository__in=team.repositories.active())
+        changes = Change.objects.filter(repository__installation=team)
         if is_read and settings.GITHUB_APP_ID and not team.made_up and queue_reads(changes):
             start_job("read", team.pk)
 
