@@ -133,7 +133,7 @@ def in_batches(
             for index, item in enumerate(batch):
                 alias = f"item{index}"
                 if alias in failed:
-                    yield item, failed[alias].as_exception()
+                    yield item, _failure(failed[alias])
                 else:
                     yield item, answer.data.get(alias) or Missing("GitHub has no such thing")
         start += len(batch)
@@ -177,6 +177,13 @@ def as_unreadable(client: Client, error: TooHeavy | Unreadable) -> Unreadable:
         return error
     client.query("query { __typename }")
     return TimedOut(str(error))
+
+
+def _failure(error: QueryError) -> Unreadable:
+    """An item's failure. It is `Missing` only for the item or its own field, and nothing deeper."""
+    failure = error.as_exception()
+    is_of_a_part = isinstance(failure, Missing) and len(error.path) > 2
+    return Unreadable(str(failure)) if is_of_a_part else failure
 
 
 def _ask_batch(client: Client, query: str, variables: Variables, *, is_single: bool) -> Answer:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from pydantic import AliasPath, Field
 
-from pilots.github.client import Client, Variables
+from pilots.github.client import Client, QueryError, Variables
 from pilots.github.errors import Missing, TimedOut, TooHeavy, Unreadable
 from pilots.github.merge_time import CLOSER, merged_at
 from pilots.github.paging import (
@@ -48,16 +48,28 @@ class ListedPage(NamedTuple):
     next_cursor: str | None
     unreadable: int
     """How many entries GitHub returned as null."""
+    before_refusal: int | None
+    """How many of `pulls` precede the first entry that exists and was refused, if there is one."""
 
     @classmethod
-    def of(cls, nodes: list[Node | None], next_cursor: str | None) -> Self:
-        return cls([Listed.parse(node) for node in nodes if node], next_cursor, nodes.count(None))
+    def of(
+        cls, nodes: list[Node | None], next_cursor: str | None, errors: Sequence[QueryError] = ()
+    ) -> Self:
+        pulls = [Listed.parse(node) for node in nodes if node]
+        refused = [int(error.path[0]) for error in errors if error.type != "NOT_FOUND"]
+        before = sum(map(bool, nodes[: min(refused)])) if refused else None
+        return cls(pulls, next_cursor, nodes.count(None), before)
+
+    def hides_a_change(self, since: datetime) -> bool:
+        """Whether GitHub refused an entry that may have been updated at or after `since`."""
+        recent = sum(pull.updated_at >= since for pull in self.pulls)
+        return self.before_refusal is not None and self.before_refusal <= recent
 
     def changed_since(self, since: datetime) -> "ListedPage":
         """Cut the list off at the first pull request that was last updated before `since`."""
         changed = [pull for pull in self.pulls if pull.updated_at >= since]
         is_last = len(changed) < len(self.pulls)
-        return ListedPage(changed, None if is_last else self.next_cursor, self.unreadable)
+        return self._replace(pulls=changed, next_cursor=None if is_last else self.next_cursor)
 
 
 class Opened(Value):
@@ -212,7 +224,7 @@ def changed_pulls(
         client, repository_id, full_name, _LISTED, order="UPDATED_AT", after=after
     )
     for page in by_update:
-        listed = ListedPage.of(page.nodes, page.next_cursor).changed_since(since)
+        listed = ListedPage.of(page.nodes, page.next_cursor, page.errors).changed_since(since)
         yield listed
         if not listed.next_cursor:
             return
@@ -270,7 +282,10 @@ def read_each(
     build: Callable[[Node], T],
     size: int = BATCH_SIZE,
 ) -> dict[PullRef, T | Unreadable]:
-    """Read `fields` of pull requests in batches. One that fails does not fail the others."""
+    """Read `fields` of pull requests in batches. One that fails does not fail the others.
+
+    `Missing` means that GitHub does not have the pull request, and never that it lacks a part.
+    """
 
     def ask(batch: Sequence[PullRef]) -> tuple[str, Variables]:
         return ask_repositories(
@@ -288,6 +303,8 @@ def read_each(
             check_repository(repository, ref.repository_id)
             node = repository["pullRequest"]
             found[ref] = build(node) if node else Missing("GitHub has no such pull request")
+        except Missing as error:
+            found[ref] = Unreadable(str(error))
         except (TooHeavy, Unreadable) as error:
             found[ref] = as_unreadable(client, error)
     return found

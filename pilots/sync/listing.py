@@ -37,6 +37,12 @@ class _Listing(BaseModel):
     since: datetime | None = None
     began_at: datetime | None = None
     cursor: str | None = None
+    is_recheck: bool = False
+    """It follows one of several pages, to find what moved to the top while those were read."""
+    has_hole: bool = False
+    """GitHub refused one of its entries, so it does not count as a listing."""
+    given_up_at: datetime | None = None
+    """When the last one with a hole began. It is not tried again before the next sync."""
 
     def as_json(self) -> dict[str, object]:
         return self.model_dump(mode="json", exclude_none=True)
@@ -95,8 +101,9 @@ def rewind_listings(team: Installation, since: datetime) -> None:
 
 
 def _is_listed(repository: Repository, up_to: datetime) -> bool:
-    through = repository.synced_through
-    return through is not None and through >= up_to and "since" not in repository.listing
+    listing = _Listing.model_validate(repository.listing)
+    through = listing.given_up_at if listing.since else repository.synced_through
+    return through is not None and through >= up_to
 
 
 def _usual_start(repository: Repository, listing: _Listing) -> datetime:
@@ -112,14 +119,9 @@ def _store(run: Run, pages: Mapping[Repository, ListedPage], asked_at: datetime)
         pages = {each: pages[each].changed_since(listings[each].horizon) for each in listings}
         known = _queue_changed(pages)
         for repository, listing in listings.items():
-            since = listing.since = _usual_start(repository, listing)
             listing.began_at = listing.began_at or began_at
-            listing.cursor = pages[repository].next_cursor
-            # Stop only at an old pull request that is already known: GitHub may list one late.
-            if not listing.cursor or any(pull.updated_at < since for pull in known[repository]):
-                repository.synced_through = listing.began_at
-                listing = _Listing(horizon=listing.horizon)
-            repository.listing = listing.as_json()
+            following = _advance(repository, listing, pages[repository], known[repository])
+            repository.listing = following.as_json()
         _save(listings)
     for repository, page in pages.items():
         if page.unreadable:
@@ -128,6 +130,24 @@ def _store(run: Run, pages: Mapping[Repository, ListedPage], asked_at: datetime)
             run.state.withheld.add(PULL_REQUEST, f"in {repository}", reason, page.unreadable)
     if pages:
         run.pause_if_due()
+
+
+def _advance(
+    repository: Repository, listing: _Listing, page: ListedPage, known: Iterable[Listed]
+) -> _Listing:
+    """The state after this page. If that completes the listing, it also sets `synced_through`."""
+    assert listing.began_at
+    since = listing.since = _usual_start(repository, listing)
+    listing.has_hole |= page.hides_a_change(since)
+    # Stop only at an old pull request that is already known: GitHub may list one late.
+    if page.next_cursor and all(pull.updated_at >= since for pull in known):
+        return listing.model_copy(update={"cursor": page.next_cursor})
+    if listing.has_hole:
+        return _Listing(horizon=listing.horizon, since=since, given_up_at=listing.began_at)
+    repository.synced_through = listing.began_at
+    if listing.cursor and not listing.is_recheck:
+        return _Listing(horizon=listing.horizon, since=listing.began_at - OVERLAP, is_recheck=True)
+    return _Listing(horizon=listing.horizon)
 
 
 def _queue_changed(pages: Mapping[Repository, ListedPage]) -> dict[Repository, list[Listed]]:

@@ -116,7 +116,8 @@ class TestSync:
         github.requests.clear()
 
         assert sync().read == 3
-        assert sum("UPDATED_AT" in request.query for request in github.requests) == 2
+        # Two pages of the six, and then the first again, for any that changed meanwhile.
+        assert sum("UPDATED_AT" in request.query for request in github.requests) == 3
 
     def test_a_recent_since_leaves_no_gap(self, graft, api, sync):
         sync()
