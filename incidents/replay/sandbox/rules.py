@@ -8,6 +8,7 @@ list such a folder, or add to it.
 import os
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -96,6 +97,10 @@ def subtrees_without(top: Path, excluded: Sequence[Path]) -> Iterator[Path]:
     """Yield the largest files and folders that together cover `top`, except for `excluded`."""
     barred = set(excluded)
     holders = {parent for path in barred for parent in path.parents}
+    holders_in = defaultdict(set)
+    for holder in holders:
+        if holder != holder.parent:
+            holders_in[holder.parent].add(holder)
     pending = [top] if barred.isdisjoint(top.parents) else []
     while pending:
         path = pending.pop()
@@ -105,7 +110,7 @@ def subtrees_without(top: Path, excluded: Sequence[Path]) -> Iterator[Path]:
             yield path
             continue
         # Add the known subfolders by name: a folder such as /home may allow entry but no listing.
-        entries = {holder for holder in holders if holder.parent == path != holder}
+        entries = holders_in[path]
         with suppress(OSError):
             entries.update(path.iterdir())
         pending += entries
