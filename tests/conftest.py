@@ -1,6 +1,8 @@
 import gc
 import json
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import hypothesis
 import pytest
@@ -56,9 +58,9 @@ def processes(transactional_db, tmp_path):
 
 
 @pytest.fixture
-def github(settings, monkeypatch, tmp_path_factory):
+def github(settings, monkeypatch):
     """A GitHub stand-in that this process is pointed at. Give other processes `github.env`."""
-    with GitHub(tmp_path_factory.mktemp("github")) as server:
+    with TemporaryDirectory() as folder, GitHub(Path(folder)) as server:
         for name, value in server.env.items():
             setattr(settings, name, value)
         settings.GITHUB_APP_PRIVATE_KEY_PATH = server.key_path

@@ -1,10 +1,18 @@
 import os
+import shutil
 import tempfile
 
 import pytest
 
 from incidents.replay.sandbox import landlock
+from incidents.replay.sandbox.hidden import RESULT_LINKS
 from tests.support.replay import RIGHT, add_incident, filing, make_repository
+
+
+@pytest.fixture(autouse=True)
+def _no_earlier_results(settings):
+    """The sandbox hides each earlier replay's results, and those of other tests would slow it."""
+    shutil.rmtree(settings.GRAFT_DATA_DIR / RESULT_LINKS, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")
