@@ -1,5 +1,6 @@
 import gc
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,10 @@ from tests.support.processes import Processes
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 gc.set_threshold(50_000)  # as `graft` sets it
+
+
+def pytest_xdist_auto_num_workers():
+    return os.cpu_count() + 1  # The extra one works while a test waits for a server.
 
 
 def pytest_collection_finish():
