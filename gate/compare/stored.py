@@ -41,7 +41,7 @@ def compare_stored(scope: CompareScope) -> BotComparison:
         gaps = check_completeness(
             scope.teams, scope.window, repositories=scope.repositories, finders=FINDINGS
         ).gaps
-        bots = list(Bot.objects.filter(installation__in=scope.teams).select_related("installation"))
+        bots = list(Bot.objects.filter(installation__in=scope.teams))
         active = [bot for bot in bots if _was_active(bot, scope)]
         # Leave out bots whose findings cannot be read: they would seem to have found nothing.
         unread = {bot.name for bot in active if _cannot_be_read(bot)}
@@ -74,7 +74,7 @@ def _was_active(bot: Bot, scope: CompareScope) -> bool:
 
 def _cannot_be_read(bot: Bot) -> bool:
     """Whether the bot's findings are unknowable: it has no account to watch, and no import."""
-    return not bot.login and is_collected(bot.installation) and not bot.findings.exists()
+    return not bot.login and not bot.findings.exists()
 
 
 def _in_scope(scope: CompareScope) -> Exists:
