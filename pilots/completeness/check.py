@@ -17,7 +17,6 @@ Finder = Callable[[Needed], Iterable[Gap]]
 
 PULL_REQUESTS: tuple[Finder, ...] = (
     imports.unfinished_imports,
-    imports.days_not_exported,
     github.short_reach,
     github.unlisted_repositories,
     github.unread_pull_requests,
@@ -25,14 +24,18 @@ PULL_REQUESTS: tuple[Finder, ...] = (
 """The gaps that matter to any figure about pull requests."""
 VOTES: tuple[Finder, ...] = (
     *PULL_REQUESTS,
+    imports.days_not_exported,
     github.unpolled_reactions,
     github.removed_unpolled,
     github.votes_awaiting_read,
     github.refused_role_checks,
 )
 """The gaps that matter to the gate."""
-THREADS: tuple[Finder, ...] = (review_threads.unread_threads, review_threads.threads_not_exported)
-FINDINGS = (*PULL_REQUESTS, *THREADS)
+FINDINGS: tuple[Finder, ...] = (
+    *PULL_REQUESTS,
+    imports.threads_not_exported,
+    review_threads.unread_threads,
+)
 """The gaps that matter to a comparison of bots."""
 
 

@@ -7,9 +7,8 @@ from django.db.models import Count, Min
 from pilots.completeness.gaps import Gap, Needed
 from pilots.completeness.github import gap_closed_by, is_collected
 from pilots.findings.owners import thread_owners, threads_unread
-from pilots.lib.window import midnight
 from pilots.lib.wording import counted
-from pilots.models import Change, ExportedDays
+from pilots.models import Change
 from pilots.models.changes import by_counted_author
 
 
@@ -37,16 +36,3 @@ def unread_threads(needed: Needed) -> Iterator[Gap]:
             pulls = counted(sum(count for _, count in readable), "pull request")
             fact = f"The review threads of {pulls} are not read yet."
             yield gap_closed_by("sync", "threads_unread", team, min(readable)[0], fact)
-
-
-def threads_not_exported(needed: Needed) -> Iterator[Gap]:
-    imported = [pk for pk, team in needed.teams.items() if not is_collected(team)]
-    for days in ExportedDays.objects.filter(installation__in=imported):
-        if days.threads_until and (end := midnight(days.threads_until)) < needed.end:
-            yield Gap(
-                "threads_unread",
-                needed.teams[days.installation_id],
-                end,
-                f"The export that was imported lacks review threads from {days.threads_until} on.",
-                "Import a complete export, or install the App and sync the team here.",
-            )

@@ -73,7 +73,7 @@ class Migration(migrations.Migration):
             name="threads_until",
             field=models.DateField(
                 blank=True,
-                help_text="Set if review threads are complete for fewer days.",
+                help_text="Set if review threads are complete to another day.",
                 null=True,
             ),
         ),

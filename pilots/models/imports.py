@@ -35,7 +35,7 @@ class ExportedDays(models.Model):
     since = models.DateField()
     until = models.DateField(help_text="Not included.")
     threads_until = models.DateField(
-        null=True, blank=True, help_text="Set if review threads are complete for fewer days."
+        null=True, blank=True, help_text="Set if review threads are complete to another day."
     )
 
     class Meta:

@@ -1,13 +1,13 @@
 """Records that carry a team's gaps into its export, so that an import does not hide them."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Annotated, Literal, Self
 
 from pydantic import StringConstraints
 
-from pilots.completeness.check import THREADS, VOTES, check_completeness
-from pilots.completeness.github import is_collected
+from pilots.completeness.check import FINDINGS, VOTES, Finder, check_completeness
+from pilots.completeness.github import is_collected, refused_role_checks
 from pilots.completeness.imports import unfinished_imports
 from pilots.lib.validation import Day, Time
 from pilots.lib.window import EARLIEST, LATEST, Window
@@ -55,11 +55,12 @@ class ExportedDaysRecord(TeamRecord):
             (reach + timedelta(days=1, microseconds=-1)).date() for reach in reaches if reach
         )
         since = max(whole_days, default=EARLIEST)
-        finders = [finder for finder in VOTES if finder is not unfinished_imports]
-        until, threads_until = (
-            check_completeness([installation], Window(since, LATEST), finders=each).complete_until
-            or since
-            for each in (finders, THREADS)
-        )
-        fewer = threads_until if threads_until < until else None
-        return [cls(installation=installation.pk, since=since, until=until, threads_until=fewer)]
+        until, threads_until = (_until(installation, since, each) for each in (VOTES, FINDINGS))
+        other = None if threads_until == until else threads_until
+        return [cls(installation=installation.pk, since=since, until=until, threads_until=other)]
+
+
+def _until(team: Installation, since: date, finders: Iterable[Finder]) -> date:
+    """The first incomplete day, leaving out the gaps that other records carry."""
+    others = [each for each in finders if each not in (unfinished_imports, refused_role_checks)]
+    return check_completeness([team], Window(since, LATEST), finders=others).complete_until or since
