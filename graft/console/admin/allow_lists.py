@@ -1,5 +1,6 @@
 """Allow-list pages: paste or upload a list, look up logins, and download it."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, Self
@@ -51,12 +52,20 @@ class ShownList(BaseModel):
     name: str
     teams: list[Id]
     logins: dict[int, str]
+    everywhere: set[int] = set()
+    """Those who are in every one of the teams' parts."""
 
     @classmethod
     def read(cls, allow_list: AllowList, teams: Collection[int]) -> Self:
         entries = allow_list.entries.filter(installation__in=teams).order_by("pk")
-        logins = dict(entries.values_list("user_id", "login"))
-        return cls(name=allow_list.name, teams=sorted(teams), logins=logins)
+        rows = list(entries.values_list("user_id", "login"))
+        parts = Counter(user for user, _ in rows)
+        return cls(
+            name=allow_list.name,
+            teams=sorted(teams),
+            logins=dict(rows),
+            everywhere={user for user in parts if parts[user] == len(teams)},
+        )
 
 
 class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -131,7 +140,8 @@ class AllowListForm(forms.ModelForm):  # type: ignore[type-arg]
         teams = {*shown.teams, *(team.pk for team in self.cleaned_data["teams"])}
         now = ShownList.read(stored, teams)
         added = user_lines(now.logins, without={*shown.logins, *users})
-        gone = (shown.logins.keys() - now.logins.keys()) & users.keys()
+        left_a_part = shown.everywhere - ShownList.read(stored, shown.teams).everywhere
+        gone = (shown.logins.keys() - now.logins.keys() | left_a_part) & users.keys()
         if not (added or gone):
             return
         self._set_people("\n".join([*user_lines(users, without=gone), *added, ""]))

@@ -76,6 +76,17 @@ def test_one_teams_part_is_edited_alone(add, coordinator):
     assert AllowList.objects.get().name == "renamed"
 
 
+def test_a_removal_from_one_teams_part_is_not_undone_unseen(add, coordinator):
+    add(people="7\n8")
+    url = url_of(AllowList.objects.get(), "edit")
+    shown = coordinator.get(url).context["form"]["shown"].value()
+    save_allow_list("leads", [Installation.objects.get(pk=2)], {7: ""})
+
+    sent = {"name": "leads", "teams": [1, 2], "people": "7\n8\n9", "shown": shown}
+    assert "Removed: 8." in coordinator.post(url, sent).text
+    assert entries() == {(1, 7), (1, 8), (2, 7)}
+
+
 def test_a_list_is_deleted_only_once_no_pilot_uses_it(add, coordinator):
     add(people="7")
     url = url_of(AllowList.objects.get(), "delete")
