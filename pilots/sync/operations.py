@@ -68,7 +68,10 @@ def sync(run: Run, since: datetime | None = None) -> None:
     changes = run.changes.exclude(repository__in=state.unlisted)
     for batch in run.batches("read", changes.filter(NEEDS_READ)):
         if missing := read_batch(run, batch):
-            dequeue_missing(missing)
+            if any(change.read_due_at for change in missing):
+                # GitHub gives the same answer if the App lost a whole repository.
+                refresh_repositories(team, run.client)
+            dequeue_missing(run.changes.filter(pk__in=[change.pk for change in missing]))
     unread = changes.exclude(read_at__gte=state.started_at)
     for batch in run.batches("verify", unread.filter(_has_unqualified_voter())):
         skip_unreadable(run, read_reviewers(run, batch))

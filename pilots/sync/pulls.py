@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from pilots.github.errors import Missing, TimedOut, Unreadable
@@ -64,12 +65,11 @@ def skip_unreadable(run: Run, answers: Mapping[PullRef, object]) -> dict[PullRef
     return failed
 
 
-def dequeue_missing(missing: Collection[Change]) -> None:
+def dequeue_missing(changes: QuerySet[Change]) -> None:
     """Take pull requests that GitHub does not have off the read queue, keeping their data.
 
     A row that holds only a number is deleted, or coverage would wait for it for ever.
     """
-    changes = Change.objects.filter(pk__in=[change.pk for change in missing])
     changes.filter(opened_at=None, cards=None, displays=None, spend=None, verdicts=None).delete()
     changes.update(read_due_at=None)
 

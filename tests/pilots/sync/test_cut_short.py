@@ -34,6 +34,12 @@ def gate_figures():
     return None if gate.provisional else figures
 
 
+def coverage_verdict():
+    with snapshot():
+        decision = coverage_decision(tally_coverage(resolve_scope(**SCOPE)))
+    return decision.verdict, decision.reasons[0].code
+
+
 def compared_figures():
     """The bot's findings on merged pull requests and those acted on, or None if incomplete."""
     found = compare_stored(resolve_compare_scope(**SCOPE))
@@ -183,6 +189,16 @@ def test_one_that_changes_during_a_listing_is_not_passed_over(github, api, bot, 
     assert gate_figures() == (5, 5, 5)
 
 
+def test_a_repository_that_leaves_during_a_sync_keeps_its_pull_requests(
+    github, api, bot, ann, sync
+):
+    voted_down(api, bot, ann)
+    github.fail(lambda request: github.repositories.clear(), "draftEvents")
+    sync()
+
+    assert coverage_verdict() == ("INSUFFICIENT_DATA", "collection_incomplete")
+
+
 def test_a_repository_that_left_before_a_bot_was_added(github, api, bot, ann, sync):
     Bot.objects.all().delete()
     voted_down(api, bot, ann)
@@ -194,6 +210,4 @@ def test_a_repository_that_left_before_a_bot_was_added(github, api, bot, ann, sy
     save_bot(Installation.objects.get(), record)
     sync()
 
-    with snapshot():
-        decision = coverage_decision(tally_coverage(resolve_scope(**SCOPE)))
-    assert decision.verdict == "INSUFFICIENT_DATA", "its card is unread, which is no FAIL"
+    assert coverage_verdict() == ("INSUFFICIENT_DATA", "collection_incomplete")
