@@ -29,10 +29,13 @@ class IncidentDocument(Document):
     source: str
 
     @classmethod
-    def of(cls, incident: Incident) -> Self:
+    def of(cls, incident: Incident, **more: object) -> Self:
         repository = incident.repository
         return cls.from_row(
-            incident, installation=repository.installation_id, repository=repository.full_name
+            incident,
+            installation=repository.installation_id,
+            repository=repository.full_name,
+            **more,
         )
 
 

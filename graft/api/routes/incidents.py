@@ -57,7 +57,7 @@ class IncidentWritten(IncidentDocument):
 
     @classmethod
     def of_stored(cls, stored: operations.StoredIncident) -> Self:
-        return cls.of(stored.incident).model_copy(update={"merged": stored.merged})
+        return cls.of(stored.incident, merged=stored.merged)
 
 
 @routes.get("/incidents", auth=READ, response=Page[IncidentDocument])
@@ -83,7 +83,8 @@ def add_incident(request: Request, body: IncidentToAdd) -> Status[IncidentWritte
     Without `new`, one that is recorded already takes what is given here, and the answer is 200.
     """
     if body.new:
-        return Status(201, IncidentWritten.of(editing.create_incident(**body.resolve(request))))
+        incident = editing.create_incident(**body.resolve(request))
+        return Status(201, IncidentWritten.of(incident, merged=None))
     stored = operations.add_incident(**body.resolve(request))
     return Status(201 if stored.is_new else 200, IncidentWritten.of_stored(stored))
 
