@@ -80,7 +80,7 @@ def remove_bot(bot: Bot) -> None:
     if any(link.model._base_manager.filter(**{link.name: bot}).exists() for link in links):
         Bot.objects.current().filter(pk=bot.pk).update(removed_at=timezone.now())
     else:
-        bot.delete()
+        _delete_row(bot)
 
 
 def delete_bot(bot: Bot) -> None:
@@ -88,6 +88,14 @@ def delete_bot(bot: Bot) -> None:
     Bot.objects.current().filter(pk=bot.pk).update(removed_at=timezone.now())
     for _ in delete_below(Bot, [bot.pk]):
         pass
+    _delete_row(bot)
+
+
+@transaction.atomic
+def _delete_row(bot: Bot) -> None:
+    """Delete the bot, and backfill the others on its account: its comments may now be theirs."""
+    if bot.sharing_account().update(needs_backfill=True):
+        queue_backfill(bot.installation)
     bot.delete()
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from pilots.findings.outcomes import FindingResponse, FindingRow, ResolvedBy
@@ -31,6 +32,7 @@ class BotMarker(NamedTuple):
     name: str
     marker: str = ""
     """Its card marker. It is needed only where two bots share an account."""
+    removed_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,8 @@ def _possible_owners(
     for text in (body.casefold(), thread.opening.review_body.casefold()):
         if marked := [bot for bot in bots if bot.marker and bot.marker.casefold() in text]:
             return [max(marked, key=lambda bot: len(bot.marker))]
+    posted_at = thread.comments[0].posted_at
+    bots = [bot for bot in bots if not bot.removed_at or posted_at < bot.removed_at]
     return [bot for bot in bots if not bot.marker] or bots
 
 

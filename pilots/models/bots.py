@@ -6,6 +6,7 @@ from typing import Any
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from pilots.card_presets import app_login
 from pilots.lib.errors import UsageError
 from pilots.models.changes import Change
 from pilots.models.teams import Installation, Repository
@@ -81,6 +82,14 @@ class Bot(models.Model):
         """The repositories that it lists, or else all its team's."""
         listed = self.repositories.all()
         return listed or Repository.objects.filter(installation=self.installation_id)
+
+    def sharing_account(self) -> BotQuerySet:
+        """The team's other watched bots on its account. Its settings decide what they own."""
+        if not self.login:
+            return Bot.objects.none()
+        others = Bot.objects.watched().filter(installation=self.installation_id).exclude(pk=self.pk)
+        same = [bot.pk for bot in others if app_login(bot.login) == app_login(self.login)]
+        return Bot.objects.filter(pk__in=same)
 
 
 def choose_bot(names: Iterable[str], wanted: str | None, installation_id: int) -> str:

@@ -85,8 +85,11 @@ class BotRecord(BotSettings, _BotKey):
             bot, _ = Bot.objects.select_for_update(no_key=True).get_or_create(
                 installation_id=record.installation, name=record.name
             )
+            sharing = bot.sharing_account()  # before the record can change the account
             record.apply_to(bot)
             bot.save()
+            if bot.needs_backfill:
+                sharing.update(needs_backfill=True)
             bot.repositories.set(record.repositories or ())
 
     def apply_to(self, bot: Bot) -> None:

@@ -67,7 +67,7 @@ def _poll(run: Run, batch: Batch) -> None:
         if account.is_bot:
             for bot in posters:
                 accounts.setdefault(bot, account)
-        return [BotMarker(bot.name, bot.marker) for bot in posters]
+        return [BotMarker(bot.name, bot.marker, bot.removed_at) for bot in posters]
 
     participants = Participants(bots_of, settings.GRAFT_AGENT_LOGINS)
     answers = collect_findings(
