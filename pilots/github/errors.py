@@ -87,6 +87,13 @@ class Missing(Unreadable):
     """It does not exist, or is hidden from these credentials."""
 
 
+class RepositoryMissing(Unreadable):
+    """A pull request's repository was not found, so the pull request may well exist."""
+
+    def __init__(self) -> None:
+        super().__init__("GitHub did not find the repository (NOT_FOUND)")
+
+
 class Forbidden(Unreadable):
     """A refusal that is not a rate limit."""
 

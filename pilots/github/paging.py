@@ -109,8 +109,13 @@ def in_batches(
     items: Sequence[T],
     ask: Callable[[Sequence[T]], tuple[str, Variables]],
     size: int,
+    *,
+    optional: str = "",
 ) -> Iterator[tuple[T, Node | Unreadable]]:
-    """Query items in batches. `ask` builds a query that aliases the nth item as `item<n>`."""
+    """Query items in batches. `ask` builds a query that aliases the nth item as `item<n>`.
+
+    An item is still returned if GitHub does not find its `optional` field, which is then null.
+    """
     if not items:
         return
     most = _size_of(client, ask(items[:1])[0], size)
@@ -129,7 +134,11 @@ def in_batches(
         else:
             most.succeeded_at(len(batch))
             follows_time_out = False
-            failed = {error.path[0]: error for error in answer.errors}
+            failed = {
+                error.path[0]: error
+                for error in answer.errors
+                if (error.type, *error.path[1:]) != ("NOT_FOUND", optional)
+            }
             for index, item in enumerate(batch):
                 alias = f"item{index}"
                 if alias in failed:
@@ -180,9 +189,9 @@ def as_unreadable(client: Client, error: TooHeavy | Unreadable) -> Unreadable:
 
 
 def _failure(error: QueryError) -> Unreadable:
-    """An item's failure. It is `Missing` only for the item or its own field, and nothing deeper."""
+    """An item's failure. It is `Missing` only for the item itself, and never for a part of it."""
     failure = error.as_exception()
-    is_of_a_part = isinstance(failure, Missing) and len(error.path) > 2
+    is_of_a_part = isinstance(failure, Missing) and len(error.path) > 1
     return Unreadable(str(failure)) if is_of_a_part else failure
 
 

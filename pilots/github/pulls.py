@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 from pydantic import AliasPath, Field
 
 from pilots.github.client import Client, QueryError, Variables
-from pilots.github.errors import Missing, TimedOut, TooHeavy, Unreadable
+from pilots.github.errors import Missing, RepositoryMissing, TimedOut, TooHeavy, Unreadable
 from pilots.github.merge_time import CLOSER, merged_at
 from pilots.github.paging import (
     PAGE_INFO,
@@ -284,7 +284,7 @@ def read_each(
 ) -> dict[PullRef, T | Unreadable]:
     """Read `fields` of pull requests in batches. One that fails does not fail the others.
 
-    `Missing` means that GitHub does not have the pull request, and never that it lacks a part.
+    `Missing` means that GitHub has the repository, and no such pull request in it.
     """
 
     def ask(batch: Sequence[PullRef]) -> tuple[str, Variables]:
@@ -295,9 +295,9 @@ def read_each(
         )
 
     found: dict[PullRef, T | Unreadable] = {}
-    for ref, repository in in_batches(client, refs, ask, size):
+    for ref, repository in in_batches(client, refs, ask, size, optional="pullRequest"):
         if isinstance(repository, Unreadable):
-            found[ref] = repository
+            found[ref] = RepositoryMissing() if isinstance(repository, Missing) else repository
             continue
         try:
             check_repository(repository, ref.repository_id)

@@ -15,7 +15,7 @@ from pydantic import AliasPath, Field
 
 from pilots.github.client import Client
 from pilots.github.comments import REACTIONS, Reaction
-from pilots.github.errors import Missing, QueryRejected, TooHeavy, Unreadable
+from pilots.github.errors import Missing, QueryRejected, RepositoryMissing, TooHeavy, Unreadable
 from pilots.github.paging import PAGE_INFO, Connection, Node, as_unreadable, pages, read_nodes
 from pilots.github.pulls import PullRef, check_repository, read_each
 from pilots.github.values import ACCOUNT_FIELDS, Actor, Value
@@ -119,9 +119,11 @@ def list_threads(
 
     found = read_each(client, refs, f"{_PULL_FIELDS} {_THREADS.first_page()}", build, BATCH_SIZE)
     for ref, listing in found.items():
-        if isinstance(listing, Unreadable):
+        if isinstance(listing, Unreadable) and not isinstance(listing, Missing | RepositoryMissing):
             try:
                 found[ref] = list_threads_alone(client, ref)
+            except Missing as error:
+                found[ref] = Unreadable(str(error))  # callers would take the pull request as gone
             except (TooHeavy, Unreadable) as error:
                 found[ref] = as_unreadable(client, error)
     return found

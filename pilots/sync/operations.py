@@ -9,7 +9,7 @@ from django.utils import timezone
 from pilots.bots import queue_backfill
 from pilots.github.auth import installation_client
 from pilots.github.comments import Conversation
-from pilots.github.errors import Missing, Unreadable
+from pilots.github.errors import Missing, RepositoryMissing, Unreadable
 from pilots.github.limits import PATIENT, Limits
 from pilots.github.pulls import PullRef
 from pilots.jobs.causes import Incomplete
@@ -68,9 +68,6 @@ def sync(run: Run, since: datetime | None = None) -> None:
     changes = run.changes.exclude(repository__in=state.unlisted)
     for batch in run.batches("read", changes.filter(NEEDS_READ)):
         if missing := read_batch(run, batch):
-            if any(change.read_due_at for change in missing):
-                # GitHub gives the same answer if the App lost a whole repository.
-                refresh_repositories(team, run.client)
             dequeue_missing(run.changes.filter(pk__in=[change.pk for change in missing]))
     unread = changes.exclude(read_at__gte=state.started_at)
     for batch in run.batches("verify", unread.filter(_has_unqualified_voter())):
@@ -145,8 +142,6 @@ def sync_reviewers(run: Run, since: datetime) -> None:
 def _settle_missing(run: Run, batch: Batch, failed: Mapping[PullRef, Unreadable]) -> None:
     """Mark pull requests that GitHub no longer has as polled, or they would be gaps for ever."""
     if missing := [batch[ref].pk for ref, error in failed.items() if isinstance(error, Missing)]:
-        # Refresh the repositories: GitHub gives the same answer if the App lost a whole one.
-        refresh_repositories(run.team, run.client)
         run.changes.filter(pk__in=missing).update(polled_at=timezone.now())
 
 
@@ -165,7 +160,7 @@ def _has_unqualified_voter() -> Exists:
 def _is_stale(change: Change, found: Conversation | Unreadable) -> bool:
     if isinstance(found, Unreadable):
         # Leave an already queued pull request to the sync, since each try may cost a time-out.
-        return not (isinstance(found, Missing) or change.read_due_at)
+        return not (isinstance(found, Missing | RepositoryMissing) or change.read_due_at)
     # Compare merges one way only: GitHub may show one that a merge queue landed as just closed.
     newly_merged = bool(found.merged_at) and not change.merged_at
     return newly_merged or bool(change.closed_at) != bool(found.closed_at)

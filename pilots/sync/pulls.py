@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from pilots.github.errors import Missing, TimedOut, Unreadable
+from pilots.github.errors import Missing, RepositoryMissing, TimedOut, Unreadable
 from pilots.github.pulls import PullRef, PullRequest, read_pulls
 from pilots.github.values import GHOST_ID, Account
 from pilots.models import Change
@@ -20,6 +20,7 @@ from pilots.sync.provenance import author_kind
 from pilots.sync.read_queue import locked
 from pilots.sync.reviewers import store_reviewers
 from pilots.sync.run import Batch, Run
+from pilots.sync.teams import refresh_repositories
 from pilots.sync.withheld import PULL_REQUEST
 
 GHOST = Account(id=GHOST_ID, login="ghost")
@@ -52,10 +53,15 @@ def read_batch(run: Run, batch: Batch) -> list[Change]:
 
 
 def skip_unreadable(run: Run, answers: Mapping[PullRef, object]) -> dict[PullRef, Unreadable]:
+    """Log, count and return the failures. If a repository was not found, see whether it left."""
     failed = {ref: answer for ref, answer in answers.items() if isinstance(answer, Unreadable)}
+    removed: set[int] = set()
+    if any(isinstance(error, RepositoryMissing) for error in failed.values()):
+        refresh_repositories(run.team, run.client)
+        removed = set(run.team.repositories.exclude(removed_at=None).values_list("pk", flat=True))
     for ref, error in failed.items():
         logger.warning("skipped %s#%d: %s", ref.full_name, ref.number, error)
-        if not isinstance(error, Missing):
+        if not isinstance(error, Missing) and ref.repository_id not in removed:
             run.state.withheld.add(PULL_REQUEST, f"{ref.full_name}#{ref.number}", error)
         if isinstance(error, TimedOut):
             Change.objects.filter(repository=ref.repository_id, number=ref.number).update(

@@ -29,7 +29,6 @@ from pilots.sync.markers import is_the_bot
 from pilots.sync.pulls import skip_unreadable
 from pilots.sync.read_queue import locked
 from pilots.sync.run import Batch, Run
-from pilots.sync.teams import refresh_repositories
 from pilots.sync.withheld import PULL_REQUEST
 
 _POLL_COLUMNS = ("polled_at", "fingerprint", "comment_ids", "thumbs", "bots_digest", "skipped")
@@ -79,9 +78,6 @@ def _poll(run: Run, batch: Batch) -> None:
     )
     failed = skip_unreadable(run, answers)
     missing = [batch[ref].pk for ref, error in failed.items() if isinstance(error, Missing)]
-    if missing:
-        # Refresh the repositories: GitHub gives the same answer if the App lost a whole one.
-        refresh_repositories(run.team, run.client)
     read = {
         batch[ref].pk: found for ref, found in answers.items() if isinstance(found, PullFindings)
     }

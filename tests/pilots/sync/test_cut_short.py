@@ -16,7 +16,7 @@ from pilots.github.errors import BudgetSpent
 from pilots.github.limits import Limits
 from pilots.lib.database import snapshot
 from pilots.lib.window import today
-from pilots.models import Bot, Installation, Repository
+from pilots.models import Bot, Change, Installation, Repository
 from pilots.records.bots import BotRecord
 from pilots.sync import operations, pulls
 from tests.support.github.engine import execute
@@ -211,3 +211,61 @@ def test_a_repository_that_left_before_a_bot_was_added(github, api, bot, ann, sy
     sync()
 
     assert coverage_verdict() == ("INSUFFICIENT_DATA", "collection_incomplete")
+
+
+def hide_repository(github, when):
+    """Have queries that hold `when` miss the repository, which the App still lists."""
+
+    def answer(request):
+        github._authenticate(request, False)
+        hidden, github.repositories = github.repositories, {}
+        body = execute(request)
+        github.repositories = hidden
+        return Reply(200, body)
+
+    github.fail(answer, when, times=99)
+
+
+@pytest.mark.parametrize("when", ["draftEvents", "lastEditedAt"])
+def test_a_listed_repository_that_is_not_found_is_a_gap(github, api, bot, ann, sync, when):
+    voted_down(api, bot, ann)
+    hide_repository(github, when)
+    sync()
+    assert gate_figures() is None
+
+    github.faults.clear()
+    sync()
+    assert gate_figures() == (1, 1, 1)
+
+
+def test_a_sweep_that_does_not_find_a_listed_repository(github, api, bot, ann, sync, sweep):
+    [card] = voted_down(api, bot, ann).comments
+    complaint = card.reactions.pop()
+    sync()
+    Change.objects.update(polled_at=ago(days=4))
+    card.reactions.append(complaint)
+    hide_repository(github, "lastEditedAt")
+    sweep()
+    assert gate_figures() is None
+
+    github.faults.clear()
+    sweep()
+    assert gate_figures() == (1, 1, 1)
+
+
+@pytest.mark.parametrize("is_the_repository", [True, False])
+def test_threads_that_are_not_found_are_a_gap(github, api, bot, sync, is_the_repository):
+    pull = api.pull(at=ago(days=4))
+    start_thread(pull, bot, "This leaks").is_outdated = True
+    pull.comment(bot, CARD, ago(days=4))
+    pull.merge(ago(days=3))
+    if is_the_repository:
+        hide_repository(github, "reviewThreads")
+    else:
+        withhold(github, "reviewThreads", ["pullRequest", "reviewThreads"], "NOT_FOUND")
+    sync()
+    assert compared_figures() is None
+
+    github.faults.clear()
+    sync()
+    assert compared_figures() == (1, 1)
