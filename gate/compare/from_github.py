@@ -121,7 +121,6 @@ class _PullReader:
                 why = error.for_terminal()
                 self.gaps.append(f"{done:,} of {len(refs):,} pull requests were read ({why})")
                 break
-            self.unreadable += len(chunk) - len(rows)
             yield from rows
         if self.unreadable:
             self.gaps.append(f"{counted(self.unreadable, 'pull request')} could not be read")
@@ -133,6 +132,7 @@ class _PullReader:
         for ref in refs:
             pull, found, conversation = self.pulls[ref], collected[ref], conversations[ref]
             if isinstance(found, Unreadable) or isinstance(conversation, Unreadable):
+                self.unreadable += not isinstance(found, Missing)
                 continue
             findings, cards = list(found.findings.values()), []
             self.reviewers |= {row.bot for row in findings if row.bot}

@@ -202,18 +202,23 @@ def opened_pulls(
     client: Client, repository: FoundRepository, window: Window
 ) -> Iterator[Opened | None]:
     """Yield those opened in the window, newest first, and None for each that cannot be read."""
+    undated = 0  # A null has no date, so count it unless a later entry rules it out.
     for page in pull_pages(client, repository.id, repository.full_name, _OPENED):
         for index, node in enumerate(page.nodes):
             if node is None:
-                yield None
+                undated += QueryError("NOT_FOUND", (index,)) not in page.errors
                 continue
             pull = Opened.parse(node | {"mergedAt": _merged_at(node)})
+            if pull.created_at < window.end:
+                yield from [None] * undated
+            undated = 0
             if pull.created_at < window.start:
                 return
             if pull.created_at in window:
                 failed = {error.path[1] for error in page.errors if error.path[0] == index}
                 # If merged, ignore an error in `closings`: a token needs commit access to read it.
                 yield None if failed - ({"closings"} if node["mergedAt"] else set()) else pull
+    yield from [None] * undated
 
 
 def changed_pulls(

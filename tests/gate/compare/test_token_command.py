@@ -188,6 +188,31 @@ def test_an_error_in_the_listing_matters_unless_it_hides_only_a_merge_commit(
     assert compare("--json").json()["incomplete"] == incomplete
 
 
+@pytest.mark.parametrize(
+    ("index", "kind", "gaps"),
+    [(0, "INTERNAL", 0), (2, "INTERNAL", 1), (41, "INTERNAL", 1), (2, "NOT_FOUND", 0)],
+)
+def test_a_null_in_the_listing_matters_if_it_may_exist_in_the_window(
+    compare, github, api, history, index, kind, gaps
+):
+    for days in (70, 71):
+        api.pull(at=day(days))
+
+    def with_null(request):
+        body, path = execute(request), ["repository", "pullRequests", "nodes", index]
+        body["data"]["repository"]["pullRequests"]["nodes"][index] = None
+        return Reply(200, body | {"errors": [{"type": kind, "path": path}]})
+
+    github.fail(with_null, when="CREATED_AT")
+    assert compare("--json").json()["incomplete"] == ["1 pull request could not be read"] * gaps
+
+
+def test_a_pull_request_that_is_gone_is_no_gap(compare, api, history):
+    api.pulls[3].error = "NOT_FOUND"
+    report = compare("--json").json()
+    assert (report["incomplete"], report["prs"]) == ([], 39)
+
+
 def test_a_request_limit_keeps_what_was_read_and_ranks_no_bot(
     compare, github, history, monkeypatch
 ):
