@@ -61,7 +61,10 @@ _REMEDIES: dict[ObstacleCode, str] = {
         "Ask reviewers to vote with reactions, which are read from GitHub."
     ),
     "no_prs_opened": "No pull request opened in the window is known. Sync, or widen the window.",
-    "collection_incomplete": "Some pull requests are not read yet. Run `graft pilot sync`.",
+    "collection_incomplete": (
+        "Some pull requests are not read yet. Run `graft pilot sync`. "
+        "If their repository has left the App, give it back or leave it out of the bot."
+    ),
     "too_slow": "At the recent pace a verdict is over two years away. Ask more reviewers to vote.",
 }
 
