@@ -91,7 +91,7 @@ def test_masking_covers_names_gzip_and_stray_bytes(bundle, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("wide.log", "Initech".encode("utf-16")), ("cut.gz", gzip.compress(b"Initech")[:-4])],
+    [("wide.log", "Initech".encode("utf-16")), ("cut.gz", gzip.compress(b"Initech", mtime=0)[:-4])],
 )
 def test_what_cannot_be_masked_is_withheld(bundle, tmp_path, name, content):
     write(bundle, {name: content})
