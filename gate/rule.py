@@ -46,7 +46,8 @@ class Score(NamedTuple):
     down: int = 0
 
     @classmethod
-    def total(cls, scores: Iterable[Self]) -> Self:
+    def total(cls, scores: Iterable[Sequence[int]]) -> Self:
+        """Add up scores, or plain pairs of up and down votes."""
         return cls(*map(sum, zip(*scores, strict=True)))
 
     @property

@@ -45,7 +45,7 @@ class RepositoryTally:
 
     @cached_property
     def score(self) -> Score:
-        return Score(*map(sum, zip(*self.by["day"].values(), strict=True)))
+        return Score.total(self.by["day"].values())
 
 
 @dataclass

@@ -47,7 +47,7 @@ class Guide:
 
 
 def setup_guide(request: HttpRequest) -> Guide:
-    real = Installation.objects.filter(made_up=False)
+    real = Installation.objects.real()
     enrolled = real.enrolled()
     unnamed = enrolled.exclude(pk__in=Bot.objects.current().values("installation"))
     runs = ReviewTimeRun.objects.finished().filter(repository__installation__in=real)

@@ -28,7 +28,7 @@ def fill_pilot() -> None:
     teams = [team.id for team in TEAMS]
     repositories = [pk for team in TEAMS for pk in team.repositories]
     with transaction.atomic():
-        if Installation.objects.filter(made_up=False).exists():
+        if Installation.objects.real().exists():
             raise UsageError(
                 "this database holds real teams: give the demo its own, with GRAFT_DATA_DIR"
             )

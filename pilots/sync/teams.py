@@ -26,7 +26,7 @@ def live_team(installation_id: int) -> Installation:
 
 def discover(limits: Limits = PATIENT) -> int:
     """Store the App's installations, without reading their repositories. Return their count."""
-    known = list(Installation.objects.filter(made_up=False).values_list("pk", "state"))
+    known = list(Installation.objects.real().values_list("pk", "state"))
     with app_client(limits) as app:
         found = {item.id: item for item in accounts.list_installations(app)}
         # Paging skips an entry if the list shrinks meanwhile, so confirm each absence by id.
@@ -113,5 +113,5 @@ def _store_team(found: accounts.AppInstallation) -> Installation:
     }
     team, created = Installation.objects.get_or_create(pk=found.id, defaults=values)
     if not created:
-        Installation.objects.filter(pk=team.pk, made_up=False).update(**values)
+        Installation.objects.real().filter(pk=team.pk).update(**values)
     return team

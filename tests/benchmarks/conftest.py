@@ -14,7 +14,7 @@ _rows = []
 
 @pytest.fixture(scope="session", autouse=True)
 def bytecode():
-    """Compile as pip does, or PYTHONDONTWRITEBYTECODE would add that work to every command."""
+    """Compile as pip does, or the first command that is timed would do that work too."""
     for package in ROOT.glob("*/__init__.py"):
         compileall.compile_dir(package.parent, quiet=1)
 
